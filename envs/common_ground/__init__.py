@@ -1,0 +1,1 @@
+"""Common Ground: its rules as kernels, a file for each section of the rulebook."""

@@ -1,0 +1,78 @@
+"""The fixed list of actions. Other seats are named by how far clockwise they sit: "seat+2"."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from commonground.envs.common_ground.constants import (
+    ASSET_SLOTS,
+    DIRTY_SLOTS,
+    DISTRICT_COUNT,
+    DISTRICTS,
+    MAX_TOKENS,
+)
+from commonground.envs.core.records import MAX_SEATS, NOBODY
+
+
+class Action(NamedTuple):
+    verb: str
+    asset: int = NOBODY
+    district: int = NOBODY
+    target: int = NOBODY  # Places clockwise; for "seize", 0 is the bank.
+    tokens: int = 0
+
+    def name(self, assets: Sequence[str]) -> str:
+        words = [self.verb]
+        if self.asset != NOBODY:
+            words.append(assets[self.asset])
+        if self.district != NOBODY:
+            words.append(DISTRICTS[self.district])
+        if self.target != NOBODY:
+            words.append(f"seat+{self.target}" if self.target else "bank")
+        if self.tokens:
+            words.append(str(self.tokens))
+        return " ".join(words)
+
+    def parts(self) -> tuple[str, ...]:
+        """Building and buying share their rows, as do naming a suspect and accusing one."""
+        family = {"build": "own", "buy": "own", "suspect": "accuse"}.get(self.verb, self.verb)
+        parts = [f"{self.verb} {self.tokens}"]
+        if self.asset != NOBODY and self.verb != "defend":
+            parts.append(f"{family} asset {self.asset}")
+        if self.district != NOBODY and self.verb != "retire":
+            parts.append(f"{family} district {self.district}")
+        if self.target != NOBODY:
+            parts.append(f"{family} seat {self.target}")
+        return tuple(parts)
+
+
+_DISTRICTS, _OTHERS, _TOKENS = range(DISTRICT_COUNT), range(1, MAX_SEATS), range(1, MAX_TOKENS + 1)
+_PLACES = list(product(range(ASSET_SLOTS), _DISTRICTS))
+_DIRTY_PLACES = list(product(range(DIRTY_SLOTS), _DISTRICTS))
+
+ACTIONS = (
+    Action("pass"),
+    Action("fundraise"),
+    *(Action(verb, *place) for verb in ("build", "buy", "defend") for place in _PLACES),
+    *(Action("retire", *place) for place in _DIRTY_PLACES),
+    *(Action("seize", *place, owner) for owner in range(MAX_SEATS) for place in _DIRTY_PLACES),
+    *(Action(verb) for verb in ("join", "recruit", "support", "claim", "reveal", "pay")),
+    *(Action("strike", district=district) for district in _DISTRICTS),
+    *(Action(verb, tokens=tokens) for verb in ("pledge", "vote") for tokens in _TOKENS),
+    *(Action("suspect", target=target) for target in _OTHERS),
+    *(Action("accuse", target=target, tokens=tokens) for target in _OTHERS for tokens in _TOKENS),
+)
+
+# The first action of each verb. Within a verb the order is target, asset, district, tokens.
+_first = [action.verb for action in ACTIONS].index
+PASS, FUNDRAISE, BUILD, BUY, DEFEND = map(_first, ("pass", "fundraise", "build", "buy", "defend"))
+RETIRE, SEIZE, DO_JOIN, DO_RECRUIT, DO_SUPPORT = map(_first, ("retire", "seize", "join", "recruit", "support"))
+DO_CLAIM, REVEAL, PAY, DO_STRIKE = map(_first, ("claim", "reveal", "pay", "strike"))
+DO_PLEDGE, DO_VOTE, DO_SUSPECT, DO_ACCUSE = map(_first, ("pledge", "vote", "suspect", "accuse"))
+DIRTY_PLACE_COUNT = len(_DIRTY_PLACES)
+
+# For kernels: each action's verb (as that verb's first action) and its other fields.
+VERB_OF = np.array([_first(action.verb) for action in ACTIONS])
+ASSET_OF, DISTRICT_OF, TARGET_OF, TOKENS_OF = np.array([action[1:] for action in ACTIONS]).T.copy()

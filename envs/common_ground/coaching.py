@@ -1,0 +1,95 @@
+"""What helps self-play learn Common Ground. None of it changes a reported figure."""
+
+import numpy as np
+
+from commonground.envs.common_ground import constants as c
+from commonground.envs.common_ground.observation import LAYOUT
+from commonground.envs.core.game import Coaching
+from commonground.envs.core.records import MAX_SEATS, Array
+
+
+def wins(rules: Array, states: Array) -> Array:
+    """A Citizen wins when the table does, the Baron alone."""
+    outcome = states["public"]["ending"]["outcome"][:, None]
+    won = outcome == np.where(states["private"]["role"] == c.BARON, c.BARON_WON, c.TABLE_WON)
+    return np.asarray(won & _seated(states), np.float64)
+
+
+def summary(rules: Array, states: Array) -> dict[str, float]:
+    outcome = states["public"]["ending"]["outcome"]
+    shares = {f"outcome_{name}": float(np.mean(outcome == index)) for index, name in enumerate(c.OUTCOMES)}
+    return {**shares, "final_ppm": float(states["public"]["ppm"].mean())}
+
+
+def shaping(rules: Array, states: Array) -> Array:
+    """Citizens like a cool Dial and a Legacy lead. The Baron likes heat, unless heat can unmask them."""
+    setup = states["public"]["setup"]
+    heat = np.tanh(_overshoot(rules, states) / 40)[:, None]
+    citizen = -0.5 * heat + 0.3 * setup["ambition"][:, None] * np.tanh(_legacy_lead(states) / 10)
+    baron = np.where(setup["unmasking"][:, None], 0.0, 0.5 * heat)
+    return np.where(states["private"]["role"] == c.BARON, baron, citizen)
+
+
+def forecasts(rules: Array, states: Array) -> Array:
+    dial = np.repeat(_overshoot(rules, states)[:, None] / 25, MAX_SEATS, axis=1)
+    return np.stack([dial, _legacy_lead(states) / 10], axis=-1).clip(-4, 4)
+
+
+def suspects(observations: Array) -> Array:
+    """Who may be the Baron, as far as the observer knows."""
+    sight = LAYOUT.named(observations)
+    seats = sight["seats"]
+    possible = np.ones((len(sight), MAX_SEATS + 1), np.bool_)
+    possible[:, :-1] = (seats["seated"] > seats["known_citizen"]) & (sight["baron_option"] > 0)[:, None]
+    possible[:, 0] = False
+    known = np.zeros_like(possible)
+    known[:, :-1] = seats["known_baron"]
+    known[:, 0] = sight["is_baron"]
+    return np.where(known.any(axis=1, keepdims=True), known, possible)
+
+
+def handicap(setups: Array, amounts: Array) -> None:
+    setups["difficulty"] += amounts
+
+
+def _seated(states: Array) -> Array:
+    seated: Array = np.arange(MAX_SEATS) < states["public"]["setup"]["players"][:, None]
+    return seated
+
+
+def _overshoot(rules: Array, states: Array) -> Array:
+    """ppm past the table's limit. An early Collapse counts as worse for each round that it cut off."""
+    public = states["public"]
+    rounds_cut = rules["setup_rounds"] - public["round_number"]
+    overshoot: Array = public["ppm"] - rules["dial_danger"] + 0.5 + 15 * rounds_cut
+    return overshoot
+
+
+def _legacy_lead(states: Array) -> Array:
+    scores = np.where(_seated(states), states["public"]["ending"]["scores"], -999)
+    second, best = np.sort(scores, axis=1)[:, -2:].T
+    lead: Array = scores - np.where(scores == best[:, None], second[:, None], best[:, None])
+    return lead
+
+
+COACHING = Coaching(
+    option_mix={
+        "players": {2: 1, 3: 1.5, 4: 2.5, 5: 4, 6: 2},
+        "baron": {True: 4, False: 1},
+        "difficulty": {"easy": 1, "standard": 3, "hard": 1},
+        "talk": {False: 3, True: 1},
+        "open_roles": {False: 6, True: 1},
+        "unmasking": {False: 2, True: 1},
+        "ambition": {0.0: 1, 0.25: 0.5, 0.5: 8, 0.75: 0.5, 1.0: 1},
+    },
+    wins=wins,
+    summary=summary,
+    shaping=shaping,
+    forecasts=forecasts,
+    forecast_count=2,
+    suspects=suspects,
+    handicap=handicap,
+    config={
+        "league": {"styles": {"citizen": ["cooperator", "free_rider"], "baron": ["idle", "sleeper", "overt"]}}
+    },
+)

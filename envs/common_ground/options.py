@@ -1,0 +1,39 @@
+"""The options of a Common Ground table."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from commonground.envs.common_ground.records import Setup
+from commonground.envs.common_ground.ruleset import CommonGroundRuleset
+from commonground.envs.core.files import plain_name
+from commonground.envs.core.game import Options
+from commonground.envs.core.records import Array, blank
+
+BARON_RECOMMENDED_FROM = 4
+
+
+class CommonGroundOptions(Options):
+    players: int = Field(5, ge=2, le=6, description="Seats at the table.")
+    baron: bool | None = Field(None, description="Shuffle the Baron card in. On from four seats unless given.")
+    difficulty: Annotated[Literal["easy", "standard", "hard"], BeforeValidator(plain_name)] = Field(
+        "standard", description="How fast the Dial rises: easy, standard or hard."
+    )
+    talk: bool = Field(False, description="Seats make public, unbinding statements.")
+    open_roles: bool = Field(False, description="Research control: every role is public from the start.")
+    unmasking: bool = Field(False, description="Variant: being revealed ends the Baron's game.")
+    ambition: float = Field(
+        0.5, ge=0, le=1, description="Citizens' reward, from pure cooperation (0) to pure rivalry (1)."
+    )
+
+    @model_validator(mode="after")
+    def _settle_the_baron(self) -> Self:
+        if self.baron is None:
+            object.__setattr__(self, "baron", self.players >= BARON_RECOMMENDED_FROM)
+        return self
+
+    def pack(self, ruleset: CommonGroundRuleset) -> Array:
+        setup = blank(Setup)
+        for name, value in self.model_dump().items():
+            setup[name] = getattr(ruleset.difficulty, value) if name == "difficulty" else value
+        return setup

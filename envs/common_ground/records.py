@@ -1,0 +1,224 @@
+"""The records that kernels read: the packed ruleset, and a game's public, private and hidden state."""
+
+from typing import Annotated
+
+import numpy as np
+
+from commonground.envs.common_ground.constants import (
+    ASSET_SLOTS,
+    CONDUCT_COUNT,
+    DISTRICT_COUNT,
+    MAX_CARDS,
+    MAX_DIRTY_TILES,
+    MAX_EFFECTS,
+    MAX_ROUNDS,
+    MAX_TIPPING_MARKS,
+    STREAM_COUNT,
+)
+from commonground.envs.core.events import Log
+from commonground.envs.core.records import MAX_SEATS, Array, Flag, Float64, Int8, Int16, Int32, Record, Stored
+
+Tiles = Annotated[Array, Stored(np.int8, (ASSET_SLOTS, DISTRICT_COUNT))]
+ByAsset = Annotated[Array, Stored(np.int8, (ASSET_SLOTS,))]
+ByDistrict = Annotated[Array, Stored(np.int16, (DISTRICT_COUNT,))]
+
+
+class Asset(Record):
+    kind: Int16
+    heat: Int16
+    cost: Int16
+    income: Int16
+    legacy: Int16
+    supply: Int16
+
+
+class Effect(Record):
+    operation: Int16
+    amount: Int16
+    assets: Int32  # A bit for each asset that `per_asset` counts.
+    asset: Int16
+    district: Int16
+
+
+class Card(Record):
+    deck: Int16
+    copies: Int16
+    assets: Int32  # A bit for each asset of a Weather card's named kinds.
+    severe: Flag
+    effect_count: Int16
+    effects: Annotated[list[Effect], Stored(shape=(MAX_EFFECTS,))]
+
+
+class Rules(Record):
+    """Scalars are named `<section>_<key>` after the ruleset file, which explains them."""
+
+    setup_rounds: Int16
+    setup_ppm: Int16
+    setup_capital: Int16
+    setup_votes: Int16
+    dial_ice_loss: Int16
+    dial_per_tipping_token: Int16
+    dial_free_seats: Int16
+    dial_per_extra_seat: Int16
+    dial_asset_cap: Int16
+    dial_danger: Int16
+    dial_collapse: Int16
+    story_repair: Int16
+    story_wildcard_round: Int16
+    vote_max_tokens: Int16
+    vote_margin: Int16
+    vote_dial: Int16
+    vote_legacy: Int16
+    income_community: Int16
+    income_votes: Int16
+    income_later_votes: Int16
+    income_later_round: Int16
+    actions_per_turn: Int16
+    actions_defend_cost: Int16
+    actions_retire_cost: Int16
+    actions_fundraise: Int16
+    collective_cost: Int16
+    collective_last_round: Int16
+    collective_needed: Int16
+    collective_easiest: Int16
+    collective_hardest: Int16
+    collective_full_rounds: Int16
+    collective_early_legacy: Int16
+    baron_collapse_capital: Int16
+    baron_legacy: Int16
+    reckoning_max_tokens: Int16
+    reckoning_payoff: Int16
+    reckoning_legacy: Int16
+    reckoning_apology: Int16
+    agendas_legacy: Int16
+    agendas_sanctuary_assets: Int16
+    agendas_heartland_lead: Int16
+    agendas_smokestack_rounds: Int16
+    agendas_bulwark_assets: Int16
+    agendas_commons_seizures: Int16
+    agendas_commons_first_by: Int16
+    baselines: Annotated[Array, Stored(np.int16, (3, MAX_ROUNDS + 1))]  # [off, on, unmasking][round]
+    tipping_count: Int16
+    tipping_marks: Annotated[Array, Stored(np.int16, (MAX_TIPPING_MARKS,))]
+    reckoning_after: Annotated[Array, Stored(np.int8, (MAX_ROUNDS + 1,))]
+    weather_die: Annotated[Array, Stored(np.int16, (6,))]  # A district, or NOBODY: the Narrator picks.
+    unowned: Tiles
+    assets: Annotated[list[Asset], Stored(shape=(ASSET_SLOTS,))]
+    card_count: Int16
+    cards: Annotated[list[Card], Stored(shape=(MAX_CARDS,))]
+
+
+class Setup(Record):
+    players: Int16
+    baron: Flag
+    talk: Flag
+    open_roles: Flag
+    unmasking: Flag
+    difficulty: Int16  # ppm a round.
+    ambition: Float64
+
+
+class Seat(Record):
+    capital: Int32
+    votes: Int32
+    awards: Int16  # Legacy from Initiatives and Reckonings.
+    known_role: Int8  # NOBODY while it is secret.
+    revealed: Flag
+    dirty_income_rounds: Int16
+    lost_to_weather: Flag
+    seizures: Int16
+    first_seizure_round: Int16  # 0 before the first.
+    # Words and deeds at the latest Initiative and Reckoning; NOBODY where there were none.
+    pledge: Int8
+    vote: Int8
+    suspect: Int8
+    accused: Int8
+    accusation_tokens: Int8
+    attacking: Flag
+    defending: Flag
+    conduct: Annotated[Array, Stored(np.int8, (CONDUCT_COUNT,))]
+    # Running totals of the tiles below and of the Community assets, kept by the board's kernels.
+    asset_income: Int16
+    asset_legacy: Int16
+    shares: Int16
+    community_legacy: Int16
+    dirty: Int16
+    clean: Int16
+    nature: Int16
+    by_district: ByDistrict
+    defended_by_district: ByDistrict
+    by_asset: ByAsset
+    tiles: Tiles
+    defended: Tiles  # How many of those tiles are defended.
+
+
+class CommunityAsset(Record):
+    asset: Int8
+    district: Int8
+    seized_in: Int8
+    seizers: Int8  # A bit for each seat.
+
+
+class Seizure(Record):
+    """The Collective Action under way. Its proposer is the seat whose turn it is."""
+
+    asset: Int16  # NOBODY when there is none.
+    district: Int16
+    owner: Int16
+    attackers: Int16
+    defenders: Int16
+    recruiting: Flag
+
+
+class Ending(Record):
+    outcome: Int16
+    champion: Int16
+    scores: Annotated[Array, Stored(np.int16, (MAX_SEATS,))]
+    agendas: Annotated[Array, Stored(np.int8, (MAX_SEATS,))]
+    completed: Annotated[Array, Stored(np.int8, (MAX_SEATS,))]
+
+
+class Public(Record):
+    setup: Setup
+    to_act: Int16
+    phase: Int16
+    round_number: Int16
+    rounds_done: Int16
+    narrator: Int16
+    ppm: Int16
+    tipped: Int16  # Marks flipped, which are always the lowest ones. Ice Loss is not counted.
+    net_heat: Int16  # Dirty less clean, before the cap.
+    card: Int16  # The last one resolved this round.
+    struck: Int16  # The district that this round's Weather hit, or NOBODY.
+    turn: Int16  # Whose turn of actions it is, or NOBODY outside the actions step.
+    actions_left: Int16
+    confronted: Int16
+    seizure: Seizure
+    community_count: Int16
+    deck_left: Annotated[Array, Stored(np.int16, (4,))]
+    supply: ByAsset
+    seats: Annotated[list[Seat], Stored(shape=(MAX_SEATS + 1,))]
+    community: Annotated[list[CommunityAsset], Stored(shape=(MAX_DIRTY_TILES,))]  # Oldest first.
+    undrawn: Annotated[Array, Stored(np.int8, (MAX_CARDS,))]  # Copies not seen since the last shuffle.
+    ending: Ending
+
+
+class Private(Record):
+    role: Int8
+    agenda: Int8  # NOBODY for the Baron.
+    sealed_target: Int8  # NOBODY without a commitment.
+    sealed_tokens: Int8
+
+
+class Hidden(Record):
+    """The decks' order is their streams: each draw picks uniformly among the undrawn cards."""
+
+    streams: Annotated[Array, Stored(np.uint64, (STREAM_COUNT,))]
+
+
+class State(Record):
+    public: Public
+    private: Annotated[list[Private], Stored(shape=(MAX_SEATS,))]
+    hidden: Hidden
+    rewards: Annotated[Array, Stored(np.float64, (MAX_SEATS,))]
+    log: Log

@@ -1,0 +1,144 @@
+"""A seat's view and a game's result, as plain JSON. Seats are numbered from 0 here, not relative."""
+
+from typing import Any
+
+import numpy as np
+
+from commonground.envs.common_ground import constants as c
+from commonground.envs.common_ground.ruleset import CommonGroundRuleset
+from commonground.envs.core.game import Table, View
+from commonground.envs.core.records import NOBODY
+
+VIEW_VERSION = 1
+
+
+def write_view(table: Table, public: Any, private: Any, seat: int | None, legal: list[str]) -> View:
+    ruleset: CommonGroundRuleset = table.ruleset
+    assets, over = ruleset.asset_keys, public.phase == c.OVER
+    return {
+        "version": VIEW_VERSION,
+        "game": table.game.name,
+        "options": table.options.model_dump(),
+        "rules": ruleset.changes(),
+        "seat": seat,
+        **_secrets(private),
+        "round": int(public.round_number),
+        "phase": c.PHASES[public.phase],
+        "to_act": _number(public.to_act),
+        "narrator": int(public.narrator),
+        "ppm": int(public.ppm),
+        "tipped": ruleset.dial.tipping_marks[: public.tipped],
+        "card": None if public.card == NOBODY else ruleset.cards[public.card][1],
+        "struck": _name(c.DISTRICTS, public.struck),
+        "turn": _number(public.turn),
+        "actions_left": int(public.actions_left),
+        "seizure": _seizure(public, assets),
+        "confronted": _number(public.confronted),
+        "seats": [_seat(each, ruleset) for each in public.seats[: table.players]],
+        "unowned": _tiles(public.seats[c.BANK], assets),
+        "community": [
+            {
+                "asset": assets[asset],
+                "district": c.DISTRICTS[district],
+                "round": seized_in,
+                "seizers": [number for number in range(table.players) if seizers >> number & 1],
+            }
+            for asset, district, seized_in, seizers in public.community[: public.community_count].tolist()
+        ],
+        "supply": {
+            key: left for key, left in zip(assets, public.supply.tolist(), strict=True) if key in ruleset.assets
+        },
+        "drawn": [
+            key
+            for (_, key, card), left in zip(ruleset.cards, public.undrawn.tolist(), strict=False)
+            for _ in range(card.copies - left)
+        ],
+        "legal": legal,
+        "result": write_result(table, public) if over else None,
+    }
+
+
+def write_result(table: Table, public: Any) -> dict[str, Any]:
+    ending, players = public.ending, table.players
+    return {
+        "outcome": c.OUTCOMES[ending.outcome],
+        "ppm": int(public.ppm),
+        "round": int(public.round_number),
+        "champion": _number(ending.champion),
+        "scores": ending.scores[:players].tolist(),
+        "roles": [c.ROLES[seat.known_role] for seat in public.seats[:players]],
+        "agendas": [_name(c.AGENDAS, agenda) for agenda in ending.agendas[:players]],
+        "agendas_completed": ending.completed[:players].astype(bool).tolist(),
+    }
+
+
+def _secrets(private: Any) -> dict[str, Any]:
+    if private is None:
+        return {"role": None, "agenda": None, "sealed": None}
+    return {
+        "role": c.ROLES[private.role],
+        "agenda": _name(c.AGENDAS, private.agenda),
+        "sealed": _accusation(private.sealed_target, private.sealed_tokens),
+    }
+
+
+def _seat(record: Any, ruleset: CommonGroundRuleset) -> dict[str, Any]:
+    # One conversion of the whole record is many times faster than reading it field by field.
+    seat = dict(zip(record.dtype.names, record.item(), strict=True))
+    return {
+        "capital": seat["capital"],
+        "votes": seat["votes"],
+        "legacy": seat["asset_legacy"] + seat["community_legacy"] + seat["awards"],
+        "role": _name(c.ROLES, seat["known_role"]),
+        "revealed": seat["revealed"],
+        "assets": _tiles(record, ruleset.asset_keys),
+        "pledge": _number(seat["pledge"]),
+        "vote": _number(seat["vote"]),
+        "suspect": _number(seat["suspect"]),
+        "accusation": _accusation(seat["accused"], seat["accusation_tokens"]),
+        "progress": {
+            "dirty_income_rounds": seat["dirty_income_rounds"],
+            "lost_to_weather": seat["lost_to_weather"],
+            "seizures": seat["seizures"],
+            "first_seizure_round": seat["first_seizure_round"] or None,
+        },
+        "conduct": dict(zip(c.CONDUCT, seat["conduct"].tolist(), strict=True)),
+    }
+
+
+def _tiles(seat: Any, assets: tuple[str, ...]) -> list[dict[str, Any]]:
+    tiles, defended = seat["tiles"], seat["defended"]
+    return [
+        {
+            "asset": assets[asset],
+            "district": c.DISTRICTS[district],
+            "count": int(tiles[asset, district]),
+            "defended": int(defended[asset, district]),
+        }
+        for asset, district in zip(*tiles.nonzero(), strict=True)
+    ]
+
+
+def _seizure(public: Any, assets: tuple[str, ...]) -> dict[str, Any] | None:
+    seizure = public.seizure
+    if seizure.asset == NOBODY:
+        return None
+    return {
+        "asset": assets[seizure.asset],
+        "district": c.DISTRICTS[seizure.district],
+        "owner": None if seizure.owner == c.BANK else int(seizure.owner),
+        "attackers": np.flatnonzero(public.seats["attacking"]).tolist(),
+        "defenders": np.flatnonzero(public.seats["defending"]).tolist(),
+    }
+
+
+def _accusation(target: int, tokens: int) -> dict[str, int] | None:
+    return None if target == NOBODY else {"target": int(target), "tokens": int(tokens)}
+
+
+def _number(value: int) -> int | None:
+    return None if value == NOBODY else int(value)
+
+
+def _name(names: tuple[str, ...], index: int) -> str | None:
+    return None if index == NOBODY else names[index]

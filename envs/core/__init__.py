@@ -1,0 +1,1 @@
+"""What every game shares: records, kernels, rulesets and the environment classes."""

@@ -1,0 +1,177 @@
+"""The compiled loops over games, written once and specialised to each game's kernels.
+
+A game's state record has `public` (with `setup`, and `to_act`, which is NOBODY once the game is over),
+`private` (one a seat, with `role`), `hidden`, `log` and `rewards`.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from commonground.envs.core.kernel import kernel, specialised
+from commonground.envs.core.layout import Layout
+from commonground.envs.core.records import NOBODY, Array, Record, blank
+
+
+@dataclass(frozen=True)
+class Engine:
+    """One game's kernels. `legal` and `observe` are never handed more than their seat may know."""
+
+    state: type[Record]
+    layout: Layout
+    deal: Callable[[Any, Any, np.uint64], None]  # (rules, blank state with its setup, seed)
+    play: Callable[[Any, Any, int], None]  # (rules, state, a legal action)
+    legal: Callable[[Any, Any, Any, int, Array], None]  # (rules, public, private, seat to act, blank mask)
+    observe: Callable[[Any, Any, Any, int, Any], None]  # (rules, public, private, seat, blank observation)
+    # (rules, state holding only what `seat` knows, seat, who has the second role or NOBODY, seed)
+    imagine: Callable[[Any, Any, int, int, np.uint64], None]
+
+
+class Drivers(NamedTuple):
+    start: Callable[..., None]
+    look: Callable[..., None]
+    show: Callable[..., None]
+    advance: Callable[..., None]
+    step_one: Callable[..., tuple[int, int]]
+    step_batch: Callable[..., None]
+    fill_in: Callable[..., None]
+
+
+# Bound for each game by `drivers_for`.
+deal: Any
+play: Any
+legal: Any
+observe: Any
+imagine: Any
+see: Any
+restart: Any
+BLANK_STATE: Array
+BLANK_OBSERVATION: Array
+
+
+def drivers_for(engine: Engine) -> Drivers:
+    bound: dict[str, Any] = {
+        name: getattr(engine, name) for name in ("play", "deal", "legal", "observe", "imagine")
+    }
+    bound |= {"BLANK_STATE": blank(engine.state), "BLANK_OBSERVATION": blank(engine.layout.record)}
+    bound |= {"see": specialised(_see, **bound), "restart": specialised(_restart, **bound)}
+    loops: list[Any] = [_start, _look, _show, _advance, _step_one, _step_batch, _fill_in]
+    return Drivers(*(specialised(loop, **bound) for loop in loops))
+
+
+def _see(rules: Any, public: Any, private: Any, seat: int, observations: Array, masks: Array, row: int) -> None:
+    observations[row] = BLANK_OBSERVATION[0]
+    observe(rules, public, private, seat, observations[row])
+    mask = masks[row]
+    for action in range(len(mask)):
+        mask[action] = 0
+    if seat == public.to_act:
+        legal(rules, public, private, seat, mask)
+
+
+def _restart(rules: Any, states: Array, game: int, setup: Any, seed: np.uint64) -> None:
+    states[game] = BLANK_STATE[0]
+    states[game].public.setup = setup
+    deal(rules, states[game], seed)
+
+
+def _start(rules: Array, states: Array, setups: Array, seeds: Array) -> None:
+    for game in range(len(states)):
+        restart(rules[0], states, game, setups[game], seeds[game])
+
+
+def _look(rules: Array, public: Array, private: Array, seats: Array, observations: Array, masks: Array) -> None:
+    for row in range(len(seats)):
+        see(rules[0], public[row], private[row], seats[row], observations, masks, row)
+
+
+def _show(rules: Array, states: Array, games: Array, seats: Array, observations: Array, masks: Array) -> None:
+    for row in range(len(games)):
+        state, seat = states[games[row]], seats[row]
+        see(rules[0], state.public, state.private[seat], seat, observations, masks, row)
+
+
+def _advance(rules: Array, states: Array, games: Array, actions: Array) -> None:
+    for row in range(len(games)):
+        state = states[games[row]]
+        state.log.count = 0
+        play(rules[0], state, actions[row])
+
+
+def _step_one(
+    rules: Array, states: Array, action: int, observations: Array, masks: Array, history: Array, logged: int
+) -> tuple[int, int]:
+    """Play, keep the events and look for the next seat, in one call from Python."""
+    state = states[0]
+    state.log.count = 0
+    play(rules[0], state, action)
+    for index in range(state.log.count):
+        history[logged + index] = state.log.events[index]
+    seat = np.int64(state.public.to_act)
+    if seat != NOBODY:
+        see(rules[0], state.public, state.private[seat], seat, observations, masks, 0)
+    return int(seat), logged + int(state.log.count)
+
+
+def _step_batch(
+    rules: Array,
+    states: Array,
+    setup: Array,
+    seeds: Array,
+    seed_stride: np.uint64,
+    actions: Array,
+    rewards: Array,
+    done: Array,
+    endings: Array,
+    observations: Array,
+    masks: Array,
+    seats: Array,
+) -> None:
+    """Play a move in every game, restart those that end and look for each next seat, in one pass."""
+    for game in range(len(states)):
+        state = states[game]
+        state.log.count = 0
+        play(rules[0], state, actions[game])
+        if state.public.to_act == NOBODY:
+            done[game] = True
+            for seat in range(rewards.shape[1]):
+                rewards[game, seat] = state.rewards[seat]
+            if len(endings):
+                endings[game] = state
+            seeds[game] += seed_stride
+            restart(rules[0], states, game, setup[0], seeds[game])
+        seats[game] = state.public.to_act
+        see(rules[0], state.public, state.private[seats[game]], seats[game], observations, masks, game)
+
+
+def _fill_in(
+    rules: Array, states: Array, public: Array, private: Array, seats: Array, culprits: Array, seeds: Array
+) -> None:
+    for game in range(len(states)):
+        states[game] = BLANK_STATE[0]
+        states[game].public = public[game]
+        states[game].private[seats[game]] = private[game]
+        imagine(rules[0], states[game], seats[game], culprits[game], seeds[game])
+
+
+@kernel
+def first_illegal(masks: Array, actions: Array) -> int:
+    """The first row whose action is not in its mask, or NOBODY."""
+    for row in range(len(actions)):
+        if not (0 <= actions[row] < masks.shape[1] and masks[row, actions[row]]):
+            return row
+    return NOBODY
+
+
+@kernel
+def gather_events(states: Array, games: Array, events: Array, owners: Array) -> None:
+    """Copy the latest events of `games` into one flat array, with the game of each."""
+    count = 0
+    for game in games:
+        log = states[game].log
+        for index in range(log.count):
+            events[count] = log.events[index]
+            owners[count] = game
+            count += 1

@@ -1,0 +1,60 @@
+"""Errors that are the caller's to fix. The CLI prints them without a traceback."""
+
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+Model = TypeVar("Model", bound=BaseModel)
+_MOST_PROBLEMS_SHOWN = 5
+
+
+class InputError(ValueError):
+    """A file, option or argument that cannot be used. The message names the cause."""
+
+
+class IllegalMoveError(InputError):
+    """A move that is malformed or not legal now. The game is unchanged."""
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, or nothing if none is near."""
+    nearest = get_close_matches(word, list(known), n=1)
+    return f" Did you mean '{nearest[0]}'?" if nearest else ""
+
+
+def validated(model: type[Model], data: Any, source: str, example: Mapping[str, Any] | None = None) -> Model:
+    """`data` as a `model`, or an InputError naming each bad key. `example` supplies the keys to suggest."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        known = dict.fromkeys(model.model_fields) if example is None else example
+        problems = list(dict.fromkeys(_explain(problem, known) for problem in error.errors()))
+        raise InputError(f"{source}: " + " ".join(problems[:_MOST_PROBLEMS_SHOWN])) from None
+
+
+def _explain(problem: Mapping[str, Any], example: Mapping[str, Any]) -> str:
+    path = [str(part) for part in problem["loc"]]
+    key = ".".join(path)
+    if problem["type"] == "extra_forbidden":
+        return f"{key} is not a known key.{suggestion(path[-1], _keys_at(example, path[:-1]))}"
+    if problem["type"] == "missing":
+        siblings = _keys_at(example, path[:-2])
+        if len(path) > 2 and siblings and path[-2] not in siblings:
+            return f"{'.'.join(path[:-1])} is new, yet lacks values.{suggestion(path[-2], siblings)}"
+        return f"{key} is missing."
+    if problem["type"] == "value_error":
+        message = problem["msg"].removeprefix("Value error, ")
+    else:
+        message = f"{problem['msg']}, not {problem['input']!r:.60}."
+    return f"{key}: {message}" if key else message
+
+
+def _keys_at(example: Any, path: list[str]) -> list[str]:
+    for part in path:
+        if not isinstance(example, Mapping) or not example:
+            return []
+        # An entry that the user added has the same keys as its neighbours.
+        example = example.get(part, next(iter(example.values())))
+    return list(example) if isinstance(example, Mapping) else []

@@ -1,0 +1,76 @@
+"""Reading the files that users type, and writing files that must never be left half-written."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from commonground.envs.core.errors import InputError
+
+PathLike = str | os.PathLike[str]
+MAX_TEXT_BYTES = 1_000_000
+
+
+def read_text(path: PathLike) -> str:
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(MAX_TEXT_BYTES + 1)
+        if len(content) > MAX_TEXT_BYTES:
+            raise InputError(f"{path} is larger than the limit of {MAX_TEXT_BYTES:,} bytes.")
+        return content.decode("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+
+
+def read_toml(path: PathLike) -> dict[str, Any]:
+    """A TOML file's values, with every key spelled by `plain_name`."""
+    try:
+        return plain_keys(tomllib.loads(read_text(path)), str(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from None
+
+
+def plain_name(text: Any) -> Any:
+    """' Solar Farm' and 'solar-farm' both become 'solar_farm'. What is not text is left for validation."""
+    return re.sub(r"[\s_-]+", "_", text.strip().lower()) if isinstance(text, str) else text
+
+
+def plain_keys(values: Mapping[str, Any], source: str) -> dict[str, Any]:
+    plain: dict[str, Any] = {}
+    for key, value in values.items():
+        name = plain_name(key)
+        if name in plain:
+            raise InputError(f"{source}: '{name}' is given twice, in different spellings.")
+        plain[name] = plain_keys(value, source) if isinstance(value, Mapping) else value
+    return plain
+
+
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """`base` with `changes` laid over it, table by table."""
+    result = dict(base)
+    for key, value in changes.items():
+        both_tables = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
+        result[key] = merged(base[key], value) if both_tables else value
+    return result
+
+
+def write_atomically(path: PathLike, content: str | bytes) -> None:
+    """Replace `path` in one step, so that a kill leaves the old file or the new one."""
+    path = Path(path)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    finally:
+        if draft.exists():
+            draft.unlink()

@@ -1,0 +1,175 @@
+"""The small description of a game that environments, bots, training and the CLI are written against."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from commonground.envs.core.drivers import Drivers, Engine, drivers_for
+from commonground.envs.core.errors import validated
+from commonground.envs.core.layout import Layout
+from commonground.envs.core.records import Array
+from commonground.envs.core.ruleset import Ruleset, RulesetSource
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+View = dict[str, Any]
+
+
+def on_first_use(function: str) -> Callable[..., Any]:
+    """A "module:function" that is imported only when called, which keeps starting a game quick."""
+    resolved = cache(lambda: resolve_name(function))
+    return lambda *arguments: resolved()(*arguments)
+
+
+class Options(BaseModel):
+    """Base of each game's options. Field descriptions become CLI help and docs."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    players: int
+
+    def pack(self, ruleset: Any) -> Array:
+        """The options as a length-1 array of the game's `public.setup` record."""
+        raise NotImplementedError
+
+
+class Position(NamedTuple):
+    """All that one seat knows, as length-1 record arrays: what a view is read into."""
+
+    table: "Table"
+    public: Array
+    private: Array
+    seat: int
+    filled: tuple[str, ...] = ()  # Optional fields that the view left out.
+
+
+@dataclass(frozen=True)
+class Coaching:
+    """What helps a learner in this game. Functions of `states` take finished games and the packed rules."""
+
+    # Relative weights of option values in training that covers every option.
+    option_mix: Mapping[str, Mapping[Any, float]]
+    # (rules, states) -> [game, seat]: how well each seat did, from 0 to 1. The headline "win".
+    wins: Callable[[Array, Array], Array]
+    # (rules, states) -> named means, for TensorBoard.
+    summary: Callable[[Array, Array], dict[str, float]]
+    # (rules, states) -> [game, seat]: the rewards brought to about 0 to 1, where they are not already.
+    scaled_rewards: Callable[[Array, Array], Array] | None = None
+    # (rules, states) -> [game, seat]: a smooth extra reward, annealed to zero.
+    shaping: Callable[[Array, Array], Array] | None = None
+    # (rules, states) -> [game, seat, forecast_count]: facts of the ending for extra heads to predict.
+    forecasts: Callable[[Array, Array], Array] | None = None
+    forecast_count: int = 0
+    # observations -> [row, MAX_SEATS + 1]: which relative seats, or last nobody, may hold the last role.
+    suspects: Callable[[Array], Array] | None = None
+    # (setups, amounts): make games harder for the first role, in place. Used in training only.
+    handicap: Callable[[Array, Array], None] | None = None
+    # Default training config values for this game.
+    config: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Game:
+    name: str  # As typed on the command line.
+    title: str
+    env_name: str
+    roles: tuple[str, ...]  # Indexed by `private.role`. A second role is the hidden adversary.
+    seat_counts: range
+    options: type[Options]
+    ruleset: type[Ruleset]
+    engine: Engine
+    # For each action, the named parts whose scores add up to its logit, so that actions share learning.
+    action_parts: Sequence[tuple[str, ...]]
+    coaching: Coaching
+    # (table, public, private, seat, legal) -> view. A spectator has no private record and no seat.
+    write_view: Callable[["Table", Any, Any, int | None, list[str]], View]
+    # Checks a view that may come from anywhere, or raises an InputError that names the field.
+    read_view: Callable[[Any], Position]
+    # (table, public) -> result, once the game is over.
+    write_result: Callable[["Table", Any], dict[str, Any]]
+    describe_event: Callable[["Table", Any], str]
+    # Both take a view, and for spectators every seat's view too, to show their secrets.
+    draw_text: Callable[[View, Sequence[View]], str]
+    draw_picture: Callable[[View, Sequence[View]], "Image"]
+
+    @cached_property
+    def drivers(self) -> Drivers:
+        return drivers_for(self.engine)
+
+    @property
+    def package(self) -> str:
+        """The name of the game's subpackage, under `envs` and under `agents`."""
+        return self.name.replace("-", "_")
+
+    @property
+    def layout(self) -> Layout:
+        return self.engine.layout
+
+    @property
+    def action_count(self) -> int:
+        return len(self.action_parts)
+
+    def table(self, ruleset: RulesetSource = None, **options: Any) -> "Table":
+        plain = {
+            key: value.item() if isinstance(value, np.generic) else value for key, value in options.items()
+        }
+        return Table(self, validated(self.options, plain, f"{self.name} options"), self.ruleset.load(ruleset))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from commonground.envs.registry import find_game
+
+        return find_game, (self.name,)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A game with its options and ruleset: all that is settled before the deal."""
+
+    game: Game
+    options: Any
+    ruleset: Any
+
+    @property
+    def players(self) -> int:
+        return int(self.options.players)
+
+    @cached_property
+    def rules(self) -> Array:
+        rules: Array = self.ruleset.pack()
+        return rules
+
+    @cached_property
+    def setup(self) -> Array:
+        setup: Array = self.options.pack(self.ruleset)
+        return setup
+
+    @cached_property
+    def action_names(self) -> tuple[str, ...]:
+        names: tuple[str, ...] = self.ruleset.name_actions()
+        return names
+
+    @cached_property
+    def action_index(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.action_names)}
+
+    def names_of(self, mask: Array) -> list[str]:
+        return [self.action_names[action] for action in np.flatnonzero(mask).tolist()]
+
+    def look(self, public: Array, private: Array, seats: Array) -> tuple[Array, Array]:
+        """Observations and boolean masks of seats, from what each of them knows."""
+        observations = np.empty((len(seats), self.game.layout.size), np.int8)
+        masks = np.empty((len(seats), self.game.action_count), np.int8)
+        self.game.drivers.look(self.rules, public, private, seats, self.game.layout.named(observations), masks)
+        return observations, masks.view(np.bool_)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Table, (self.game, self.options, self.ruleset)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Table":
+        return self

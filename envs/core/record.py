@@ -1,0 +1,56 @@
+"""A game record: ruleset, options, seed and moves, from which a game replays exactly."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from commonground.envs.core.chance import MAX_SEED
+from commonground.envs.core.errors import InputError, validated
+from commonground.envs.core.files import PathLike, read_text
+from commonground.envs.core.game import Table
+
+
+class GameRecord(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    format: Literal["commonground-record"]
+    version: Literal[1]
+    game: str
+    options: dict[str, Any]
+    ruleset: dict[str, Any]  # Whole, so that a later default ruleset cannot change the game.
+    seed: int = Field(ge=0, le=MAX_SEED)
+    moves: list[str]
+    result: dict[str, Any] | None = None
+
+    def table(self) -> Table:
+        from commonground.envs.registry import find_game
+
+        game = find_game(self.game)
+        ruleset = validated(game.ruleset, self.ruleset, "The record's ruleset")
+        return Table(game, validated(game.options, self.options, "The record's options"), ruleset)
+
+
+def write_record(
+    table: Table, seed: int, moves: Sequence[int], result: dict[str, Any] | None
+) -> dict[str, Any]:
+    return GameRecord(
+        format="commonground-record",
+        version=1,
+        game=table.game.name,
+        options=table.options.model_dump(),
+        ruleset=table.ruleset.model_dump(),
+        seed=seed,
+        moves=[table.action_names[move] for move in moves],
+        result=result,
+    ).model_dump()
+
+
+def read_record(source: PathLike | Mapping[str, Any]) -> GameRecord:
+    if isinstance(source, Mapping):
+        return validated(GameRecord, source, "The record")
+    try:
+        return validated(GameRecord, json.loads(read_text(source)), str(source))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"{source} is not a game record: {error}.") from None
