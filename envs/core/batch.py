@@ -57,7 +57,7 @@ class BatchEnv:
 
     def step(self, actions: ArrayLike) -> tuple[Array, Array]:
         """Returns `rewards[game, seat]` and `done[game]`. One illegal action raises and moves no game."""
-        moves = self._checked(actions)
+        moves = checked_actions(self.table, self._masks, actions)
         count, table = self.num_games, self.table
         rewards = np.zeros((count, self.players), np.float32)
         done = np.zeros(count, np.bool_)
@@ -90,18 +90,20 @@ class BatchEnv:
         self._ready = observations, seats
         return rewards, done
 
-    def _checked(self, actions: ArrayLike) -> Array:
-        given = np.asarray(actions)
-        if given.shape != (self.num_games,) or given.dtype.kind not in "iu":
-            raise IllegalMoveError(
-                f"step takes {self.num_games} integers, one a game, not {given.dtype} of shape {given.shape}."
-            )
-        moves = np.ascontiguousarray(given, np.int64)
-        game = first_illegal(self._masks, moves)
-        if game != NOBODY:
-            legal = ", ".join(self.table.names_of(self._masks[game]))
-            raise IllegalMoveError(f"Action {given[game]} is not legal in game {game}. Legal: {legal}.")
-        return moves
+
+def checked_actions(table: Table, masks: Array, actions: ArrayLike) -> Array:
+    """The actions as int64, if there is a legal one for each mask."""
+    given = np.asarray(actions)
+    if given.shape != (len(masks),) or given.dtype.kind not in "iu":
+        raise IllegalMoveError(
+            f"step takes {len(masks)} integers, one a game, not {given.dtype} of shape {given.shape}."
+        )
+    moves = np.ascontiguousarray(given, np.int64)
+    game = first_illegal(masks, moves)
+    if game != NOBODY:
+        legal = ", ".join(table.names_of(masks[game]))
+        raise IllegalMoveError(f"Action {given[game]} is not legal in game {game}. Legal: {legal}.")
+    return moves
 
 
 @cache

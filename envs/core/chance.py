@@ -43,6 +43,19 @@ def below(streams: Array, stream: int, bound: int) -> int:
     return int(uniform(streams, stream) * bound)
 
 
+def scrambled(seeds: Array, purpose: str) -> Array:
+    """For each uint64 seed, another that is unrelated to it and to those of other purposes."""
+    result = seeds ^ np.uint64(derived_seed(0, purpose))
+    _scramble_each(result.reshape(-1))
+    return result
+
+
+@kernel
+def _scramble_each(values: Array) -> None:
+    for index in range(len(values)):
+        values[index] = scramble(values[index])
+
+
 def checked_seed(seed: int | None) -> int:
     """The seed as a Python int, or a fresh one for None."""
     if seed is None:

@@ -1,0 +1,117 @@
+"""What a bot is: `act` answers one view, and `choose` answers many decisions at once."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from commonground.envs.core.chance import checked_seed
+from commonground.envs.core.errors import InputError
+from commonground.envs.core.game import Game, Position, Table, View
+from commonground.envs.core.records import Array
+
+
+@dataclass
+class Turns:
+    """Decisions that wait for one bot, a row each. A row holds only what its seat may know."""
+
+    table: Table
+    games: Array  # Which game of the batch each row is in.
+    seats: Array
+    observations: Array
+    masks: Array
+    luck: Array  # A uint64 seed for each decision, so that no game depends on which others share its batch.
+    fetch_known: Callable[[], tuple[Array, Array]]
+    failures: dict[int, str] = field(default_factory=dict)  # A bot notes here the rows it could not answer.
+
+    @classmethod
+    def at(cls, position: Position, luck: Array) -> "Turns":
+        seats = np.array([position.seat])
+        observations, masks = position.table.look(position.public, position.private, seats)
+        known = position.public, position.private
+        return cls(position.table, np.zeros(1, np.int64), seats, observations, masks, luck, lambda: known)
+
+    def __len__(self) -> int:
+        return len(self.seats)
+
+    @cached_property
+    def known(self) -> tuple[Array, Array]:
+        """Each row's public record and its seat's private one."""
+        return self.fetch_known()
+
+    def only(self, rows: Array) -> "Turns":
+        """Some of the rows, to hand on to another bot."""
+        columns = (self.games, self.seats, self.observations, self.masks, self.luck)
+        games, seats, observations, masks, luck = (column[rows] for column in columns)
+        return Turns(
+            self.table,
+            games,
+            seats,
+            observations,
+            masks,
+            luck,
+            lambda: (self.known[0][rows], self.known[1][rows]),
+        )
+
+    def view(self, row: int) -> View:
+        (public, private), table = self.known, self.table
+        legal = table.names_of(self.masks[row])
+        return table.game.write_view(table, public[row], private[row], int(self.seats[row]), legal)
+
+
+class Bot:
+    """Base of the built-in bots. Your own bot needs no base class, only `act(view)`."""
+
+    def __init__(self, game: Game, name: str, seed: int | None = None) -> None:
+        self.game = game
+        self.name = name
+        self._random = np.random.default_rng(checked_seed(seed))
+
+    def choose(self, turns: Turns) -> Array:
+        """An int64 action for each row."""
+        raise NotImplementedError
+
+    def act(self, view: View) -> str:
+        """The name of a legal move for the seat whose view this is."""
+        turns = self.turns_at(self.game.read_view(view))
+        return turns.table.action_names[self.choose(turns)[0]]
+
+    def beliefs(self, view: View) -> dict[str, object]:
+        raise InputError(f"The bot '{self.name}' holds no beliefs about roles; trained bots do.")
+
+    def turns_at(self, position: Position) -> Turns:
+        turns = Turns.at(position, self._random.integers(2**64, size=1, dtype=np.uint64))
+        if not turns.masks.any():
+            raise InputError(f"to_act: seat {position.seat} is not to act in this view, so it has no move.")
+        return turns
+
+    def __repr__(self) -> str:
+        return f"<{self.game.name} bot {self.name}>"
+
+
+class ByRole(Bot):
+    """Plays each role with its own bot."""
+
+    def __init__(self, game: Game, name: str, bots: list[Bot], seed: int | None = None) -> None:
+        super().__init__(game, name, seed)
+        self.bots = bots
+
+    def choose(self, turns: Turns) -> Array:
+        actions = np.zeros(len(turns), np.int64)
+        for role, bot in enumerate(self.bots):
+            rows = np.flatnonzero(turns.known[1]["role"] == role)
+            if len(rows):
+                share = turns.only(rows)
+                actions[rows] = bot.choose(share)
+                turns.failures |= {int(rows[row]): reason for row, reason in share.failures.items()}
+        return actions
+
+    def act(self, view: View) -> str:
+        return self.bot_for(view).act(view)
+
+    def beliefs(self, view: View) -> dict[str, object]:
+        return self.bot_for(view).beliefs(view)
+
+    def bot_for(self, view: View) -> Bot:
+        return self.bots[self.game.read_view(view).private["role"][0]]

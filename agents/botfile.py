@@ -1,0 +1,83 @@
+"""Bot files: safetensors weights with JSON metadata. They load without torch or pickle."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import BaseModel
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from commonground.agents.network import Network, head_of
+from commonground.envs.core.errors import InputError, validated
+from commonground.envs.core.files import PathLike, write_atomically
+from commonground.envs.core.game import Game
+from commonground.envs.core.records import Array
+
+SUFFIX = ".safetensors"
+MAX_FILE_BYTES = 500_000_000
+_METADATA_KEY = "commonground"
+
+
+class BotInfo(BaseModel):
+    format: Literal["commonground-bot"] = "commonground-bot"
+    version: Literal[1] = 1
+    game: str
+    environment: str
+    layout: str  # A hash of the observation's slices.
+    ruleset_hash: str
+    roles: list[str]  # Those that it was trained to play.
+    decisions: int
+    config: dict[str, Any]
+
+
+def write_tensors(path: PathLike, tensors: Mapping[str, Array], metadata: BaseModel) -> None:
+    write_atomically(path, save(dict(tensors), {_METADATA_KEY: metadata.model_dump_json()}))
+
+
+def read_tensors(path: PathLike, kind: str) -> tuple[dict[str, Array], dict[str, Any]]:
+    """The tensors and metadata of a "bot" or "checkpoint" file."""
+    try:
+        if Path(path).stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES:,} bytes.")
+        with safe_open(path, "numpy") as file:
+            metadata = json.loads((file.metadata() or {}).get(_METADATA_KEY, "{}"))
+            if not isinstance(metadata, dict) or metadata.get("format") != f"commonground-{kind}":
+                raise InputError(f"{path} is a safetensors file, but not a commonground {kind} file.")
+            if metadata.get("version") != 1:
+                raise InputError(f"{path} has format version {metadata.get('version')}; this release reads 1.")
+            return {name: file.get_tensor(name) for name in file.keys()}, metadata  # noqa: SIM118
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
+    except (SafetensorError, json.JSONDecodeError, TypeError) as error:
+        raise InputError(f"{path} is truncated, or is not a {kind} file ({error}).") from None
+
+
+def save_bot(path: PathLike, network: Network, info: BotInfo) -> None:
+    write_tensors(path, network.weights, info)
+
+
+def read_bot(path: PathLike, game: Game) -> tuple[Network, BotInfo]:
+    weights, metadata = read_tensors(path, "bot")
+    info = validated(BotInfo, metadata, str(path))
+    if info.game != game.name:
+        raise InputError(f"{path} is a bot for {info.game}, not for {game.name}.")
+    if info.layout != game.layout.fingerprint:
+        raise InputError(
+            f"{path} was made for an observation layout ({info.layout}) that is not {game.env_name}'s."
+        )
+    if not _is_a_network(weights, game):
+        raise InputError(f"{path} is damaged: its weights do not form a {game.name} network.")
+    return Network(game, weights), info
+
+
+def _is_a_network(weights: Mapping[str, Array], game: Game) -> bool:
+    width, missing = game.layout.size, np.zeros(())
+    for layer in range((len(weights) + 1) // 2):
+        matrix, bias = (weights.get(f"layers.{layer}.{name}", missing) for name in ("weight", "bias"))
+        if bias.ndim != 1 or matrix.shape != (len(bias), width):
+            return False
+        width = len(bias)
+    return width == head_of(game).size and all(np.isfinite(array).all() for array in weights.values())

@@ -1,0 +1,67 @@
+"""Who sits where."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from commonground.agents.bot import Bot
+from commonground.agents.loading import DEFAULT_BOT, BotSource, load_bot
+from commonground.envs.core.chance import scrambled
+from commonground.envs.core.errors import InputError
+from commonground.envs.core.game import Game
+from commonground.envs.core.records import NOBODY, Array
+from commonground.envs.registry import find_game
+
+
+class Lineup:
+    """Bots by role: `Lineup("common-ground", "champion", baron="sleeper")`.
+
+    A list shares out a role's seats in order, from a random one of them, and its last bot takes the
+    rest: `citizen=[mine, "champion"]` seats `mine` once among champions.
+    """
+
+    def __init__(
+        self,
+        game: str | Game,
+        bots: BotSource = DEFAULT_BOT,
+        **by_role: BotSource | Sequence[BotSource] | None,
+    ) -> None:
+        self.game = find_game(game)
+        for role, chosen in by_role.items():
+            if role not in self.game.roles and chosen is not None:
+                raise InputError(f"{self.game.name} has no {role}; its roles are {', '.join(self.game.roles)}.")
+        self.sources: list[BotSource] = []
+        self._first_of_role = []
+        for role in self.game.roles:
+            chosen = by_role.get(role) or bots
+            self._first_of_role.append(len(self.sources))
+            self.sources += list(chosen) if isinstance(chosen, list | tuple) else [chosen]  # type: ignore[list-item]
+
+    def index(self, role: str, place: int = 0) -> int:
+        """What `Played.seating` holds where that bot of the role's list sat."""
+        return self._first_of_role[self.game.roles.index(role)] + place
+
+    def load(self, seed: int | None = None) -> list[Bot]:
+        """A bot for each source; a source that is named twice is loaded once."""
+        keys = [source if isinstance(source, str) else id(source) for source in self.sources]
+        loaded = {
+            key: load_bot(self.game, source, seed)
+            for key, source in dict(zip(keys, self.sources, strict=True)).items()
+        }
+        return [loaded[key] for key in keys]
+
+    def seating(self, roles: Array, seeds: Array) -> Array:
+        """[game, seat]: an index into `sources`, or NOBODY at an empty seat."""
+        seating = np.full(roles.shape, NOBODY)
+        ends = [*self._first_of_role[1:], len(self.sources)]
+        for role, (first, end) in enumerate(zip(self._first_of_role, ends, strict=True)):
+            holds = roles == role
+            seating[holds] = np.minimum(first + shuffled_places(holds, seeds), end - 1)[holds]
+        return seating
+
+
+def shuffled_places(holds: Array, seeds: Array) -> Array:
+    """Numbers each game's marked seats 0, 1, ... clockwise from a random one of them."""
+    start = (scrambled(seeds, "seating") >> np.uint64(32)).astype(np.int64)
+    places: Array = (holds.cumsum(axis=1) + start[:, None]) % np.maximum(holds.sum(axis=1, keepdims=True), 1)
+    return places

@@ -1,0 +1,94 @@
+"""Finds a bot from what a user typed: a built-in name, a bot file, a run's folder or "module:Class"."""
+
+import os
+from collections.abc import Callable
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+
+from commonground.agents.bot import Bot, ByRole
+from commonground.agents.botfile import SUFFIX, read_bot
+from commonground.agents.neural import NeuralBot
+from commonground.agents.outsider import Actor, OutsiderBot, import_actor
+from commonground.agents.scripted import RandomBot
+from commonground.envs.core.errors import InputError, suggestion
+from commonground.envs.core.files import PathLike, plain_name
+from commonground.envs.core.game import Game
+from commonground.envs.registry import find_game
+
+BotSource = PathLike | Bot | Actor
+BotFactory = Callable[[Game, str, int | None], Bot]  # (game, name, seed)
+
+DEFAULT_BOT = "champion"
+CHAMPIONS = Path(__file__).with_name("champions")
+
+
+def load_bot(game: str | Game, bot: BotSource = DEFAULT_BOT, seed: int | None = None) -> Bot:
+    """A bot with `act(view)`. `seed` makes its own choices repeatable."""
+    game = find_game(game)
+    if isinstance(bot, Bot):
+        if bot.game is not game:
+            raise InputError(f"'{bot.name}' is a bot for {bot.game.name}, not for {game.name}.")
+        return bot
+    if not isinstance(bot, str | os.PathLike):
+        if isinstance(bot, type) or not callable(getattr(bot, "act", None)):
+            raise InputError(f"{bot!r:.60} is not a bot: give a name, a path or an object with act(view).")
+        return OutsiderBot(game, type(bot).__name__, bot)
+    name, built_in = os.fspath(bot), _built_in(game)
+    if isinstance(bot, str) and plain_name(name) in built_in:
+        return built_in[plain_name(name)](game, plain_name(name), seed)
+    if os.path.isdir(name):  # noqa: PTH112 (Path would raise for an overlong name)
+        return _from_run(game, Path(name), seed)
+    if os.path.exists(name) or name.endswith(SUFFIX):  # noqa: PTH110
+        return _from_file(game, Path(name), name, seed)
+    if ":" in name:
+        return OutsiderBot(game, name, import_actor(name, seed))
+    raise InputError(
+        f"There is no bot {name!r:.80}.{suggestion(name, built_in)} Give a bot file, a training folder, "
+        f"module:Class or one of {', '.join(built_in)}."
+    )
+
+
+def bot_names(game: str | Game) -> list[str]:
+    """The built-in bots of a game."""
+    return list(_built_in(find_game(game)))
+
+
+def champion_file(game: Game) -> Path:
+    return CHAMPIONS / f"{game.package}{SUFFIX}"
+
+
+def _built_in(game: Game) -> dict[str, BotFactory]:
+    bots: dict[str, BotFactory] = {}
+    if champion_file(game).exists():
+        bots["champion"] = lambda game, name, seed: _from_file(game, champion_file(game), name, seed)
+    bots["random"] = RandomBot
+    package = f"commonground.agents.{game.package}"
+    return bots | (import_module(package).BOTS if find_spec(package) else {})
+
+
+def _from_file(game: Game, path: Path, name: str, seed: int | None) -> NeuralBot:
+    return NeuralBot(name, *read_bot(path, game), seed)
+
+
+def _from_run(game: Game, folder: Path, seed: int | None) -> Bot:
+    """A run holds a file for each role that it learned. Its frozen bots play the other roles."""
+    files = {role: folder / f"{role}{SUFFIX}" for role in game.roles}
+    learned = {role: _from_file(game, file, str(folder), seed) for role, file in files.items() if file.exists()}
+    if not learned:
+        raise InputError(
+            f"{folder} holds no {game.name} bot files ({', '.join(f.name for f in files.values())})."
+        )
+    first = next(iter(learned.values()))
+    if len(learned) == len(files) and len({file.read_bytes() for file in files.values()}) == 1:
+        return first
+    frozen = first.info.config.get("frozen", {}) if first.info else {}
+    bots = [learned.get(role) or _frozen_bot(game, folder, role, frozen.get(role), seed) for role in game.roles]
+    return ByRole(game, str(folder), bots, seed)
+
+
+def _frozen_bot(game: Game, folder: Path, role: str, name: str | None, seed: int | None) -> Bot:
+    """Opening a folder never runs code that it names, so only built-in bots and bot files are followed."""
+    if name is not None and (plain_name(name) in _built_in(game) or name.endswith(SUFFIX)):
+        return _from_file(game, Path(name), name, seed) if name.endswith(SUFFIX) else load_bot(game, name, seed)
+    raise InputError(f"{folder} has no bot for the {role}. Name its bot files one role at a time.")

@@ -1,0 +1,58 @@
+"""A bot that samples its moves from a trained network."""
+
+import warnings
+
+import numpy as np
+
+from commonground.agents.bot import Bot, Turns
+from commonground.agents.botfile import BotInfo
+from commonground.agents.network import Network
+from commonground.envs.core.game import Table, View
+from commonground.envs.core.records import Array
+
+
+class RulesetWarning(UserWarning):
+    """A bot plays under a ruleset that it was not trained on."""
+
+
+class NeuralBot(Bot):
+    def __init__(
+        self,
+        name: str,
+        network: Network,
+        info: BotInfo | None = None,
+        seed: int | None = None,
+        temperature: float = 1.0,
+    ) -> None:
+        super().__init__(network.game, name, seed)
+        self.network = network
+        self.info = info
+        self.temperature = temperature
+        self._warned_of: str | None = None
+
+    def choose(self, turns: Turns) -> Array:
+        self.check_ruleset(turns.table)
+        outputs = self.network.outputs(turns.observations)
+        return self.network.sample(outputs, turns.masks, turns.luck, self.temperature)[0]
+
+    def beliefs(self, view: View) -> dict[str, object]:
+        """The chance that each seat holds the hidden role (`"seats"`, in seat order) or that `"nobody"` does."""
+        position = self.game.read_view(view)
+        self.check_ruleset(position.table)
+        observations = Turns.at(position, np.zeros(1, np.uint64)).observations
+        chances = self.network.beliefs(self.network.outputs(observations), observations)[0]
+        return beliefs_by_seat(chances, position.seat, position.table.players)
+
+    def check_ruleset(self, table: Table) -> None:
+        fingerprint = table.ruleset.fingerprint
+        if self.info is not None and fingerprint not in (self.info.ruleset_hash, self._warned_of):
+            self._warned_of = fingerprint
+            warnings.warn(
+                f"The bot '{self.name}' was trained on another ruleset, and may play this one badly.",
+                RulesetWarning,
+                stacklevel=2,
+            )
+
+
+def beliefs_by_seat(chances: Array, observer: int, players: int) -> dict[str, object]:
+    return {"seats": np.roll(chances[:players], observer).tolist(), "nobody": float(chances[-1])}

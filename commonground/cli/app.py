@@ -1,0 +1,77 @@
+"""The Typer application, and how verbs print: figures to stdout, everything else to stderr."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.table import Table
+
+from commonground import __version__
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+_PIPE_WIDTH = 160
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Train bots for Common Ground and The Tragedy of the Commons, and study their balance and bluffing."""
+
+
+def console() -> Console:
+    """Markup is off, so that names from a user's file stay text."""
+    return Console(
+        markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else _PIPE_WIDTH
+    )
+
+
+def notice(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def print_json(document: Any) -> None:
+    print(json.dumps(document, indent=2, allow_nan=False))
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD)
+    for name in header:
+        table.add_column(name, overflow="fold")
+    for row in rows:
+        table.add_row(*map(str, row))
+    console().print(title, style="bold")
+    console().print(table)
+
+
+@contextmanager
+def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Yields a function to call with each amount done. Off a terminal, long work prints a line a tenth."""
+    stderr = Console(stderr=True)
+    columns = (TextColumn(label, markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    with Progress(*columns, console=stderr, transient=True, disable=not stderr.is_terminal) as bar:
+        task = bar.tasks[bar.add_task(label, total=total)]
+
+        def advance(amount: int) -> None:
+            tenths = int(task.percentage // 10)
+            bar.advance(task.id, amount)
+            if not stderr.is_terminal and task.percentage // 10 > tenths and (task.elapsed or 0) > 5:
+                notice(f"{label}: {task.percentage:.0f}%")
+
+        yield advance

@@ -1,0 +1,123 @@
+"""Flags that verbs share. A game's options become flags without being listed again."""
+
+import inspect
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any, get_args
+
+import typer
+
+from commonground.cli.app import notice
+from commonground.envs.core.chance import checked_seed
+from commonground.envs.core.errors import InputError
+from commonground.envs.core.game import Game, Table
+from commonground.envs.core.ruleset import Ruleset
+from commonground.envs.registry import all_games, find_game
+
+_BOT = "a built-in name, a bot file, a training folder or module:Class"
+
+GameName = Annotated[str, typer.Argument(metavar="GAME", help=" or ".join(game.name for game in all_games()))]
+RulesetFile = Annotated[Path | None, typer.Option("--ruleset", help="A TOML file of rule values to change.")]
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one rule value; may be repeated.")
+]
+Seed = Annotated[int | None, typer.Option(help="Makes the run repeatable. Without it, one is drawn and named.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document instead.")]
+GameCount = Annotated[int, typer.Option("--games", help="Games to play for each figure.")]
+Bots = Annotated[str, typer.Option(help=f"The bot in every seat: {_BOT}.")]
+CitizenBot = Annotated[str | None, typer.Option("--citizens", help="Another bot for the Citizens.")]
+BaronBot = Annotated[str | None, typer.Option("--baron", help="Another bot for the Baron.")]
+
+# `--baron` names a bot, so the table option of that name has a longer flag.
+_RENAMED = {"baron": "--baron-option/--no-baron-option"}
+
+
+@dataclass(frozen=True)
+class Request:
+    """The game as asked for on the command line."""
+
+    game: Game
+    options: dict[str, Any]  # Only those that were given.
+    ruleset: Ruleset
+    ruleset_given: bool
+
+    def table(self, **defaults: Any) -> Table:
+        return self.game.table(self.ruleset, **(defaults | self.options))
+
+
+def seed_or_drawn(seed: int | None) -> int:
+    chosen = checked_seed(seed)
+    if seed is None:
+        notice(f"Using --seed {chosen}.")
+    return chosen
+
+
+def parse_settings(settings: list[str] | None) -> dict[str, Any]:
+    """["a.b=3"] is {"a.b": 3}. Values are written as in TOML, but a lone word needs no quotes."""
+    values = {}
+    for setting in settings or []:
+        key, equals, text = setting.partition("=")
+        if not equals:
+            raise InputError(f"--set takes KEY=VALUE, not {setting!r}.")
+        try:
+            values[key.strip()] = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            values[key.strip()] = text.strip()
+    return values
+
+
+def load_ruleset(game: Game, file: Path | None, settings: list[str] | None) -> Ruleset:
+    ruleset = game.ruleset.load(file)
+    return ruleset.with_values(parse_settings(settings)) if settings else ruleset
+
+
+def with_game_flags(verb: Callable[..., None]) -> Callable[..., None]:
+    """Replaces a verb's first parameter, a Request, with GAME, --ruleset, --set and every game's options."""
+    option_flags = _option_flags()
+
+    @wraps(verb)
+    def command(game: str, ruleset: Path | None, settings: list[str] | None, **flags: Any) -> None:
+        chosen = find_game(game)
+        given = {name.removeprefix("option_"): flags.pop(name) for name in option_flags}
+        options = {name: value for name, value in given.items() if value is not None}
+        for name in options.keys() - chosen.options.model_fields.keys():
+            raise InputError(f"{chosen.name} has no option {_flag(name).split('/')[0]}.")
+        rules = load_ruleset(chosen, ruleset, settings)
+        request = Request(chosen, options, rules, ruleset is not None or bool(settings))
+        request.table()  # Bad options are refused before any work.
+        verb(request, **flags)
+
+    own = list(inspect.signature(verb).parameters.values())[1:]
+    shared = {"ruleset": RulesetFile, "settings": Settings, **option_flags}
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    parameters = [
+        inspect.Parameter("game", keyword, annotation=GameName),
+        *(parameter.replace(kind=keyword) for parameter in own),
+        *(inspect.Parameter(name, keyword, default=None, annotation=hint) for name, hint in shared.items()),
+    ]
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return command
+
+
+def _flag(name: str) -> str:
+    return _RENAMED.get(name, "--" + name.replace("_", "-"))
+
+
+def _option_flags() -> dict[str, Any]:
+    games, flags = all_games(), {}
+    for game in games:
+        for name, option in game.options.model_fields.items():
+            kinds = (option.annotation, *get_args(option.annotation))
+            kind: Any = next((kind for kind in (bool, int, float) if kind in kinds), str)
+            flag = _flag(name)
+            if kind is bool and "/" not in flag:
+                flag += "/--no-" + flag.removeprefix("--")
+            owners = [each.name for each in games if name in each.options.model_fields]
+            scope = "" if len(owners) == len(games) else f"({', '.join(owners)}) "
+            described = typer.Option(flag, help=f"{scope}{option.description}", show_default=False)
+            flags.setdefault(f"option_{name}", Annotated[kind | None, described])
+    return flags

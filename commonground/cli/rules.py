@@ -1,0 +1,50 @@
+"""`commonground rules`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from commonground.cli.app import app, console, print_json, print_table
+from commonground.cli.flags import AsJson, GameName, RulesetFile, Settings, load_ruleset
+from commonground.envs.core.errors import InputError
+from commonground.envs.registry import find_game
+
+
+@app.command()
+def rules(
+    game: GameName,
+    ruleset: RulesetFile = None,
+    settings: Settings = None,
+    toml: Annotated[bool, typer.Option("--toml", help="Print a commented file to edit and pass back.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show each rule value, and whether the rulebook prints it or it is a house value."""
+    chosen = load_ruleset(find_game(game), ruleset, settings)
+    if toml and as_json:
+        raise InputError("Give --toml or --json, not both.")
+    if toml:
+        print(chosen.to_toml(), end="")
+        return
+    values = chosen.origins()
+    if as_json:
+        rows = [{**vars(value), "changed": value.changed} for value in values]
+        print_json(
+            {"game": chosen.game, "hash": chosen.fingerprint, "variant": chosen.is_variant(), "values": rows}
+        )
+        return
+    print_table(
+        f"{chosen.game}: ruleset {chosen.fingerprint}",
+        ["key", "value", "origin", "note"],
+        (
+            (
+                value.key,
+                json.dumps(value.value, ensure_ascii=False),
+                f"yours (was {value.origin} {json.dumps(value.default)})" if value.changed else value.origin,
+                value.note,
+            )
+            for value in values
+        ),
+    )
+    if chosen.is_variant():
+        console().print("A printed value is changed, so this is a variant of the game.")

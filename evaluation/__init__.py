@@ -1,0 +1,3 @@
+"""Statistics, balance, bluffing and reports."""
+
+__all__: list[str] = []
