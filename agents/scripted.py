@@ -15,7 +15,7 @@ from commonground.envs.core.records import Array
 # (rules, public, private, seat, mask, streams, style) -> a legal action. Stream 0 is the bot's own luck.
 Strategy = Callable[[Any, Any, Any, int, Array, Array, Any], int]
 
-strategy: Strategy  # Bound by `_loop_for`.
+strategy: Any = None  # Bound by `_loop_for`.
 
 
 class ScriptedBot(Bot):

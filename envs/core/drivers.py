@@ -40,15 +40,15 @@ class Drivers(NamedTuple):
 
 
 # Bound for each game by `drivers_for`.
-deal: Any
-play: Any
-legal: Any
-observe: Any
-imagine: Any
-see: Any
-restart: Any
-BLANK_STATE: Array
-BLANK_OBSERVATION: Array
+deal: Any = None
+play: Any = None
+legal: Any = None
+observe: Any = None
+imagine: Any = None
+see: Any = None
+restart: Any = None
+BLANK_STATE: Any = None
+BLANK_OBSERVATION: Any = None
 
 
 def drivers_for(engine: Engine) -> Drivers:
