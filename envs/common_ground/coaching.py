@@ -22,10 +22,11 @@ def summary(rules: Array, states: Array) -> dict[str, float]:
 
 
 def shaping(rules: Array, states: Array) -> Array:
-    """Citizens like a cool Dial and a Legacy lead. The Baron likes heat, unless heat can unmask them."""
+    """Citizens like a cool Dial, a Legacy lead and their Agenda. The Baron likes heat, unless heat can unmask them."""
     setup = states["public"]["setup"]
     heat = np.tanh(_overshoot(rules, states) / 40)[:, None]
-    citizen = -0.5 * heat + 0.3 * setup["ambition"][:, None] * np.tanh(_legacy_lead(states) / 10)
+    standing = 0.5 * np.tanh(_legacy_lead(states) / 10) + 0.3 * states["public"]["ending"]["completed"]
+    citizen = -0.5 * heat + setup["ambition"][:, None] * standing
     baron = np.where(setup["unmasking"][:, None], 0.0, 0.5 * heat)
     return np.where(states["private"]["role"] == c.BARON, baron, citizen)
 

@@ -1,0 +1,7 @@
+"""Self-play on Stable-Baselines3. This is the only part that needs torch."""
+
+from commonground.training.config import TrainConfig
+from commonground.training.run import Run, train
+from commonground.training.vec_env import OneSeatVecEnv
+
+__all__ = ["OneSeatVecEnv", "Run", "TrainConfig", "train"]

@@ -1,0 +1,132 @@
+"""Plays one batch of whole games for the learner, and works out what it should learn from them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from commonground.agents.dealer import Dealer
+from commonground.agents.network import Network
+from commonground.agents.restricted import forbidden_actions
+from commonground.envs.core.chance import derived_seed, game_seeds
+from commonground.envs.core.errors import InputError
+from commonground.envs.core.games import Games
+from commonground.envs.core.records import MAX_SEATS, NOBODY, Array, taken
+from commonground.training.buffer import Decisions
+from commonground.training.config import TrainConfig
+from commonground.training.league import LEARNER, League
+from commonground.training.learner import Learner
+
+# (games, decisions) -> [game, seat], added to the rewards for the whole run. Games with no learner are unplayed.
+ExtraReward = Callable[[Games, Decisions], Array]
+
+_HANDICAP_RANGE = (-20.0, 8.0)
+_HANDICAP_STEP = 6.0
+_HANDICAP_SPREAD = 2.0
+
+
+@dataclass
+class Batch:
+    decisions: Decisions
+    rewards: Array  # [game, seat], with any shaping.
+    forecasts: Array
+    culprits: Array
+    figures: dict[str, float]  # Never shaped.
+
+
+class Arena:
+    """All of a batch's randomness follows from the seed and its number, so a resumed run repeats exactly."""
+
+    def __init__(self, config: TrainConfig, league: League, extra_reward: ExtraReward | None = None) -> None:
+        self.config = config
+        self.league = league
+        self.extra_reward = extra_reward
+        self.table = config.table()
+        self.coaching = self.table.game.coaching
+        self.forbidden = forbidden_actions(self.table, config.forbid) if config.forbid else None
+        self.batches_played = 0
+        self.handicap = 0.0  # Where the first role would win about half its games.
+        self._setups, self._setup_chances = self._option_mix()
+
+    def aid(self, progress: float) -> float:
+        """The weight of shaping and handicap: 1 at the start, and 0 well before the end."""
+        return max(0.0, 1 - progress / self.config.aids.until)
+
+    def play(self, network: Network, progress: float) -> Batch:
+        seed = derived_seed(self.config.seed, "training", self.batches_played)
+        self.batches_played += 1
+        self.league.remember(network, progress)
+        random, aid = np.random.default_rng(seed), self.aid(progress)
+        seeds = game_seeds(seed, self.config.ppo.games_per_batch)
+        games = Games.dealt(self.table, seeds, self._draw_setups(random, len(seeds), aid))
+        learner = Learner(network, self.forbidden)
+        bots, seating = self.league.seat(learner, games.roles, seeds, random)
+        dealer = Dealer(games, bots, seating, seeds)
+        dealer.play_out()
+        dealer.raise_any_stumble()
+        decisions = learner.decisions()
+        if decisions is None or len(decisions) < 2:
+            roles = " or ".join(self.config.learned_roles())
+            raise InputError(f"With these options and games_per_batch, a batch has no {roles} to train.")
+        figures = self._figures(games, seating == LEARNER)
+        first_role_wins = figures.get(f"wins_{self.table.game.roles[0]}", 0.5)
+        self.handicap = float(
+            np.clip(self.handicap + _HANDICAP_STEP * (first_role_wins - 0.5), *_HANDICAP_RANGE)
+        )
+        rewards = self._rewards(games, aid)
+        if self.extra_reward is not None:
+            rewards = rewards + self.extra_reward(games, decisions)
+        forecast = self.coaching.forecasts
+        forecasts = forecast(self.table.rules, games.states) if forecast else np.zeros((*rewards.shape, 0))
+        return Batch(decisions, rewards, forecasts, relative_culprits(games), figures | {"aid": aid})
+
+    def _option_mix(self) -> tuple[Array, Array]:
+        """Every combination of the options that vary, and its chance."""
+        config, game = self.config, self.table.game
+        mix = {
+            name: weights for name, weights in self.coaching.option_mix.items() if name not in config.options
+        }
+        mix = mix if config.vary else {}
+        setups, chances = [], []
+        for values in product(*mix.values()):
+            try:
+                table = game.table(self.table.ruleset, **config.options, **dict(zip(mix, values, strict=True)))
+            except InputError:
+                continue  # These options do not go together.
+            setups.append(table.setup)
+            chances.append(
+                np.prod([weights[value] for weights, value in zip(mix.values(), values, strict=True)])
+            )
+        return np.concatenate(setups, dtype=self.table.setup.dtype), np.array(chances) / np.sum(chances)
+
+    def _draw_setups(self, random: np.random.Generator, count: int, aid: float) -> Array:
+        setups = taken(self._setups, random.choice(len(self._setups), count, p=self._setup_chances))
+        if self.config.aids.handicap and self.coaching.handicap and aid > 0:
+            amounts = random.normal(self.handicap, _HANDICAP_SPREAD, count) * min(1.0, 2 * aid)
+            self.coaching.handicap(setups, amounts.round().astype(np.int16))
+        return setups
+
+    def _rewards(self, games: Games, aid: float) -> Array:
+        rules, scaled, shaping = self.table.rules, self.coaching.scaled_rewards, self.coaching.shaping
+        rewards = scaled(rules, games.states) if scaled else games.rewards
+        weight = aid * self.config.aids.shaping
+        return rewards + weight * shaping(rules, games.states) if shaping and weight else rewards
+
+    def _figures(self, games: Games, learner_seats: Array) -> dict[str, float]:
+        played = Games(self.table, taken(games.states, np.flatnonzero(games.to_act == NOBODY)))
+        figures = self.coaching.summary(self.table.rules, played.states)
+        wins, roles = games.wins, games.roles
+        for index, role in enumerate(self.table.game.roles):
+            seats = learner_seats & (roles == index)
+            if seats.any():
+                figures[f"wins_{role}"] = float(wins[seats].mean())
+                figures[f"reward_{role}"] = float(games.rewards[seats].mean())
+        return figures
+
+
+def relative_culprits(games: Games) -> Array:
+    """[game, seat]: how far clockwise the hidden role sits from that seat, or MAX_SEATS for nobody."""
+    holds, players = games.roles == 1, games.states["public"]["setup"]["players"][:, None]
+    places = (holds.argmax(axis=1)[:, None] - np.arange(MAX_SEATS)) % players
+    return np.where(holds.any(axis=1, keepdims=True), places, MAX_SEATS)

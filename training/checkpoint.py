@@ -1,0 +1,77 @@
+"""Checkpoints: weights, optimiser state and league in one safetensors file, so they open without pickle."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import torch
+from pydantic import BaseModel
+
+from commonground.agents.botfile import read_tensors, write_tensors
+from commonground.agents.network import Network
+from commonground.envs.core.errors import validated
+from commonground.envs.core.records import Array
+from commonground.training.ppo import SelfPlayPPO
+
+CHECKPOINT_FILE = "checkpoint.safetensors"
+
+
+class CheckpointInfo(BaseModel):
+    format: Literal["commonground-checkpoint"] = "commonground-checkpoint"
+    version: Literal[1] = 1
+    config: dict[str, Any]
+    ruleset: dict[str, Any]  # Whole, so that the run goes on under it even if the default changes.
+    decisions: int
+    batches: int
+    handicap: float
+    snapshots: int
+    curve: list[dict[str, float]]
+
+
+class Checkpoint(NamedTuple):
+    info: CheckpointInfo
+    tensors: dict[str, Array]
+
+    def restore(self, model: SelfPlayPPO) -> None:
+        arena, policy = model.arena, model.policy
+        policy.load_weights(self._under("policy"))
+        moments = {
+            index: {key: torch.tensor(array) for key, array in self._under(f"optimiser/{name}").items()}
+            for index, (name, _) in enumerate(policy.named_parameters())
+        }
+        state = {index: moment for index, moment in moments.items() if moment}
+        policy.optimizer.load_state_dict({**policy.optimizer.state_dict(), "state": state})
+        snapshots = (self._under(f"snapshot{index}") for index in range(self.info.snapshots))
+        arena.league.snapshots = [Network(policy.game, weights) for weights in snapshots]
+        arena.batches_played, arena.handicap = self.info.batches, self.info.handicap
+        model.num_timesteps = self.info.decisions
+
+    def _under(self, prefix: str) -> dict[str, Array]:
+        names = (name for name in self.tensors if name.startswith(f"{prefix}/"))
+        return {name.removeprefix(f"{prefix}/"): self.tensors[name] for name in names}
+
+
+def read_checkpoint(path: Path) -> Checkpoint:
+    tensors, metadata = read_tensors(path, "checkpoint")
+    return Checkpoint(validated(CheckpointInfo, metadata, str(path)), tensors)
+
+
+def write_checkpoint(path: Path, model: SelfPlayPPO, curve: list[dict[str, float]]) -> None:
+    arena, policy = model.arena, model.policy
+    groups: dict[str, Mapping[str, Array]] = {"policy": policy.to_network().weights}
+    for name, parameter in policy.named_parameters():
+        moments = policy.optimizer.state.get(parameter, {})
+        groups[f"optimiser/{name}"] = {key: tensor.cpu().numpy() for key, tensor in moments.items()}
+    for index, snapshot in enumerate(arena.league.snapshots):
+        groups[f"snapshot{index}"] = snapshot.weights
+    info = CheckpointInfo(
+        config=arena.config.model_dump(mode="json"),
+        ruleset=arena.table.ruleset.model_dump(),
+        decisions=model.num_timesteps,
+        batches=arena.batches_played,
+        handicap=arena.handicap,
+        snapshots=len(arena.league.snapshots),
+        curve=curve,
+    )
+    tensors = {f"{prefix}/{name}": array for prefix, group in groups.items() for name, array in group.items()}
+    write_tensors(path, tensors, info)

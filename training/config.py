@@ -1,0 +1,126 @@
+"""One config holds all that decides a training run. It is saved with the run, and `--config` reads it back."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import tomlkit
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from commonground.envs.core.chance import MAX_SEED, checked_seed
+from commonground.envs.core.errors import InputError, validated
+from commonground.envs.core.files import PathLike, merged, plain_name, read_toml
+from commonground.envs.core.game import Game, Table
+from commonground.envs.core.ruleset import RulesetSource
+from commonground.envs.registry import find_game
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Weight = Annotated[float, Field(ge=0, le=100)]
+Word = Annotated[str, BeforeValidator(plain_name)]
+# A start and an end, between which the value moves in a straight line. One number holds throughout.
+Annealed = Annotated[
+    tuple[Weight, Weight],
+    BeforeValidator(lambda value: (value, value) if isinstance(value, int | float) else value),
+]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Ppo(_Section):
+    hidden: list[Annotated[int, Field(ge=1, le=4096)]] = Field([192, 128], min_length=1, max_length=8)
+    games_per_batch: int = Field(384, ge=2, le=100_000)
+    minibatch: int = Field(2048, ge=2)
+    epochs: int = Field(1, ge=1, le=100)
+    learning_rate: Annealed = (1e-3, 1e-4)
+    entropy: Annealed = (0.03, 0.012)
+    gae_lambda: Share = 0.9
+    clip: float = Field(0.2, gt=0, le=10)
+    value_weight: Weight = 0.5
+    forecast_weight: Weight = 0.1
+    belief_weight: Weight = 0.1
+
+
+class Aids(_Section):
+    """Help for early learning. Both fade to nothing by the share `until` of the run."""
+
+    shaping: Weight = 1.0
+    handicap: bool = True
+    until: float = Field(0.7, gt=0, le=0.95)
+
+
+class League(_Section):
+    snapshot_share: Share = 0.15  # Of games in which some seats go to a past policy,
+    style_share: Share = 0.15  # and to scripted bots.
+    snapshots: int = Field(12, ge=1, le=100)  # Taken at even intervals.
+    styles: dict[Word, list[str]] = Field(default_factory=dict)  # Bots by role.
+
+
+class TrainConfig(_Section):
+    version: Literal[1] = 1
+    game: str
+    decisions: int = Field(3_000_000, ge=1, le=10**12)
+    seed: int = Field(0, ge=0, le=MAX_SEED)
+    vary: bool = True  # Whether options that are not given vary from game to game or keep their defaults.
+    start_from: str | None = None  # A trained bot whose weights to begin with.
+    lone_role: Word | None = None  # Learn in only one seat of this role; `frozen` fills all the others.
+    forbid: list[str] = Field(default_factory=list)  # Actions that the learner may not take, as patterns.
+    checkpoint_every: int = Field(1_000_000, ge=1)  # Decisions.
+    evaluation_games: int = Field(256, ge=0, le=100_000)  # Against fixed bots, at each checkpoint.
+    device: str = "cpu"
+    threads: int = Field(1, ge=1, le=256)
+    options: dict[str, Any] = Field(default_factory=dict)
+    frozen: dict[Word, str] = Field(default_factory=dict)  # Roles that a fixed bot plays.
+    ppo: Ppo = Ppo()
+    aids: Aids = Aids()
+    league: League = League()
+    ruleset: dict[str, Any] = Field(default_factory=dict)  # Values that differ from the default ruleset.
+
+    def table(self) -> Table:
+        return find_game(self.game).table(self.ruleset, **self.options)
+
+    def learned_roles(self) -> list[str]:
+        if self.lone_role is not None:
+            return [self.lone_role]
+        return [role for role in find_game(self.game).roles if role not in self.frozen]
+
+    def to_toml(self) -> str:
+        return tomlkit.dumps(self.model_dump(mode="json", exclude_none=True))
+
+
+ConfigSource = PathLike | Mapping[str, Any] | TrainConfig | None
+
+
+def config_values(source: ConfigSource) -> dict[str, Any]:
+    """The values that a config sets. A ruleset named in a file is looked for beside that file."""
+    if source is None or isinstance(source, Mapping):
+        return dict(source or {})
+    if isinstance(source, TrainConfig):
+        return source.model_dump(exclude_unset=True)
+    values = read_toml(source)
+    if isinstance(values.get("ruleset"), str):
+        values["ruleset"] = Path(source).parent / values["ruleset"]
+    return values
+
+
+def build_config(game: Game, values: Mapping[str, Any], source: str = "The training config") -> TrainConfig:
+    """The game's training defaults with `values` over them, checked."""
+    if plain_name(values.get("game", game.name)) != game.package:
+        raise InputError(f"{source} is for {values['game']}, not for {game.name}.")
+    ruleset: RulesetSource = values.get("ruleset")
+    settled = {"game": game.name, "ruleset": game.ruleset.load(ruleset).changes()}
+    values = {"seed": checked_seed(None), **merged(game.coaching.config, values), **settled}
+    config = validated(TrainConfig, values, source, TrainConfig(game=game.name).model_dump())
+    options = config.table().options.model_dump()
+    for role in [*config.frozen, *config.league.styles, *filter(None, [config.lone_role])]:
+        if role not in game.roles:
+            raise InputError(f"{source}: {game.name} has no {role}; its roles are {', '.join(game.roles)}.")
+    if not config.learned_roles():
+        raise InputError(f"{source}: every role is frozen, so there is nothing to learn.")
+    if config.lone_role is not None and len(config.frozen) < len(game.roles):
+        raise InputError(f"{source}: lone_role needs a frozen bot for each of {', '.join(game.roles)}.")
+    if config.league.snapshot_share + config.league.style_share > 1:
+        raise InputError(f"{source}: league.snapshot_share and league.style_share may total 1 at most.")
+    given = {name: options[name] for name, value in config.options.items() if value is not None}
+    return config.model_copy(update={"options": given})

@@ -1,0 +1,124 @@
+"""Keeps a run's folder: config, checkpoints, bot files, the learning curve and scores against fixed bots."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from stable_baselines3.common.callbacks import BaseCallback
+
+from commonground.agents.botfile import SUFFIX, BotInfo, save_bot
+from commonground.agents.lineup import Lineup
+from commonground.agents.match import play_games
+from commonground.agents.neural import NeuralBot
+from commonground.envs.core.chance import derived_seed
+from commonground.envs.registry import all_games
+from commonground.training.checkpoint import CHECKPOINT_FILE, write_checkpoint
+from commonground.training.ppo import SelfPlayPPO
+
+CONFIG_FILE = "config.toml"
+TENSORBOARD_FOLDER = "tensorboard"
+_MOST_CURVE_POINTS = 2000
+
+
+def run_files(folder: Path) -> list[Path]:
+    """What a run has written here. A config alone does not count, as it may be the user's own."""
+    bots = {f"{role}{SUFFIX}" for game in all_games() for role in game.roles}
+    return [path for name in (CHECKPOINT_FILE, *sorted(bots)) if (path := folder / name).exists()]
+
+
+def clear_run(folder: Path) -> None:
+    for path in run_files(folder):
+        path.unlink()
+    shutil.rmtree(folder / TENSORBOARD_FOLDER, ignore_errors=True)
+
+
+def current_bot(model: SelfPlayPPO, name: str) -> NeuralBot:
+    config, table = model.arena.config, model.arena.table
+    info = BotInfo(
+        game=config.game,
+        environment=table.game.env_name,
+        layout=table.game.layout.fingerprint,
+        ruleset_hash=table.ruleset.fingerprint,
+        roles=config.learned_roles(),
+        decisions=model.num_timesteps,
+        config=config.model_dump(mode="json"),
+    )
+    return NeuralBot(name, model.policy.to_network(), info, config.seed)
+
+
+class Keeper(BaseCallback):
+    """Saves only between an update and the next batch, where the run can be taken up exactly."""
+
+    model: SelfPlayPPO
+
+    def __init__(
+        self, folder: Path | None, curve: list[dict[str, float]], progress: Callable[[int, int], None] | None
+    ) -> None:
+        super().__init__()
+        self.folder = folder
+        self.curve = curve
+        self.progress = progress
+        self._saved_at: int | None = None
+        self._updated = True
+
+    def _on_rollout_start(self) -> None:
+        every = self.model.arena.config.checkpoint_every
+        if self._saved_at is None or self.model.num_timesteps // every > self._saved_at // every:
+            self._save()
+
+    def _on_step(self) -> bool:
+        self._updated = False
+        decisions, total = self.model.num_timesteps, self.model.arena.config.decisions
+        if not self.curve or decisions - self.curve[-1]["decisions"] >= total / _MOST_CURVE_POINTS:
+            self.curve.append({"decisions": decisions, **self.model.figures})
+        if self.progress is not None:
+            self.progress(min(decisions, total), total)
+        return True
+
+    def _on_rollout_end(self) -> None:
+        self._updated = True
+
+    def _on_training_end(self) -> None:
+        if not self._updated:  # A callback stopped the run, and its last batch was never learned from.
+            self.model.num_timesteps -= len(self.locals["batch"].decisions)
+            self.model.arena.batches_played -= 1
+            self.curve[:] = [point for point in self.curve if point["decisions"] <= self.model.num_timesteps]
+        self._save()
+        self.logger.dump(self.model.num_timesteps)
+
+    def _save(self) -> None:
+        self._saved_at = self.model.num_timesteps
+        if self.folder is None:
+            return
+        write_checkpoint(self.folder / CHECKPOINT_FILE, self.model, self.curve)
+        if self.model.num_timesteps:
+            self.save_bots()
+            if self.model.arena.config.evaluation_games:
+                self._evaluate(current_bot(self.model, "learner"))
+
+    def save_bots(self) -> None:
+        bot = current_bot(self.model, "learner")
+        assert bot.info is not None
+        assert self.folder is not None
+        for role in bot.info.roles:
+            save_bot(self.folder / f"{role}{SUFFIX}", bot.network, bot.info)
+
+    def _evaluate(self, bot: NeuralBot) -> None:
+        """The same deals each time, with no shaping or handicap, against the frozen bots or the first styles."""
+        arena = self.model.arena
+        config, game = arena.config, arena.table.game
+        fixed = {role: styles[0] for role, styles in arena.league.styles.items()} | arena.league.frozen
+        for role in config.learned_roles():
+            one_seat = len(game.roles) == 1 or config.lone_role is not None
+            lineup = Lineup(
+                game, "random", **{**fixed, role: [bot, fixed.get(role, "random")] if one_seat else bot}
+            )
+            played = play_games(
+                arena.table, lineup, config.evaluation_games, derived_seed(config.seed, "evaluation")
+            )
+            seats = played.seating == lineup.index(role)
+            if seats.any():
+                self.logger.record(f"against_fixed_bots/wins_{role}", float(played.games.wins[seats].mean()))
+                self.logger.record(
+                    f"against_fixed_bots/reward_{role}", float(played.games.rewards[seats].mean())
+                )

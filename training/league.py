@@ -1,0 +1,73 @@
+"""Who the learner sits with: itself, its past, scripted styles and frozen bots."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from commonground.agents.bot import Bot
+from commonground.agents.lineup import shuffled_places
+from commonground.agents.loading import load_bot
+from commonground.agents.network import Network
+from commonground.agents.neural import NeuralBot
+from commonground.envs.core.records import NOBODY, Array
+from commonground.envs.registry import find_game
+from commonground.training.config import TrainConfig
+
+LEARNER = 0
+
+
+class League:
+    def __init__(self, config: TrainConfig, frozen: Mapping[str, Bot]) -> None:
+        self.config = config
+        self.game = find_game(config.game)
+        self.frozen = dict(frozen)
+        self.styles = {
+            role: [load_bot(self.game, name, config.seed) for name in names]
+            for role, names in config.league.styles.items()
+            if names and role not in frozen
+        }
+        self.snapshots: list[Network] = []
+
+    def remember(self, network: Network, progress: float) -> None:
+        """Keep a snapshot if one is due."""
+        if len(self.snapshots) + 1 <= progress * (self.config.league.snapshots + 1) and progress < 1:
+            self.snapshots.append(network)
+
+    def seat(
+        self, learner: Bot, roles: Array, seeds: Array, random: np.random.Generator
+    ) -> tuple[list[Bot], Array]:
+        """The bots of one batch, the learner first, and each seat's index into them."""
+        bots, seating = [learner], np.where(roles == NOBODY, NOBODY, LEARNER)
+
+        def give(seats: Array, bot: Bot) -> None:
+            seating[seats & (roles != NOBODY)] = len(bots)
+            bots.append(bot)
+
+        if self.config.lone_role is None:
+            for seats, guest in self._guests(roles, random):
+                give(seats, guest)
+        for role, bot in self.frozen.items():
+            holds = roles == self.game.roles.index(role)
+            give(holds & (shuffled_places(holds, seeds) > 0) if role == self.config.lone_role else holds, bot)
+        seating[~(seating == LEARNER).any(axis=1)] = NOBODY  # Not worth playing.
+        return bots, seating
+
+    def _guests(self, roles: Array, random: np.random.Generator) -> list[tuple[Array, Bot]]:
+        """One snapshot and one style a role for each batch, since every further bot slows the loop."""
+        league, games = self.config.league, len(roles)
+        lot = random.random((games, 1))
+        some_seats = random.random(roles.shape) < random.uniform(0.2, 1, (games, 1))
+        guests: list[tuple[Array, Bot]] = []
+        if self.snapshots and league.snapshot_share:
+            # The larger of two draws favours recent snapshots, which are the stronger opponents.
+            past = self.snapshots[random.integers(len(self.snapshots), size=2).max()]
+            guests.append(
+                ((lot >= 1 - league.snapshot_share) & some_seats, NeuralBot("snapshot", past, seed=0))
+            )
+        styled_role = random.integers(max(1, len(self.styles)), size=(games, 1))
+        for index, (role, styles) in enumerate(self.styles.items()):
+            holds = roles == self.game.roles.index(role)
+            seats = holds & (some_seats | (role != self.game.roles[0]))
+            chosen = (lot < league.style_share) & (styled_role == index)
+            guests.append((chosen & seats, styles[random.integers(len(styles))]))
+        return guests

@@ -1,0 +1,73 @@
+"""MaskablePPO with rollouts of whole games. Its update, logger, callbacks and save/load are SB3's own."""
+
+from typing import Any
+
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.utils import LinearSchedule
+
+from commonground.agents.lineup import Lineup
+from commonground.envs.core.chance import derived_seed
+from commonground.training.arena import Arena
+from commonground.training.buffer import SeatBuffer
+from commonground.training.policy import SelfPlayPolicy
+from commonground.training.vec_env import OneSeatVecEnv
+
+
+class SelfPlayPPO(MaskablePPO):
+    """`num_timesteps` counts the learner's decisions. Callbacks step once for each batch of games."""
+
+    arena: Arena
+    policy: SelfPlayPolicy
+    figures: dict[str, float]  # Of the latest batch.
+
+    @classmethod
+    def for_arena(cls, arena: Arena) -> "SelfPlayPPO":
+        config, ppo = arena.config, arena.config.ppo
+        model = cls(
+            SelfPlayPolicy,
+            # It gives SB3 the spaces, and users a seat against random bots; training plays in the arena.
+            OneSeatVecEnv(arena.table, Lineup(config.game, "random"), 1, scaled=False),
+            learning_rate=LinearSchedule(*ppo.learning_rate, end_fraction=1.0),
+            batch_size=ppo.minibatch,
+            n_epochs=ppo.epochs,
+            gamma=1.0,
+            gae_lambda=ppo.gae_lambda,
+            clip_range=ppo.clip,
+            vf_coef=ppo.value_weight,
+            rollout_buffer_class=SeatBuffer,  # type: ignore[arg-type]
+            policy_kwargs={
+                "game": config.game,
+                "net_arch": ppo.hidden,
+                "forecast_weight": ppo.forecast_weight,
+                "belief_weight": ppo.belief_weight,
+            },
+            seed=derived_seed(config.seed, "weights") % 2**32,
+            device=config.device,
+        )
+        model.arena = arena
+        return model
+
+    def collect_rollouts(
+        self, env: Any, callback: BaseCallback, rollout_buffer: Any, *_: Any, **__: Any
+    ) -> bool:
+        config = self.arena.config
+        callback.on_rollout_start()
+        progress = min(1.0, self.num_timesteps / config.decisions)
+        self.ent_coef = LinearSchedule(*config.ppo.entropy, end_fraction=1.0)(1 - progress)
+        batch = self.arena.play(self.policy.to_network(), progress)
+        order_seed = derived_seed(config.seed, "minibatches", self.arena.batches_played)
+        rollout_buffer.fill(batch.decisions, batch.rewards, batch.forecasts, batch.culprits, order_seed)
+        self.num_timesteps += len(batch.decisions)
+        self.figures = batch.figures
+        for name, value in batch.figures.items():
+            self.logger.record(f"games/{name}", value)
+        callback.update_locals({"batch": batch})
+        if not callback.on_step():
+            return False
+        callback.on_rollout_end()
+        return True
+
+    def _update_current_progress_remaining(self, num_timesteps: int, total_timesteps: int) -> None:
+        # Whole games overshoot the total a little, which must not turn the learning rate negative.
+        self._current_progress_remaining = max(0.0, 1 - num_timesteps / total_timesteps)

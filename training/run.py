@@ -1,0 +1,189 @@
+"""`train`: one self-play run from start, or from its checkpoint, to finish."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import Logger, configure
+from threadpoolctl import threadpool_limits
+
+from commonground.agents.bot import ByRole
+from commonground.agents.loading import BotSource, load_bot
+from commonground.agents.network import Network
+from commonground.agents.neural import NeuralBot
+from commonground.envs.core.errors import InputError
+from commonground.envs.core.files import PathLike, merged, write_atomically
+from commonground.envs.core.game import Game
+from commonground.envs.core.ruleset import RulesetSource
+from commonground.envs.registry import find_game
+from commonground.training.arena import Arena, ExtraReward
+from commonground.training.checkpoint import CHECKPOINT_FILE, Checkpoint, read_checkpoint
+from commonground.training.config import ConfigSource, TrainConfig, build_config, config_values
+from commonground.training.keeper import (
+    CONFIG_FILE,
+    TENSORBOARD_FOLDER,
+    Keeper,
+    clear_run,
+    current_bot,
+    run_files,
+)
+from commonground.training.league import League
+from commonground.training.ppo import SelfPlayPPO
+
+# These may differ when a run is resumed.
+_FREE_ON_RESUME = ("decisions", "device", "threads", "checkpoint_every", "evaluation_games")
+
+
+@dataclass(frozen=True)
+class Run:
+    config: TrainConfig
+    bot: NeuralBot
+    model: SelfPlayPPO  # The Stable-Baselines3 model.
+    curve: list[dict[str, float]]  # Unshaped figures of the training games, by "decisions".
+    folder: Path | None
+
+
+def train(
+    game: str | Game,
+    decisions: int | None = None,
+    seed: int | None = None,
+    out: PathLike | None = None,
+    *,
+    config: ConfigSource = None,
+    ruleset: RulesetSource = None,
+    frozen: Mapping[str, BotSource] | None = None,
+    start_from: BotSource | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    extra_reward: ExtraReward | None = None,
+    callback: BaseCallback | list[BaseCallback] | None = None,
+    progress: Callable[[int, int], None] | None = None,
+    **options: Any,
+) -> Run:
+    """Train by self-play. Arguments take precedence over `config`, a TOML file or a mapping.
+
+    Game `options` that are given are held; the others vary from game to game. `frozen` maps a role to the
+    bot that plays it instead of the learner. Without `out` nothing is written. `progress` is told the
+    decisions made so far and the total.
+    """
+    game, folder, frozen = find_game(game), None if out is None else Path(out), dict(frozen or {})
+    given = {
+        "decisions": decisions,
+        "seed": seed,
+        "options": options or None,
+        "frozen": {role: _name_of(game, bot) for role, bot in frozen.items()} or None,
+        "start_from": None if start_from is None else _name_of(game, start_from),
+    }
+    values = merged(config_values(config), {key: value for key, value in given.items() if value is not None})
+    if ruleset is not None:
+        values["ruleset"] = ruleset
+    checkpoint = _checkpoint_to_resume(folder, resume, overwrite)
+    settings = _resumed_config(game, checkpoint, values) if checkpoint else build_config(game, values)
+    start = None if checkpoint else _starting_network(settings, start_from or settings.start_from)
+    if start is not None:
+        settings = settings.model_copy(update={"ppo": settings.ppo.model_copy(update={"hidden": start.hidden})})
+    _check_device(settings.device)
+    bots = {
+        role: load_bot(game, frozen.get(role, name), settings.seed) for role, name in settings.frozen.items()
+    }
+    with _threads(settings.threads):
+        model = SelfPlayPPO.for_arena(Arena(settings, League(settings, bots), extra_reward))
+        if checkpoint is not None:
+            checkpoint.restore(model)
+        elif start is not None:
+            model.policy.load_weights(start.weights)
+        keeper = Keeper(folder, checkpoint.info.curve if checkpoint else [], progress)
+        if model.num_timesteps >= settings.decisions:  # Finished, but perhaps killed before its bot files.
+            keeper.init_callback(model)
+            keeper.save_bots()
+        else:
+            _learn(model, keeper, callback, fresh=checkpoint is None)
+    return Run(settings, current_bot(model, str(folder or "trained")), model, keeper.curve, folder)
+
+
+def _learn(
+    model: SelfPlayPPO, keeper: Keeper, callback: BaseCallback | list[BaseCallback] | None, fresh: bool
+) -> None:
+    config, folder = model.arena.config, keeper.folder
+    if folder is not None:
+        write_atomically(folder / CONFIG_FILE, config.to_toml())
+        if fresh:
+            clear_run(folder)
+    logger = (
+        Logger(None, []) if folder is None else configure(str(folder / TENSORBOARD_FOLDER), ["tensorboard"])
+    )
+    model.set_logger(logger)
+    callbacks = [keeper, *(callback if isinstance(callback, list) else filter(None, [callback]))]
+    try:
+        model.learn(config.decisions - model.num_timesteps, callbacks, reset_num_timesteps=False)
+    finally:
+        logger.close()
+        model.set_logger(Logger(None, []))
+
+
+def _name_of(game: Game, bot: BotSource) -> str:
+    if not isinstance(bot, str | os.PathLike):
+        return load_bot(game, bot).name
+    return os.fspath(bot)
+
+
+def _checkpoint_to_resume(folder: Path | None, resume: bool, overwrite: bool) -> Checkpoint | None:
+    if resume and (folder is None or overwrite):
+        raise InputError("Resuming needs the run's folder as --out, and does not go with --overwrite.")
+    if folder is None or not run_files(folder):
+        return None
+    if resume:
+        return read_checkpoint(folder / CHECKPOINT_FILE)
+    if not overwrite:
+        raise InputError(
+            f"{folder} already holds a run. Continue it with --resume, or replace it with --overwrite."
+        )
+    return None
+
+
+def _resumed_config(game: Game, checkpoint: Checkpoint, values: dict[str, Any]) -> TrainConfig:
+    stored = {**checkpoint.info.config, "ruleset": checkpoint.info.ruleset}
+    before = build_config(game, stored, "The run to resume")
+    after = build_config(game, merged(stored, values) | {"ruleset": values.get("ruleset", stored["ruleset"])})
+    for key in TrainConfig.model_fields:
+        if key not in _FREE_ON_RESUME and getattr(before, key) != getattr(after, key):
+            raise InputError(
+                f"The run to resume has another {key}: {getattr(before, key)!r:.200}. Leave it out."
+            )
+    return after
+
+
+def _starting_network(config: TrainConfig, source: BotSource | None) -> Network | None:
+    if source is None:
+        return None
+    bot = load_bot(config.game, source)
+    if isinstance(bot, ByRole):
+        bot = bot.bots[bot.game.roles.index(config.learned_roles()[0])]
+    if not isinstance(bot, NeuralBot):
+        raise InputError(f"Training can start only from a trained bot, which '{bot.name}' is not.")
+    return bot.network
+
+
+def _check_device(device: str) -> None:
+    kind, _, index = device.partition(":")
+    if device != "cpu" and not (kind == "cuda" and (index or "0").isdigit()):
+        raise InputError(f"device is cpu, cuda or cuda:N, not {device!r}.")
+    if kind == "cuda" and int(index or 0) >= torch.cuda.device_count():
+        raise InputError(f"device is {device}, but torch sees no such GPU here. Use --device cpu.")
+
+
+@contextmanager
+def _threads(count: int) -> Iterator[None]:
+    """Only the update is worth threads: the rollout's small products would just contend with torch's pool."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        with threadpool_limits(1, user_api="blas"):
+            yield
+    finally:
+        torch.set_num_threads(before)
