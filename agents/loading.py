@@ -1,6 +1,7 @@
 """Finds a bot from what a user typed: a built-in name, a bot file, a run's folder or "module:Class"."""
 
 import os
+import re
 from collections.abc import Callable
 from importlib import import_module
 from importlib.util import find_spec
@@ -11,6 +12,7 @@ from commonground.agents.botfile import SUFFIX, read_bot
 from commonground.agents.neural import NeuralBot
 from commonground.agents.outsider import Actor, OutsiderBot, import_actor
 from commonground.agents.scripted import RandomBot
+from commonground.agents.search import DEFAULT_SIMULATIONS, SearchBot
 from commonground.envs.core.errors import InputError, suggestion
 from commonground.envs.core.files import PathLike, plain_name
 from commonground.envs.core.game import Game
@@ -41,6 +43,8 @@ def load_bot(game: str | Game, bot: BotSource = DEFAULT_BOT, seed: int | None = 
         return _from_run(game, Path(name), seed)
     if os.path.exists(name) or name.endswith(SUFFIX):  # noqa: PTH110
         return _from_file(game, Path(name), name, seed)
+    if (searcher := re.fullmatch(r"(.+)@(\d{1,9})", name)) is not None:
+        return _searching(game, name, searcher[1], int(searcher[2]), seed)
     if ":" in name:
         return OutsiderBot(game, name, import_actor(name, seed))
     raise InputError(
@@ -62,13 +66,23 @@ def _built_in(game: Game) -> dict[str, BotFactory]:
     bots: dict[str, BotFactory] = {}
     if champion_file(game).exists():
         bots["champion"] = lambda game, name, seed: _from_file(game, champion_file(game), name, seed)
+        bots["search"] = lambda game, name, seed: _searching(game, name, "champion", DEFAULT_SIMULATIONS, seed)
     bots["random"] = RandomBot
     package = f"commonground.agents.{game.package}"
     return bots | (import_module(package).BOTS if find_spec(package) else {})
 
 
 def _from_file(game: Game, path: Path, name: str, seed: int | None) -> NeuralBot:
-    return NeuralBot(name, *read_bot(path, game), seed)
+    return NeuralBot(name, *read_bot(path, game), seed, path=path)
+
+
+def _searching(game: Game, name: str, policy: str, simulations: int, seed: int | None) -> Bot:
+    """A name such as "champion@256" is that policy with a search of 256 simulations a move."""
+    bot = load_bot(game, policy, seed)
+    bot = bot.policy if isinstance(bot, SearchBot) else bot
+    if not isinstance(bot, NeuralBot):
+        raise InputError(f"Search needs one trained policy, which '{policy}' is not.")
+    return SearchBot(name, bot, simulations, seed)
 
 
 def _from_run(game: Game, folder: Path, seed: int | None) -> Bot:

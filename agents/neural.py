@@ -1,6 +1,7 @@
 """A bot that samples its moves from a trained network."""
 
 import warnings
+from pathlib import Path
 
 import numpy as np
 
@@ -23,11 +24,13 @@ class NeuralBot(Bot):
         info: BotInfo | None = None,
         seed: int | None = None,
         temperature: float = 1.0,
+        path: Path | None = None,
     ) -> None:
         super().__init__(network.game, name, seed)
         self.network = network
         self.info = info
         self.temperature = temperature
+        self.path = path
         self._warned_of: str | None = None
 
     def choose(self, turns: Turns) -> Array:
