@@ -4,30 +4,32 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
+
 from commonground.envs.common_ground import constants as c
-from commonground.envs.common_ground.board import (
-    add_community_asset,
-    add_defences,
-    add_tiles,
-    recount_community,
-)
-from commonground.envs.common_ground.choices import has_choice
 from commonground.envs.common_ground.collective import may_be_claimed
-from commonground.envs.common_ground.dealing import clear_the_table
 from commonground.envs.common_ground.description import GAME
 from commonground.envs.common_ground.options import CommonGroundOptions
 from commonground.envs.common_ground.records import Private, Public
 from commonground.envs.common_ground.view_checks import check_view
-from commonground.envs.common_ground.view_model import Conduct, Progress, Result, SeatView, Seizure, ViewModel
+from commonground.envs.common_ground.view_kernels import is_asked, set_the_table
+from commonground.envs.common_ground.view_model import Conduct, Progress, Result, Seizure, ViewModel
 from commonground.envs.core.errors import suggestion, validated
 from commonground.envs.core.game import Position, Table
+from commonground.envs.core.layout import LIMIT
 from commonground.envs.core.records import NOBODY, Array, blank
 from commonground.envs.core.views import check_legal, refusal, table_for
 
 __all__ = ["ViewModel", "read_view"]
 
+# Tallies that the table hints at, with the total that stands in for each. The others start from 0.
+GUESSES = {"dirty_acquired": "dirty", "clean_acquired": "clean", "joins": "shares"}
 # Null is no value of these, so it counts as leaving them out.
-_NEVER_NULL = ("options", "tipped", "supply", "drawn", "legal", "legacy", "revealed", "progress", "conduct")
+_NEVER_NULL = {
+    "": ("options", "tipped", "supply", "drawn", "legal"),
+    "seats.*.": ("legacy", "revealed", "progress", "conduct"),
+}
+_HELD = ("asset_legacy", "community_legacy", *GUESSES.values())
 
 
 def read_view(data: Any) -> Position:
@@ -39,12 +41,11 @@ def read_view(data: Any) -> Position:
 
     public = blank(Public)
     public["setup"] = table.setup
-    clear_the_table(table.rules[0], public[0])
+    public["rounds_done"] = view.round - (view.phase != "over" or view.ppm >= table.ruleset.dial.collapse)
+    _read_tiles(view, table, public)
     _read_progress_of_play(view, table, public)
     _read_cards(view, table, public)
-    _read_tiles(view, table, public)
-    for number, seat in enumerate(view.seats):
-        _read_seat(view, number, seat, table, public["seats"][0, number])
+    _read_seats(view, table, public["seats"][0, : table.players])
     if view.seizure:
         _read_seizure(view.seizure, view.phase, table, public)
     if view.result:
@@ -69,7 +70,9 @@ def _left_out(view: ViewModel) -> Iterator[str]:
             given, values = part.model_fields_set, vars(part)
             if len(given) < len(values):
                 yield from (prefix + name for name in values if name not in given)
-            yield from (prefix + name for name in _NEVER_NULL if values.get(name, 0) is None)
+            for name in _NEVER_NULL.get(prefix, ()):
+                if values[name] is None:
+                    yield prefix + name
 
 
 def _options(view: ViewModel, given: Mapping[str, Any]) -> CommonGroundOptions:
@@ -94,12 +97,10 @@ def _fill_in_the_obvious(view: ViewModel, table: Table) -> None:
 
 
 def _read_progress_of_play(view: ViewModel, table: Table, public: Array) -> None:
-    dial = table.ruleset.dial
     public["phase"] = c.PHASES.index(view.phase)
     public["round_number"] = view.round
-    public["rounds_done"] = view.round - (view.phase != "over" or view.ppm >= dial.collapse)
     public["ppm"] = view.ppm
-    passed = sum(mark <= view.ppm for mark in dial.tipping_marks)
+    passed = sum(mark <= view.ppm for mark in table.ruleset.dial.tipping_marks)
     public["tipped"] = passed if view.tipped is None else len(view.tipped)
     public["struck"] = _index(c.DISTRICTS, view.struck)
     for field in ("to_act", "narrator", "turn", "actions_left", "confronted"):
@@ -136,64 +137,78 @@ def _read_cards(view: ViewModel, table: Table, public: Array) -> None:
 
 
 def _read_tiles(view: ViewModel, table: Table, public: Array) -> None:
-    rules, record, assets, supply = table.rules[0], public[0], table.ruleset.asset_keys, public["supply"][0]
-    for owner, stacks in [*enumerate(seat.assets for seat in view.seats), (c.BANK, view.unowned)]:
-        for stack in stacks:
-            asset, district = assets.index(stack.asset), c.DISTRICTS.index(stack.district)
-            supply[asset] -= stack.count
-            add_tiles(rules, record, owner, asset, district, stack.count)
-            if stack.defended:
-                add_defences(public["seats"][0, owner], asset, district, stack.defended)
-    for held in sorted(view.community, key=lambda held: held.round):
-        asset, seizers = assets.index(held.asset), sum(1 << number for number in held.seizers)
-        supply[asset] -= 1
-        add_community_asset(record, asset, c.DISTRICTS.index(held.district), held.round, seizers)
-    recount_community(rules, record)
+    asset, district = table.ruleset.asset_keys.index, c.DISTRICTS.index
+    stacks = [
+        (owner, asset(stack.asset), district(stack.district), stack.count, stack.defended)
+        for owner, held in [*enumerate(seat.assets for seat in view.seats), (c.BANK, view.unowned)]
+        for stack in held
+    ]
+    community = [
+        (asset(held.asset), district(held.district), held.round, sum(1 << number for number in held.seizers))
+        for held in sorted(view.community, key=lambda held: held.round)
+    ]
+    rows = np.array(stacks, np.int64).reshape(-1, 5), np.array(community, np.int64).reshape(-1, 4)
+    set_the_table(table.rules, public, *rows)
 
 
-def _read_seat(view: ViewModel, number: int, seat: SeatView, table: Table, record: Any) -> None:
-    record["capital"], record["votes"], record["revealed"] = seat.capital, seat.votes, seat.revealed
-    record["known_role"] = _index(c.ROLES, seat.role)
-    record["pledge"], record["vote"] = _or_nobody(seat.pledge), _or_nobody(seat.vote)
-    record["suspect"] = _or_nobody(seat.suspect)
-    if seat.accusation:
-        record["accused"], record["accusation_tokens"] = seat.accusation.target, seat.accusation.tokens
-    if seat.legacy is not None:
-        least = int(record["asset_legacy"]) + int(record["community_legacy"])
-        most = least + view.round * (table.ruleset.vote.legacy + table.ruleset.reckoning.legacy)
-        if not least <= seat.legacy <= most:
-            reason = f"its assets, Community shares and any awards make {least} to {most}, not {seat.legacy}."
-            raise refusal(f"seats.{number}.legacy", reason)
-        record["awards"] = seat.legacy - least
-    for field, value in _progress(view, number, seat.progress).items():
-        record[field] = value or 0
-    record["conduct"] = _conduct(seat.conduct, record)
+def _read_seats(view: ViewModel, table: Table, records: Array) -> None:
+    held = [
+        dict(zip(_HELD, row, strict=True)) for row in zip(*(records[f].tolist() for f in _HELD), strict=True)
+    ]
+    rows = [
+        {
+            "capital": seat.capital,
+            "votes": seat.votes,
+            "revealed": seat.revealed,
+            "known_role": _index(c.ROLES, seat.role),
+            "pledge": _or_nobody(seat.pledge),
+            "vote": _or_nobody(seat.vote),
+            "suspect": _or_nobody(seat.suspect),
+            "accused": seat.accusation.target if seat.accusation else NOBODY,
+            "accusation_tokens": seat.accusation.tokens if seat.accusation else 0,
+            "awards": _awards(view, number, table, held[number]),
+            "conduct": _conduct(seat.conduct, held[number]),
+            **_progress(view, number, seat.progress or Progress()),
+        }
+        for number, seat in enumerate(view.seats)
+    ]
+    for field in rows[0]:  # By column, which is several times faster than by seat.
+        records[field] = [row[field] for row in rows]
 
 
-def _progress(view: ViewModel, number: int, given: Progress | None) -> dict[str, Any]:
-    seized = [held.round for held in view.community if number in held.seizers]
-    progress = {"seizures": len(seized), "first_seizure_round": min(seized, default=None)}
-    if given is None:
-        return progress
-    progress |= {name: getattr(given, name) for name in given.model_fields_set}
-    seizures, first = progress["seizures"] or 0, progress["first_seizure_round"]
-    field = f"seats.{number}.progress"
+def _awards(view: ViewModel, number: int, table: Table, held: Mapping[str, int]) -> int:
+    legacy, least = view.seats[number].legacy, held["asset_legacy"] + held["community_legacy"]
+    if legacy is None:
+        return 0
+    most = least + view.round * (table.ruleset.vote.legacy + table.ruleset.reckoning.legacy)
+    if not least <= legacy <= most:
+        reason = f"its assets, Community shares and any awards make {least} to {most}, not {legacy}."
+        raise refusal(f"seats.{number}.legacy", reason)
+    return legacy - least
+
+
+def _progress(view: ViewModel, number: int, given: Progress) -> dict[str, int]:
+    seized, stated = [held.round for held in view.community if number in held.seizers], given.model_fields_set
+    seizures = given.seizures if "seizures" in stated else len(seized)
+    latest = min(seized) if seized else view.round
+    first = given.first_seizure_round if "first_seizure_round" in stated else latest if seizures else None
     if given.dirty_income_rounds > view.round:
-        raise refusal(f"{field}.dirty_income_rounds", f"this is only round {view.round}.")
+        raise refusal(f"seats.{number}.progress.dirty_income_rounds", f"this is only round {view.round}.")
     if seizures < len(seized):
-        raise refusal(f"{field}.seizures", f"the seat shares in {len(seized)} Community assets.")
-    if (first is None) != (seizures == 0) or (first or 0) > min(seized, default=view.round):
-        raise refusal(f"{field}.first_seizure_round", "it is the round of the first seizure, null before that.")
-    return progress
+        raise refusal(
+            f"seats.{number}.progress.seizures", f"the seat shares in {len(seized)} Community assets."
+        )
+    if (first is None) != (seizures == 0) or (first or 0) > latest:
+        reason = "it is the round of the first seizure, and null before that."
+        raise refusal(f"seats.{number}.progress.first_seizure_round", reason)
+    return vars(given) | {"seizures": seizures, "first_seizure_round": first or 0}
 
 
-def _conduct(given: Conduct | None, record: Any) -> list[int]:
+def _conduct(given: Conduct | None, held: Mapping[str, int]) -> list[int]:
     """A tally that is left out is guessed from what the seat holds, where that says anything."""
     if given is not None and len(given.model_fields_set) == c.CONDUCT_COUNT:
         return list(vars(given).values())
-    tallies = dict.fromkeys(c.CONDUCT, 0)
-    for tally, held in (("dirty_acquired", "dirty"), ("clean_acquired", "clean"), ("joins", "shares")):
-        tallies[tally] = min(127, int(record[held]))
+    tallies = dict.fromkeys(c.CONDUCT, 0) | {tally: min(LIMIT, held[of]) for tally, of in GUESSES.items()}
     return list((tallies | (given.model_dump(exclude_unset=True) if given else {})).values())
 
 
@@ -219,7 +234,7 @@ def _read_result(result: Result, ending: Array) -> None:
 def _check_who_is_asked(view: ViewModel, table: Table, public: Array) -> None:
     if view.phase == "claim" and not may_be_claimed(table.rules[0], public[0]):
         raise refusal("phase", "a claim needs a fossil asset, options.baron, and no Baron revealed.")
-    if view.to_act is not None and not has_choice(table.rules[0], public[0], view.to_act):
+    if view.to_act is not None and not is_asked(table.rules, public):
         reason = f"seat {view.to_act} has no choice to make in this {view.phase} phase, so it is not asked."
         raise refusal("to_act", reason)
 
