@@ -39,7 +39,7 @@ class NeuralBot(Bot):
         return self.network.sample(outputs, turns.masks, turns.luck, self.temperature)[0]
 
     def beliefs(self, view: View) -> dict[str, object]:
-        """The chance that each seat holds the hidden role (`"seats"`, in seat order) or that `"nobody"` does."""
+        """The chance that each seat holds the hidden role ("seats", in seat order), or that "nobody" does."""
         position = self.game.read_view(view)
         self.check_ruleset(position.table)
         observations = Turns.at(position, np.zeros(1, np.uint64)).observations

@@ -66,7 +66,8 @@ def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
     stderr = Console(stderr=True)
     columns = (TextColumn(label, markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     with Progress(*columns, console=stderr, transient=True, disable=not stderr.is_terminal) as bar:
-        task = bar.tasks[bar.add_task(label, total=total)]
+        bar.add_task(label, total=total)
+        task = bar.tasks[0]
 
         def advance(amount: int) -> None:
             tenths = int(task.percentage // 10)
