@@ -75,7 +75,7 @@ def play_games(
     watch: Watcher | None = None,
 ) -> Played:
     """Play games `first` to `first + games` of the seed's series, all in memory at once."""
-    _check_count(games)
+    check_game_count(games)
     seeds = game_seeds(seed, games, first)
     batch = Games.dealt(table, seeds)
     seating = lineup.seating(batch.roles, seeds)
@@ -126,7 +126,7 @@ def measure_games(
 
     With an executor, the lineup and `measure` must pickle. `progress` is told each chunk's size.
     """
-    _check_count(games)
+    check_game_count(games)
     job = partial(_measure_chunk, table, lineup, games, seed, measure, events)
     firsts = range(0, games, CHUNK)
     results: Iterator[Measured] = map(job, firsts) if executor is None else executor.map(job, firsts)
@@ -154,6 +154,6 @@ def _measure_chunk(
     return Measured({"number": played.numbers, **columns}, played.failures)
 
 
-def _check_count(games: int) -> None:
+def check_game_count(games: int) -> None:
     if not isinstance(games, int | np.integer) or not 1 <= games <= MAX_GAMES:
         raise InputError(f"A match has 1 to {MAX_GAMES:,} games, not {games!r}.")

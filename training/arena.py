@@ -12,7 +12,7 @@ from commonground.agents.restricted import forbidden_actions
 from commonground.envs.core.chance import derived_seed, game_seeds
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.games import Games
-from commonground.envs.core.records import MAX_SEATS, NOBODY, Array, taken
+from commonground.envs.core.records import NOBODY, Array, taken
 from commonground.training.buffer import Decisions
 from commonground.training.config import TrainConfig
 from commonground.training.league import LEARNER, League
@@ -79,7 +79,7 @@ class Arena:
             rewards = rewards + self.extra_reward(games, decisions)
         forecast = self.coaching.forecasts
         forecasts = forecast(self.table.rules, games.states) if forecast else np.zeros((*rewards.shape, 0))
-        return Batch(decisions, rewards, forecasts, relative_culprits(games), figures | {"aid": aid})
+        return Batch(decisions, rewards, forecasts, games.culprits, figures | {"aid": aid})
 
     def _option_mix(self) -> tuple[Array, Array]:
         """Every combination of the options that vary, and its chance."""
@@ -123,10 +123,3 @@ class Arena:
                 figures[f"wins_{role}"] = float(wins[seats].mean())
                 figures[f"reward_{role}"] = float(games.rewards[seats].mean())
         return figures
-
-
-def relative_culprits(games: Games) -> Array:
-    """[game, seat]: how far clockwise the hidden role sits from that seat, or MAX_SEATS for nobody."""
-    holds, players = games.roles == 1, games.states["public"]["setup"]["players"][:, None]
-    places = (holds.argmax(axis=1)[:, None] - np.arange(MAX_SEATS)) % players
-    return np.where(holds.any(axis=1, keepdims=True), places, MAX_SEATS)

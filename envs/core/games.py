@@ -49,6 +49,13 @@ class Games:
         return np.where(seated, self.states["private"]["role"], NOBODY)
 
     @property
+    def culprits(self) -> Array:
+        """[game, seat]: how far clockwise the hidden role sits from that seat, or MAX_SEATS for nobody."""
+        holds, players = self.roles == 1, self.states["public"]["setup"]["players"][:, None]
+        places = (holds.argmax(axis=1)[:, None] - np.arange(MAX_SEATS)) % players
+        return np.where(holds.any(axis=1, keepdims=True), places, MAX_SEATS)
+
+    @property
     def rewards(self) -> Array:
         """[game, seat], with zeros at empty seats and until a game ends."""
         rewards: Array = self.states["rewards"]
