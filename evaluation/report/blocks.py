@@ -1,0 +1,51 @@
+"""What a page is made of. Every string here is shown as text, never read as markup."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A result in plain words. `section` is the title of the section that holds its figures."""
+
+    claim: str
+    evidence: str
+    advice: str = ""
+    section: str = ""
+    tag: str = ""
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table whose first column names the rows. In a cell like '41% (39 to 43)' the interval is smaller."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Charts that follow one another stand side by side on a wide screen."""
+
+    title: str
+    svg: bytes
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Details:
+    """Blocks that stay folded away until the reader opens them."""
+
+    summary: str
+    blocks: Sequence["Block"]
+
+
+Block = str | Grid | Chart | Details  # A string is a paragraph.
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
