@@ -7,7 +7,7 @@ from commonground.envs.core.files import plain_name
 from commonground.envs.core.game import Game
 
 # Each name is a subpackage whose `description` module holds GAME, beside a `<name>_v0` module.
-GAME_PACKAGES = ("common_ground",)
+GAME_PACKAGES = ("common_ground", "tragedy")
 
 
 def find_game(name: str | Game) -> Game:

@@ -1,0 +1,33 @@
+"""The Tragedy of the Commons, described for the code that serves every game."""
+
+from commonground.envs.core.drivers import Engine
+from commonground.envs.core.game import Game, on_first_use
+from commonground.envs.tragedy.coaching import COACHING
+from commonground.envs.tragedy.constants import ACTIONS, ROLES
+from commonground.envs.tragedy.dealing import deal, imagine
+from commonground.envs.tragedy.history import describe_event
+from commonground.envs.tragedy.observation import LAYOUT, observe
+from commonground.envs.tragedy.options import TragedyOptions
+from commonground.envs.tragedy.records import State
+from commonground.envs.tragedy.rounds import legal, play
+from commonground.envs.tragedy.ruleset import TragedyRuleset
+from commonground.envs.tragedy.view import write_result, write_view
+
+GAME = Game(
+    name="tragedy",
+    title="The Tragedy of the Commons",
+    env_name="tragedy_v0",
+    roles=ROLES,
+    seat_counts=range(1, 7),
+    options=TragedyOptions,
+    ruleset=TragedyRuleset,
+    engine=Engine(State, LAYOUT, deal, play, legal, observe, imagine),
+    action_parts=[(action,) for action in ACTIONS],
+    coaching=COACHING,
+    write_view=write_view,
+    read_view=on_first_use(f"{__package__}.view_reading:read_view"),
+    write_result=write_result,
+    describe_event=describe_event,
+    draw_text=on_first_use(f"{__package__}.text:draw_text"),
+    draw_picture=on_first_use(f"{__package__}.picture:draw_picture"),
+)
