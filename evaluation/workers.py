@@ -81,7 +81,7 @@ def _run_prepared(job: Callable[..., Any], arguments: tuple[Any, ...], keywords:
 
 
 def _rehearse(table: Table, lineups: Iterable[Lineup]) -> bool:
-    """Compiles the kernels once for all workers, and refuses a bad bot early. True if any bot is an outsider."""
+    """Compiles the kernels once for all workers, and refuses a bad bot early. True if there are outsiders."""
     has_outsiders = False
     for lineup in lineups:
         bots = lineup.load(0)
