@@ -69,13 +69,13 @@ def _lead(states: Array) -> Array:
 
 COACHING = Coaching(
     option_mix={
-        "players": {1: 6, 2: 1.5, 3: 1, 4: 3, 5: 0.7, 6: 0.7},
+        "players": {1: 4, 2: 1.5, 3: 1.2, 4: 4, 5: 0.8, 6: 0.8},
         "limit": {"game": 1, "round": 1},
         "private_bonus": {False: 3, True: 1},
         "common_bonus": {False: 3, True: 1},
         "face_cards": {False: 4, True: 1},
         "low_deck": {False: 4, True: 1},
-        "talk": {False: 4, True: 1},
+        "talk": {False: 2, True: 1},
         "reward": {"win": 4, "score": 1},
     },
     wins=wins,
@@ -84,5 +84,14 @@ COACHING = Coaching(
     shaping=shaping,
     forecasts=forecasts,
     forecast_count=2,
-    config={"league": {"styles": {"farmer": ["counter", "bluffer", "random"]}}},
+    config={
+        "ppo": {
+            "hidden": [128, 96],
+            "games_per_batch": 1024,
+            "minibatch": 1024,
+            "learning_rate": [1.5e-3, 5e-5],
+            "entropy": [0.03, 0.004],
+        },
+        "league": {"styles": {"farmer": ["counter", "bluffer", "random"]}},
+    },
 )
