@@ -1,4 +1,6 @@
-"""Scripted Common Ground bots. Each can be dealt either role, so each names a Citizen and a Baron style."""
+"""Built-in Common Ground bots. Each can be dealt either role, so each has a Citizen and a Baron style."""
+
+from math import inf
 
 from commonground.agents.bot import Bot
 from commonground.agents.common_ground.strategy import COOPERATOR, FREE_RIDER, IDLE, Style, decide
@@ -8,10 +10,16 @@ from commonground.envs.core.game import Game
 from commonground.envs.core.records import blank
 
 
-def styled(citizen: int = COOPERATOR, turns_in: int = 7, wariness: float = 2.5) -> BotFactory:
+def styled(
+    citizen: int = COOPERATOR,
+    turns_in: int = 7,
+    wariness: float = 2.5,
+    compares: bool = False,
+    all_in: bool = False,
+) -> BotFactory:
     def make(game: Game, name: str, seed: int | None) -> Bot:
         style = blank(Style)
-        style[0] = (citizen, turns_in, wariness)
+        style[0] = (citizen, turns_in, wariness, compares, all_in)
         return ScriptedBot(game, name, decide, style, seed)
 
     return make
@@ -20,7 +28,11 @@ def styled(citizen: int = COOPERATOR, turns_in: int = 7, wariness: float = 2.5) 
 BOTS: dict[str, BotFactory] = {
     "cooperator": styled(),
     "free_rider": styled(FREE_RIDER),
+    "trusting": styled(wariness=inf),
+    "paranoid": styled(wariness=-inf, all_in=True),
+    "conduct_reading": styled(wariness=2.0, compares=True),
     "overt": styled(turns_in=1),
-    "sleeper": styled(),
     "idle": styled(IDLE),
+    "sleeper": styled(),
+    **{f"sleeper_{turns_in}": styled(turns_in=turns_in) for turns_in in range(2, 10)},
 }

@@ -29,14 +29,27 @@ def suspicion(seat: Seat) -> float:
 
 
 @kernel
-def prime_suspect(public: Public, number: int, wariness: float) -> int:
+def standing_out(public: Public, number: int) -> float:
+    """Suspicion beyond the table's habit, since what everyone does marks nobody, and a little for hearsay."""
+    habit, seats, named = 0.0, 0, 0
+    for other in range(public.setup.players):
+        named += int(public.seats[other].suspect == number)
+        if other != number and public.seats[other].known_role == NOBODY:
+            habit += suspicion(public.seats[other])
+            seats += 1
+    return suspicion(public.seats[number]) - habit / max(seats, 1) + 0.5 * named
+
+
+@kernel
+def prime_suspect(public: Public, number: int, wariness: float, compares: bool) -> int:
     """The most suspicious seat that may be accused, if it scores above `wariness`."""
     suspect, worst = NOBODY, wariness
     for other in range(public.setup.players):
         if public.seats[other].revealed and public.seats[other].known_role == c.BARON:
             return NOBODY
-        if may_accuse(public, number, other) and suspicion(public.seats[other]) > worst:
-            suspect, worst = other, suspicion(public.seats[other])
+        score = standing_out(public, other) if compares else suspicion(public.seats[other])
+        if may_accuse(public, number, other) and score > worst:
+            suspect, worst = other, score
     return suspect
 
 

@@ -7,7 +7,7 @@ from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.initiative import votes_committed, votes_needed
 from commonground.envs.common_ground.records import Private, Public, Rules
 from commonground.envs.core.kernel import kernel
-from commonground.envs.core.records import NOBODY, Array, Float64, Int16, Record
+from commonground.envs.core.records import NOBODY, Array, Flag, Float64, Int16, Record
 from commonground.envs.core.seats import places_after
 
 COOPERATOR, FREE_RIDER, IDLE = range(3)
@@ -17,6 +17,8 @@ class Style(Record):
     citizen: Int16  # How it plays as a Citizen, and as a Baron until it turns. IDLE never turns.
     turns_in: Int16  # The round from which, as the Baron, it heats the world.
     wariness: Float64  # The suspicion above which it accuses.
+    compares: Flag  # Whether it weighs each seat against the rest of the table, and heeds who is named.
+    all_in: Flag  # Whether it accuses with every token that it may.
 
 
 @kernel
@@ -40,7 +42,7 @@ def decide(
         tokens = tokens_to_commit(rules, public, number, COOL_THE_WORLD if phase == c.PLEDGE else aim)
         return (a.DO_PLEDGE if phase == c.PLEDGE else a.DO_VOTE) + tokens - 1 if tokens else a.PASS
     if phase == c.SUSPECT or phase == c.ACCUSE:
-        return accusation(rules, public, number, style.wariness) if aim == COOL_THE_WORLD else a.PASS
+        return accusation(rules, public, number, style) if aim == COOL_THE_WORLD else a.PASS
     if phase == c.JOIN:
         return a.PASS if aim == HEAT_THE_WORLD else a.DO_JOIN
     if phase == c.RECRUIT:
@@ -65,13 +67,14 @@ def tokens_to_commit(rules: Rules, public: Public, number: int, aim: int) -> int
 
 
 @kernel
-def accusation(rules: Rules, public: Public, number: int, wariness: float) -> int:
-    suspect = prime_suspect(public, number, wariness)
+def accusation(rules: Rules, public: Public, number: int, style: Style) -> int:
+    suspect = prime_suspect(public, number, style.wariness, style.compares)
     if suspect == NOBODY:
         return a.PASS
     places = places_after(number, suspect, public.setup.players)
     if public.phase == c.SUSPECT:
         return a.DO_SUSPECT + places - 1
     # Tokens are worth keeping for Initiatives, unless a reveal ends the Baron's game.
-    tokens = min(public.seats[number].votes, rules.reckoning_max_tokens if public.setup.unmasking else 1)
+    most = rules.reckoning_max_tokens if public.setup.unmasking or style.all_in else 1
+    tokens = min(public.seats[number].votes, most)
     return a.DO_ACCUSE + (places - 1) * c.MAX_TOKENS + tokens - 1

@@ -1,0 +1,83 @@
+"""Barons who borrow another bot's Citizen play."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from commonground.agents.bot import Bot, Turns
+from commonground.envs.common_ground import actions as a
+from commonground.envs.common_ground import constants as c
+from commonground.envs.core.chance import scrambled
+from commonground.envs.core.game import Position
+from commonground.envs.core.records import Array
+
+_HALF = np.uint64(32)
+_MIMIC_DRAWS = 4
+
+
+def game_luck(turns: Turns, purpose: str) -> Array:
+    """A number for each row that holds for the whole game: a seat's luck only counts up from its start."""
+    return (scrambled(turns.luck >> _HALF, purpose) >> _HALF).astype(np.int64)
+
+
+class Disguised(Bot):
+    """As the Baron it plays exactly as `citizen` would with a random Agenda, so nothing can give it away.
+
+    A match draws the Agenda afresh for each game. A view does not say which game it is from, so through
+    `act` the bot keeps one Agenda for life.
+    """
+
+    def __init__(self, citizen: Bot, name: str, seed: int | None = None) -> None:
+        super().__init__(citizen.game, name, seed)
+        self.citizen = citizen
+        self._own_luck = self._random.integers(2**32, dtype=np.uint64) << _HALF
+
+    def choose(self, turns: Turns) -> Array:
+        return self.citizen.choose(as_citizens(turns))
+
+    def turns_at(self, position: Position) -> Turns:
+        turns = super().turns_at(position)
+        return replace(turns, luck=self._own_luck | turns.luck >> _HALF)
+
+
+class Mimic(Disguised):
+    """As the Baron it draws a few moves that `citizen` might make, and plays the most harmful of them."""
+
+    def choose(self, turns: Turns) -> Array:
+        disguised, actions = as_citizens(turns), super().choose(turns)
+        rows = np.flatnonzero(turns.known[1]["role"] == c.BARON)
+        if len(rows):
+            barons = disguised.only(rows)
+            lucks = (scrambled(barons.luck, f"mimic {draw}") for draw in range(1, _MIMIC_DRAWS))
+            draws = np.stack(
+                [actions[rows], *(self.citizen.choose(replace(barons, luck=each)) for each in lucks)]
+            )
+            actions[rows] = draws[harm(barons, draws).argmax(axis=0), np.arange(len(rows))]
+        return actions
+
+
+def as_citizens(turns: Turns) -> Turns:
+    """The same decisions, with each Baron believing itself a Citizen. Failures are shared with `turns`."""
+    public, private = turns.known[0], turns.known[1].copy()
+    barons = private["role"] == c.BARON
+    private["role"] = c.CITIZEN
+    private["agenda"][barons] = (game_luck(turns, "agenda") % c.AGENDA_COUNT)[barons]
+    observations, masks = turns.table.look(public, private, turns.seats)
+    return replace(turns, observations=observations, masks=masks, fetch_known=lambda: (public, private))
+
+
+def harm(turns: Turns, actions: Array) -> Array:
+    """A rough rank of how much each action, [draw, row], helps the Dial up. Doing nothing is 0."""
+    verb, tokens = a.VERB_OF[actions], a.TOKENS_OF[actions]
+    heat = turns.table.rules[0]["assets"]["heat"][a.ASSET_OF[actions]]
+    initiative = turns.table.game.layout.named(turns.observations)["initiative_dial"]
+    acquires = (verb == a.BUILD) | (verb == a.BUY)
+    cases = (
+        ((verb == a.BUILD) & (heat == c.DIRTY), 2),
+        (acquires & (heat == c.CLEAN), -2),
+        ((verb == a.RETIRE) | (verb == a.SEIZE), -2),
+        (verb == a.DO_JOIN, -1),
+        ((verb == a.DO_RECRUIT) | (verb == a.DO_SUPPORT), 1),
+        (verb == a.DO_VOTE, tokens * np.sign(initiative)),
+    )
+    return np.select([case for case, _ in cases], [rank for _, rank in cases], 0)
