@@ -1,7 +1,9 @@
 """The PettingZoo AEC environment. It checks order and legality itself, as wrappers would cap its speed."""
 
 import json
+import operator
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,7 @@ from commonground.envs.core.record import read_record, write_record
 from commonground.envs.core.records import MAX_SEATS, NOBODY, Array, blank
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
+_NOT_DEALT = "Call reset() before playing."
 
 
 class GameEnv(AECEnv):
@@ -45,6 +48,10 @@ class GameEnv(AECEnv):
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._seed: int | None = None
         self._games: Games | None = None
+        self._to_act = NOBODY
+        # Of the seat to act. Each step overwrites them, so only copies are handed out.
+        self._observation = np.zeros(game.layout.size, np.int8)
+        self._mask = np.zeros(game.action_count, np.int8)
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
@@ -58,10 +65,9 @@ class GameEnv(AECEnv):
         self._seed = derived_seed(self._seed or 0, "next") if follows else checked_seed(seed)
         self._games = Games.dealt(self.table, np.array([self._seed], np.uint64))
         self._moves: list[int] = []
-        log = self._games.states[0].log
         self._history = blank(Event, 8 * MAX_EVENTS_A_STEP)
-        self._logged = int(log.count)
-        self._history[: self._logged] = log.events[: self._logged]
+        self._bind()
+        self._to_act, self._logged = self._play(0, NOBODY)
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -69,53 +75,55 @@ class GameEnv(AECEnv):
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self._skip_agent_selection = None
-        self._refresh()
-
-    def _refresh(self) -> None:
-        """Rebuild the buffers that `step` keeps current from the state, after a deal or a copy."""
-        self._to_act = int(self.games.to_act[0])
-        self._observation, self._mask = self._look(max(self._to_act, 0))
-        self._buffers = self.table.game.layout.named(self._observation[None]), self._mask[None]
-        if self._to_act != NOBODY:
+        if self._to_act == NOBODY:  # Under some rulesets a deal ends before anyone is asked.
+            self._finish()
+        else:
             self.agent_selection = self.possible_agents[self._to_act]
+
+    def _bind(self) -> None:
+        """Fix all that does not change from step to step, since each lookup counts at this speed."""
+        table = self.table
+        buffers = table.game.layout.named(self._observation[None]), self._mask[None]
+        self._play = partial(
+            table.game.drivers.step_one, table.rules, self.games.states, *buffers, self._history
+        )
+        self._room = len(self._history) - MAX_EVENTS_A_STEP
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in self.__dict__.items() if name != "_play"}
 
     def __setstate__(self, values: dict[str, Any]) -> None:
         self.__dict__.update(values)
         if self._games is not None:
-            self._refresh()
+            self._bind()
 
     @property
     def games(self) -> Games:
         """The true state, secrets included, as a batch of one."""
         if self._games is None:
-            raise InputError("Call reset() before playing.")
+            raise InputError(_NOT_DEALT)
         return self._games
 
     def observe(self, agent: str) -> dict[str, Array]:
         """The seat's observation and mask. The mask is empty unless the seat is to act."""
         seat = self._seat(agent)
-        if self._games is not None and seat == self._to_act:
+        if seat == self._to_act:
             return {"observation": self._observation.copy(), "action_mask": self._mask.copy()}
-        observation, mask = self._look(seat)
-        return {"observation": observation, "action_mask": mask}
+        observations, masks = self.games.look(np.zeros(1, np.int64), np.array([seat]))
+        return {"observation": observations[0], "action_mask": masks[0].view(np.int8)}
 
     def step(self, action: int | np.integer | str | None) -> None:
         """Play an action, by index or by name. An illegal one raises and changes nothing."""
-        states = self.games.states
         if self._to_act == NOBODY:
-            if action is not None or not self.agents:
-                raise IllegalMoveError("The game is over: each agent steps once with None, then reset().")
-            self._was_dead_step(action)
+            self._leave(action)
             return
         move = action if type(action) is int else self._index_of(action)
         if not (0 <= move < len(self._mask) and self._mask[move]):
             raise self._refusal(action)
-        if self._logged + MAX_EVENTS_A_STEP > len(self._history):
+        if self._logged > self._room:
             self._history = np.resize(self._history, 2 * len(self._history)).view(self._history.dtype)
-        table = self.table
-        self._to_act, self._logged = table.game.drivers.step_one(
-            table.rules, states, move, *self._buffers, self._history, self._logged
-        )
+            self._bind()
+        self._to_act, self._logged = self._play(self._logged, move)
         self._moves.append(move)
         if self._to_act == NOBODY:
             self._finish()
@@ -124,14 +132,19 @@ class GameEnv(AECEnv):
         if self.render_mode == "human":
             self.render()
 
+    def _leave(self, action: Any) -> None:
+        if self._games is None:
+            raise InputError(_NOT_DEALT)
+        if action is not None or not self.agents:
+            raise IllegalMoveError("The game is over: each agent steps once with None, then reset().")
+        self._was_dead_step(action)
+
     def _index_of(self, action: Any) -> int:
         if isinstance(action, str):
             return self.table.action_index.get(action, NOBODY)
-        if isinstance(action, bool | np.bool_):
-            return NOBODY
         try:
-            return int(action.__index__())
-        except (AttributeError, TypeError):
+            return NOBODY if isinstance(action, bool) else operator.index(action)
+        except TypeError:
             return NOBODY
 
     def _refusal(self, action: Any) -> IllegalMoveError:
@@ -152,10 +165,6 @@ class GameEnv(AECEnv):
             return self._seats[agent]
         except KeyError:
             raise InputError(f"The agents are {', '.join(self._seats)}, not {agent!r}.") from None
-
-    def _look(self, seat: int) -> tuple[Array, Array]:
-        observations, masks = self.games.look(np.zeros(1, np.int64), np.array([seat]))
-        return observations[0], masks[0].view(np.int8)
 
     def state(self) -> Array:
         """For centralised critics: every seat's observation in seat order, with zeros for empty seats."""

@@ -1,14 +1,14 @@
 """The batch environment: many games stepped in one call, each restarting when it ends."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-from itertools import pairwise
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from commonground.envs.core.chance import checked_seed, game_seeds
-from commonground.envs.core.drivers import first_illegal
+from commonground.envs.core.drivers import FOLLOWED, PLAYED, SHARE, first_illegal
 from commonground.envs.core.errors import IllegalMoveError, InputError
 from commonground.envs.core.game import Table
 from commonground.envs.core.games import Games
@@ -16,6 +16,7 @@ from commonground.envs.core.records import NOBODY, Array, blank
 
 MAX_GAMES = 1_000_000
 MAX_THREADS = 256
+_MOST_EMPTY_DEALS = 200
 
 
 class BatchEnv:
@@ -37,63 +38,63 @@ class BatchEnv:
         self.action_names = table.action_names
         self.observation_size = table.game.layout.size
         self.endings = Games(table, blank(table.game.engine.state, games if keep_endings else 0))
-        edges = np.linspace(0, games, min(threads, games) + 1).astype(int)
-        self._shares = [slice(start, stop) for start, stop in pairwise(edges.tolist())]
+        self._helpers = min(int(threads) - 1, (self.num_games - 1) // SHARE)
+        self._tally = np.zeros(3, np.int64)
         self.reset(seed)
 
     def reset(self, seed: int | None = None) -> None:
         self.seeds = game_seeds(checked_seed(seed), self.num_games)
         self.games = Games.dealt(self.table, self.seeds)
-        self._masks = self.games.look(*self.games.waiting())[1].view(np.int8)
-        self._ready: tuple[Array, Array] | None = None
+        self._pass_over_empty_deals()
+        self._ready: tuple[Array, Array, Array] | None = self._look()
+        self._masks = self._ready[1].view(np.int8).copy()  # Callers may change theirs.
+
+    def _pass_over_empty_deals(self) -> None:
+        for _ in range(_MOST_EMPTY_DEALS):
+            over = np.flatnonzero(self.games.to_act == NOBODY)
+            if not len(over):
+                return
+            self.seeds[over] += np.uint64(self.num_games)
+            self.games.states[over] = Games.dealt(self.table, self.seeds[over]).states
+        raise InputError("With this ruleset the games end before any seat is asked for a move.")
 
     def observe(self) -> tuple[Array, Array, Array]:
         """int8 observations, boolean masks and seats, a row for each game. The arrays are yours to keep."""
-        if self._ready is None:
-            games, seats = self.games.waiting()
-            return *self.games.look(games, seats), seats
-        (observations, seats), self._ready = self._ready, None
-        return observations, self._masks.view(np.bool_).copy(), seats
+        ready, self._ready = self._ready, None
+        return ready or self._look()
+
+    def _look(self) -> tuple[Array, Array, Array]:
+        games, seats = self.games.waiting()
+        return *self.games.look(games, seats), seats
 
     def step(self, actions: ArrayLike) -> tuple[Array, Array]:
         """Returns `rewards[game, seat]` and `done[game]`. One illegal action raises and moves no game."""
         moves = checked_actions(self.table, self._masks, actions)
         count, table = self.num_games, self.table
-        rewards = np.zeros((count, self.players), np.float32)
-        done = np.zeros(count, np.bool_)
+        rewards, done = np.zeros((count, self.players), np.float32), np.zeros(count, np.bool_)
         observations = np.empty((count, self.observation_size), np.int8)
-        seats = np.empty(count, np.int64)
-        outputs = (
-            rewards,
-            done,
-            self.endings.states,
-            table.game.layout.named(observations),
-            self._masks,
-            seats,
+        masks, seats = np.empty_like(self._masks), np.empty(count, np.int64)
+        tally_before, self._tally = self._tally, np.zeros(3, np.int64)
+        step = partial(
+            table.game.drivers.step_batch,
+            *(table.rules, self.games.states, table.setup, self.seeds, moves),
+            *(rewards, done, self.endings.states, table.game.layout.named(observations), masks, self._masks),
+            *(seats, self._tally, tally_before),
         )
-
-        def step_share(share: slice) -> None:
-            table.game.drivers.step_batch(
-                table.rules,
-                self.games.states[share],
-                table.setup,
-                self.seeds[share],
-                np.uint64(count),
-                moves[share],
-                *(output[share] for output in outputs),
-            )
-
-        others = [_threads(len(self._shares) - 1).submit(step_share, share) for share in self._shares[1:]]
-        step_share(self._shares[0])
-        for other in others:
-            other.result()
-        self._ready = observations, seats
+        helpers = [_threads(self._helpers).submit(step, FOLLOWED) for _ in range(self._helpers)]
+        if not step(PLAYED):
+            for helper in helpers:
+                helper.result()
+        self._ready = observations, masks.view(np.bool_), seats
         return rewards, done
 
 
 def checked_actions(table: Table, masks: Array, actions: ArrayLike) -> Array:
     """The actions as int64, if there is a legal one for each mask."""
-    given = np.asarray(actions)
+    try:
+        given = np.asarray(actions)
+    except ValueError:
+        raise IllegalMoveError(f"step takes {len(masks)} integers, one a game, not a ragged list.") from None
     if given.shape != (len(masks),) or given.dtype.kind not in "iu":
         raise IllegalMoveError(
             f"step takes {len(masks)} integers, one a game, not {given.dtype} of shape {given.shape}."
@@ -109,3 +110,7 @@ def checked_actions(table: Table, masks: Array, actions: ArrayLike) -> Array:
 @cache
 def _threads(count: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(count)
+
+
+if hasattr(os, "register_at_fork"):  # A forked child has none of its parent's threads.
+    os.register_at_fork(after_in_child=_threads.cache_clear)

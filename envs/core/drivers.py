@@ -12,7 +12,13 @@ import numpy as np
 
 from commonground.envs.core.kernel import kernel, specialised
 from commonground.envs.core.layout import Layout
+from commonground.envs.core.machine import CACHE_LINE, fetch_add, prefetch
 from commonground.envs.core.records import NOBODY, Array, Record, blank
+
+SHARE = 16  # Games that a thread takes at a time.
+PATIENCE = 30_000  # Looks at a count before giving up: about 0.1 ms.
+# A batch step's tally of games: taken by a thread, played, and followed by the next step.
+TAKEN, PLAYED, FOLLOWED = range(3)
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,7 @@ class Drivers(NamedTuple):
     show: Callable[..., None]
     advance: Callable[..., None]
     step_one: Callable[..., tuple[int, int]]
-    step_batch: Callable[..., None]
+    step_batch: Callable[..., bool]
     fill_in: Callable[..., None]
 
 
@@ -49,6 +55,7 @@ see: Any = None
 restart: Any = None
 BLANK_STATE: Any = None
 BLANK_OBSERVATION: Any = None
+BUSY_BYTES: Any = None  # How far into a state a step usually reaches: up to its first events.
 
 
 def drivers_for(engine: Engine) -> Drivers:
@@ -56,6 +63,7 @@ def drivers_for(engine: Engine) -> Drivers:
         name: getattr(engine, name) for name in ("play", "deal", "legal", "observe", "imagine")
     }
     bound |= {"BLANK_STATE": blank(engine.state), "BLANK_OBSERVATION": blank(engine.layout.record)}
+    bound["BUSY_BYTES"] = bound["BLANK_STATE"].dtype.fields["log"][1] + 2 * CACHE_LINE
     bound |= {"see": specialised(_see, **bound), "restart": specialised(_restart, **bound)}
     loops: list[Any] = [_start, _look, _show, _advance, _step_one, _step_batch, _fill_in]
     return Drivers(*(specialised(loop, **bound) for loop in loops))
@@ -101,12 +109,13 @@ def _advance(rules: Array, states: Array, games: Array, actions: Array) -> None:
 
 
 def _step_one(
-    rules: Array, states: Array, action: int, observations: Array, masks: Array, history: Array, logged: int
+    rules: Array, states: Array, observations: Array, masks: Array, history: Array, logged: int, action: int
 ) -> tuple[int, int]:
-    """Play, keep the events and look for the next seat, in one call from Python."""
+    """Play (unless the action is NOBODY), keep the events and look for the next seat, in one call."""
     state = states[0]
-    state.log.count = 0
-    play(rules[0], state, action)
+    if action != NOBODY:
+        state.log.count = 0
+        play(rules[0], state, action)
     for index in range(state.log.count):
         history[logged + index] = state.log.events[index]
     seat = np.int64(state.public.to_act)
@@ -120,30 +129,54 @@ def _step_batch(
     states: Array,
     setup: Array,
     seeds: Array,
-    seed_stride: np.uint64,
     actions: Array,
     rewards: Array,
     done: Array,
     endings: Array,
     observations: Array,
     masks: Array,
+    kept_masks: Array,
     seats: Array,
-) -> None:
-    """Play a move in every game, restart those that end and look for each next seat, in one pass."""
-    for game in range(len(states)):
-        state = states[game]
-        state.log.count = 0
-        play(rules[0], state, actions[game])
-        if state.public.to_act == NOBODY:
-            done[game] = True
-            for seat in range(rewards.shape[1]):
-                rewards[game, seat] = state.rewards[seat]
-            if len(endings):
-                endings[game] = state
-            seeds[game] += seed_stride
-            restart(rules[0], states, game, setup[0], seeds[game])
-        seats[game] = state.public.to_act
-        see(rules[0], state.public, state.private[seats[game]], seats[game], observations, masks, game)
+    tally: Array,
+    tally_before: Array,
+    awaited: int,
+) -> bool:
+    """Play a move in every game, restart those that end and look for each next seat, in one pass.
+
+    Threads that call this with one `tally` share the games out, a few at a time. Each then watches the count
+    `awaited` for a moment, and returns whether it filled: going to sleep, or meeting another thread at the
+    interpreter's lock, would cost a fifth of a step. So the caller awaits PLAYED, and its helpers FOLLOWED.
+    """
+    count = len(states)
+    fetch_add(tally_before, FOLLOWED, count)
+    while True:
+        first = fetch_add(tally, TAKEN, SHARE)
+        if first >= count:
+            break
+        last = min(first + SHARE, count)
+        for game in range(first, last):
+            prefetch(states, game + 1, BUSY_BYTES)
+            state = states[game]
+            state.log.count = 0
+            play(rules[0], state, actions[game])
+            if state.public.to_act == NOBODY:
+                done[game] = True
+                for seat in range(rewards.shape[1]):
+                    rewards[game, seat] = state.rewards[seat]
+                if len(endings):
+                    endings[game] = state
+            while state.public.to_act == NOBODY:  # Under some rulesets a deal ends before anyone is asked.
+                seeds[game] += np.uint64(count)
+                restart(rules[0], states, game, setup[0], seeds[game])
+            seats[game] = state.public.to_act
+            see(rules[0], state.public, state.private[seats[game]], seats[game], observations, masks, game)
+            for action in range(masks.shape[1]):
+                kept_masks[game, action] = masks[game, action]
+        fetch_add(tally, PLAYED, last - first)
+    for _ in range(PATIENCE):
+        if fetch_add(tally, awaited, 0) >= count:
+            return True
+    return False
 
 
 def _fill_in(
