@@ -1,13 +1,16 @@
 """Who sits where."""
 
+import os
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from commonground.agents.bot import Bot
-from commonground.agents.loading import DEFAULT_BOT, BotSource, load_bot
+from commonground.agents.loading import DEFAULT_BOT, BotSource, bot_names, load_bot
 from commonground.envs.core.chance import scrambled
 from commonground.envs.core.errors import InputError
+from commonground.envs.core.files import PathLike
 from commonground.envs.core.game import Game
 from commonground.envs.core.records import NOBODY, Array
 from commonground.envs.registry import find_game
@@ -37,6 +40,15 @@ class Lineup:
             self._first_of_role.append(len(self.sources))
             self.sources += list(chosen) if isinstance(chosen, list | tuple) else [chosen]  # type: ignore[list-item]
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Bot files travel as weights, since a worker on another machine may not have the path."""
+        paths = {source for source in self.sources if isinstance(source, str | os.PathLike)}
+        loaded = {path: load_bot(self.game, path, 0) for path in paths if _is_bot_path(self.game, path)}
+        sources = [
+            loaded.get(each, each) if isinstance(each, str | os.PathLike) else each for each in self.sources
+        ]
+        return {**self.__dict__, "sources": sources}
+
     def index(self, role: str, place: int = 0) -> int:
         """What `Played.seating` holds where that bot of the role's list sat."""
         return self._first_of_role[self.game.roles.index(role)] + place
@@ -58,6 +70,10 @@ class Lineup:
             holds = roles == role
             seating[holds] = np.minimum(first + shuffled_places(holds, seeds), end - 1)[holds]
         return seating
+
+
+def _is_bot_path(game: Game, source: PathLike) -> bool:
+    return source not in bot_names(game) and os.path.exists(source)  # noqa: PTH110
 
 
 def shuffled_places(holds: Array, seeds: Array) -> Array:

@@ -24,11 +24,16 @@ def rate(happened: ArrayLike, confidence: float = CONFIDENCE) -> Estimate:
     games = len(values)
     if games == 0:
         return Estimate(value=None, low=None, high=None, games=0)
-    share, z = float(values.mean()), float(special.ndtri(0.5 + confidence / 2))
-    centre = (share + z * z / (2 * games)) / (1 + z * z / games)
-    reach = z * (share * (1 - share) / games + z * z / (4 * games**2)) ** 0.5 / (1 + z * z / games)
-    low, high = max(0.0, min(share, centre - reach)), min(1.0, max(share, centre + reach))
+    share = float(values.mean())
+    low, high = wilson(share, games, confidence)
     return Estimate(value=share, low=low, high=high, games=games)
+
+
+def wilson(share: float, trials: float, confidence: float = CONFIDENCE) -> tuple[float, float]:
+    z = float(special.ndtri(0.5 + confidence / 2))
+    centre = (share + z * z / (2 * trials)) / (1 + z * z / trials)
+    reach = z * (share * (1 - share) / trials + z * z / (4 * trials**2)) ** 0.5 / (1 + z * z / trials)
+    return max(0.0, min(share, centre - reach)), min(1.0, max(share, centre + reach))
 
 
 def mean(values: ArrayLike, confidence: float = CONFIDENCE) -> Estimate:

@@ -70,7 +70,7 @@ class Arena:
             roles = " or ".join(self.config.learned_roles())
             raise InputError(f"With these options and games_per_batch, a batch has no {roles} to train.")
         figures = self._figures(games, seating == LEARNER)
-        first_role_wins = figures.get(f"wins_{self.table.game.roles[0]}", 0.5)
+        first_role_wins = figures.get(f"wins_{self.table.game.roles[0]}", 0.5) if aid else 0.5
         self.handicap = float(
             np.clip(self.handicap + _HANDICAP_STEP * (first_role_wins - 0.5), *_HANDICAP_RANGE)
         )

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Annotated, Any
 
@@ -60,19 +60,26 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
     console().print(table)
 
 
+class ProgressBar:
+    """Call it with each amount done. Off a terminal, long work prints a line a tenth."""
+
+    def __init__(self, display: Progress, label: str, total: int | None) -> None:
+        display.add_task(label, total=total)
+        self._display, self._task = display, display.tasks[0]
+
+    def __call__(self, amount: int) -> None:
+        self.reach(self._task.completed + amount, self._task.total)
+
+    def reach(self, done: float, total: float | None) -> None:
+        task, tenths = self._task, self._task.percentage // 10
+        self._display.update(task.id, completed=done, total=total)
+        if self._display.disable and task.percentage // 10 > tenths and (task.elapsed or 0) > 5:
+            notice(f"{task.description}: {task.percentage:.0f}%")
+
+
 @contextmanager
-def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
-    """Yields a function to call with each amount done. Off a terminal, long work prints a line a tenth."""
+def progress_bar(label: str, total: int | None) -> Iterator[ProgressBar]:
     stderr = Console(stderr=True)
     columns = (TextColumn(label, markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-    with Progress(*columns, console=stderr, transient=True, disable=not stderr.is_terminal) as bar:
-        bar.add_task(label, total=total)
-        task = bar.tasks[0]
-
-        def advance(amount: int) -> None:
-            tenths = int(task.percentage // 10)
-            bar.advance(task.id, amount)
-            if not stderr.is_terminal and task.percentage // 10 > tenths and (task.elapsed or 0) > 5:
-                notice(f"{label}: {task.percentage:.0f}%")
-
-        yield advance
+    with Progress(*columns, console=stderr, transient=True, disable=not stderr.is_terminal) as display:
+        yield ProgressBar(display, label, total)

@@ -17,7 +17,7 @@ from commonground.envs.core.game import Game, Table
 from commonground.envs.core.ruleset import Ruleset
 from commonground.envs.registry import all_games, find_game
 
-_BOT = "a built-in name, a bot file, a training folder or module:Class"
+_BOT = "a built-in name, a bot file, a training folder, module:Class or exec:COMMAND"
 
 GameName = Annotated[str, typer.Argument(metavar="GAME", help=" or ".join(game.name for game in all_games()))]
 RulesetFile = Annotated[Path | None, typer.Option("--ruleset", help="A TOML file of rule values to change.")]

@@ -47,4 +47,4 @@ def rules(
         ),
     )
     if chosen.is_variant():
-        console().print("A printed value is changed, so this is a variant of the game.")
+        console().print("A printed value or a card is changed, so this is a variant of the game.")

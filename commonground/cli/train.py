@@ -1,9 +1,8 @@
 """`commonground train`."""
 
 import time
-from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -40,15 +39,7 @@ def train(
 
     machine = {key: value for key, value in (("device", device), ("threads", threads)) if value is not None}
     started = time.perf_counter()
-    with ExitStack() as stack:
-        bar: list[Any] = []
-
-        def show(done: int, total: int) -> None:
-            if not bar:  # Only now is the total known, which may come from the config or a checkpoint.
-                bar[:] = stack.enter_context(progress_bar("Training", total)), 0
-            bar[0](done - bar[1])
-            bar[1] = done
-
+    with progress_bar("Training", None) as bar:
         try:
             run = training.train(
                 request.game,
@@ -61,7 +52,7 @@ def train(
                 start_from=start_from,
                 resume=resume,
                 overwrite=overwrite,
-                progress=show,
+                progress=bar.reach,
                 **request.options,
             )
         except KeyboardInterrupt:

@@ -175,6 +175,11 @@ class CommonGroundRuleset(Ruleset):
     def name_actions(self) -> tuple[str, ...]:
         return tuple(action.name(self.asset_keys) for action in ACTIONS)
 
+    def is_variant(self) -> bool:
+        """The cards are nearly all ours, yet a deck with other cards is another game too."""
+        changed = (value.key.split(".") for value in self.origins() if value.changed)
+        return super().is_variant() or any(key[0] in c.DECKS and key[-1] != "title" for key in changed)
+
     def pack(self) -> Array:
         from commonground.envs.common_ground.packing import pack
 

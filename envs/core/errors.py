@@ -30,7 +30,7 @@ def validated(model: type[Model], data: Any, source: str, example: Mapping[str, 
         return model.model_validate(data)
     except ValidationError as error:
         known = dict.fromkeys(model.model_fields) if example is None else example
-        problems = list(dict.fromkeys(_explain(problem, known) for problem in error.errors()))
+        problems = list(dict.fromkeys(_explain(problem, known) for problem in error.errors()[:50]))
         raise InputError(f"{source}: " + " ".join(problems[:_MOST_PROBLEMS_SHOWN])) from None
 
 
