@@ -3,13 +3,15 @@
 import threading
 from collections.abc import Mapping, Sequence
 
+from commonground.agents.lineup import Lineup
 from commonground.agents.loading import BotSource, load_bot
+from commonground.agents.match import play_games
 from commonground.agents.neural import NeuralBot
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import Table
 
 LEARNING_RATE = (3e-4, 5e-5)
-_DECISIONS_A_GAME_OF_BATCH = 4000  # Small budgets get small batches, so that they still make many updates.
+_BATCHES = 25  # Small budgets get small batches, so that the seats still answer each other many times.
 _GAMES_A_BATCH = (16, 384)
 # Training sets thread counts for the whole process, and a Dask worker may run jobs on several threads.
 _ONE_AT_A_TIME = threading.Lock()
@@ -32,10 +34,9 @@ def adapt(
     start = load_bot(table.game, bot)
     if not isinstance(start, NeuralBot):
         raise InputError(f"Only one trained bot for every role can be fine-tuned, which '{start.name}' is not.")
-    fewest, most = _GAMES_A_BATCH
     ppo: dict[str, object] = {
         "learning_rate": LEARNING_RATE,
-        "games_per_batch": min(max(decisions // _DECISIONS_A_GAME_OF_BATCH, fewest), most),
+        "games_per_batch": _games_a_batch(table, start, decisions * (table.players if lone_role else 1)),
     }
     if start.info is not None and (entropy := start.info.config.get("ppo", {}).get("entropy")):
         ppo["entropy"] = entropy[-1]
@@ -44,7 +45,7 @@ def adapt(
         "lone_role": lone_role,
         "forbid": list(forbid),
         "ppo": ppo,
-        "aids": {"shaping": 0, "handicap": False},
+        "aids": {"shaping": 0, "cover": 0, "handicap": False},
         "league": {"snapshot_share": 0, "style_share": 0, "styles": {role: [] for role in table.game.roles}},
     }
     with _ONE_AT_A_TIME:
@@ -62,3 +63,11 @@ def adapt(
         )
     run.bot.name = f"{start.name} (adapted)"
     return run.bot
+
+
+def _games_a_batch(table: Table, bot: NeuralBot, decisions: int) -> int:
+    """`decisions` are those of the whole table. A few games tell how many of them a game takes."""
+    (fewest, most), made = _GAMES_A_BATCH, []
+    silent = NeuralBot(bot.name, bot.network, seed=0)  # It does not warn of the ruleset that it will learn.
+    play_games(table, Lineup(table.game, silent), fewest, 0, watch=lambda _, turns, __: made.append(len(turns)))
+    return min(max(decisions * fewest // (_BATCHES * max(sum(made), 1)), fewest), most)

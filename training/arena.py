@@ -15,10 +15,11 @@ from commonground.envs.core.games import Games
 from commonground.envs.core.records import NOBODY, Array, taken
 from commonground.training.buffer import Decisions
 from commonground.training.config import TrainConfig
+from commonground.training.cover import evidence
 from commonground.training.league import LEARNER, League
 from commonground.training.learner import Learner
 
-# (games, decisions) -> [game, seat], added to the rewards for the whole run. Games with no learner are unplayed.
+# (games, decisions) -> [game, seat], added to the rewards throughout. Games with no learner are unplayed.
 ExtraReward = Callable[[Games, Decisions], Array]
 
 _HANDICAP_RANGE = (-20.0, 8.0)
@@ -32,6 +33,7 @@ class Batch:
     rewards: Array  # [game, seat], with any shaping.
     forecasts: Array
     culprits: Array
+    charges: Array  # By decision, taken straight off its advantage: at the game's end it would drown in noise.
     figures: dict[str, float]  # Never shaped.
 
 
@@ -50,7 +52,7 @@ class Arena:
         self._setups, self._setup_chances = self._option_mix()
 
     def aid(self, progress: float) -> float:
-        """The weight of shaping and handicap: 1 at the start, and 0 well before the end."""
+        """The weight of the aids: 1 at the start, and 0 well before the end."""
         return max(0.0, 1 - progress / self.config.aids.until)
 
     def play(self, network: Network, progress: float) -> Batch:
@@ -79,7 +81,8 @@ class Arena:
             rewards = rewards + self.extra_reward(games, decisions)
         forecast = self.coaching.forecasts
         forecasts = forecast(self.table.rules, games.states) if forecast else np.zeros((*rewards.shape, 0))
-        return Batch(decisions, rewards, forecasts, games.culprits, figures | {"aid": aid})
+        charges = self._cover_charges(decisions, network, aid)
+        return Batch(decisions, rewards, forecasts, games.culprits, charges, figures | {"aid": aid})
 
     def _option_mix(self) -> tuple[Array, Array]:
         """Every combination of the options that vary, and its chance."""
@@ -112,6 +115,14 @@ class Arena:
         rewards = scaled(rules, games.states) if scaled else games.rewards
         weight = aid * self.config.aids.shaping
         return rewards + weight * shaping(rules, games.states) if shaping and weight else rewards
+
+    def _cover_charges(self, decisions: Decisions, network: Network, aid: float) -> Array:
+        weight = aid * self.config.aids.cover
+        if not weight or self.coaching.needs_cover is None or self.config.frozen:
+            return np.zeros(len(decisions), np.float32)
+        return weight * evidence(
+            decisions, np.flatnonzero(self.coaching.needs_cover(decisions.observations)), network
+        )
 
     def _figures(self, games: Games, learner_seats: Array) -> dict[str, float]:
         played = Games(self.table, taken(games.states, np.flatnonzero(games.to_act == NOBODY)))

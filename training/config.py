@@ -43,10 +43,11 @@ class Ppo(_Section):
 
 
 class Aids(_Section):
-    """Help for early learning. Both fade to nothing by the share `until` of the run."""
+    """Help for early learning. All of it fades to nothing by the share `until` of the run."""
 
     shaping: Weight = 1.0
     handicap: bool = True
+    cover: Weight = 0.0  # The charge for each nat that a move gives away, where the hidden role must hide.
     until: float = Field(0.7, gt=0, le=0.95)
 
 

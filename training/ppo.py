@@ -58,6 +58,7 @@ class SelfPlayPPO(MaskablePPO):
         batch = self.arena.play(self.policy.to_network(), progress)
         order_seed = derived_seed(config.seed, "minibatches", self.arena.batches_played)
         rollout_buffer.fill(batch.decisions, batch.rewards, batch.forecasts, batch.culprits, order_seed)
+        rollout_buffer.advantages -= batch.charges
         self.num_timesteps += len(batch.decisions)
         self.figures = batch.figures
         for name, value in batch.figures.items():

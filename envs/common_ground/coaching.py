@@ -3,6 +3,7 @@
 import numpy as np
 
 from commonground.envs.common_ground import constants as c
+from commonground.envs.common_ground.actions import DO_CLAIM
 from commonground.envs.common_ground.observation import LAYOUT
 from commonground.envs.core.game import Coaching
 from commonground.envs.core.records import MAX_SEATS, Array
@@ -25,7 +26,7 @@ def shaping(rules: Array, states: Array) -> Array:
     """Citizens like a cool Dial, a Legacy lead and their Agenda. The Baron likes heat, unless heat can unmask them."""
     setup = states["public"]["setup"]
     heat = np.tanh(_overshoot(rules, states) / 40)[:, None]
-    standing = 0.5 * np.tanh(_legacy_lead(states) / 10) + 0.3 * states["public"]["ending"]["completed"]
+    standing = 0.5 * np.tanh(_legacy_lead(states) / 10) + 0.5 * _agenda_credit(states)
     citizen = -0.5 * heat + setup["ambition"][:, None] * standing
     baron = np.where(setup["unmasking"][:, None], 0.0, 0.5 * heat)
     return np.where(states["private"]["role"] == c.BARON, baron, citizen)
@@ -49,6 +50,24 @@ def suspects(observations: Array) -> Array:
     return np.where(known.any(axis=1, keepdims=True), known, possible)
 
 
+def needs_cover(observations: Array) -> Array:
+    """A secret Baron under `unmasking`, until the last Reckoning. Unaided, it never learns to hide."""
+    sight = LAYOUT.named(observations)
+    secret = sight["is_baron"] > sight["open_roles"]
+    rows: Array = secret & (sight["unmasking"] > 0) & (sight["rounds_left"].argmax(axis=1) >= 3)
+    return rows
+
+
+def disguise(observations: Array, masks: Array) -> None:
+    """As a Citizen who holds Commons, the Agenda that ordinary play meets without any effort."""
+    sight = LAYOUT.named(observations)
+    sight["is_baron"] = 0
+    sight["agenda"][:, c.COMMONS] = 1
+    sight["agenda_gap"] = np.maximum(2 - sight["seats"]["shares"][:, 0], 0)
+    sight["agenda_met"] = sight["agenda_gap"] == 0
+    masks[:, DO_CLAIM] = False
+
+
 def handicap(setups: Array, amounts: Array) -> None:
     setups["difficulty"] += amounts
 
@@ -64,6 +83,15 @@ def _overshoot(rules: Array, states: Array) -> Array:
     rounds_cut = rules["setup_rounds"] - public["round_number"]
     overshoot: Array = public["ppm"] - rules["dial_danger"] + 0.5 + 15 * rounds_cut
     return overshoot
+
+
+def _agenda_credit(states: Array) -> Array:
+    """Bulwark takes two moves that pay nothing alone, so the first earns half."""
+    public = states["public"]
+    defends = public["seats"]["defended_by_district"][:, :MAX_SEATS].any(axis=2)
+    return np.maximum(
+        public["ending"]["completed"], 0.5 * (defends & (states["private"]["agenda"] == c.BULWARK))
+    )
 
 
 def _legacy_lead(states: Array) -> Array:
@@ -89,8 +117,11 @@ COACHING = Coaching(
     forecasts=forecasts,
     forecast_count=2,
     suspects=suspects,
+    needs_cover=needs_cover,
+    disguise=disguise,
     handicap=handicap,
     config={
-        "league": {"styles": {"citizen": ["cooperator", "free_rider"], "baron": ["idle", "sleeper", "overt"]}}
+        "aids": {"cover": 0.03},
+        "league": {"styles": {"citizen": ["cooperator", "free_rider"], "baron": ["idle", "sleeper", "overt"]}},
     },
 )

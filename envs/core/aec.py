@@ -179,11 +179,13 @@ class GameEnv(AECEnv):
         legal = self.table.names_of(self._mask) if seat == self._to_act else []
         return self.table.game.write_view(self.table, state.public, state.private[seat], seat, legal)
 
-    def history(self, agent: str) -> list[str]:
-        """The events that the seat has seen, in order."""
-        seat, describe = self._seat(agent), self.games.table.game.describe_event
+    def history(self, agent: str | None) -> list[str]:
+        """The events that the seat has seen, in order. For None, a spectator, every event."""
+        seat, describe = None if agent is None else self._seat(agent), self.games.table.game.describe_event
         events = self._history[: self._logged]
-        return [describe(self.table, event) for event in events if not event.secret or event.seat == seat]
+        return [
+            describe(self.table, event) for event in events if not event.secret or seat in (None, event.seat)
+        ]
 
     def result(self) -> dict[str, Any]:
         if self.games.to_act[0] != NOBODY:

@@ -68,6 +68,10 @@ class Coaching:
     forecast_count: int = 0
     # observations -> [row, MAX_SEATS + 1]: which relative seats, or last nobody, may hold the last role.
     suspects: Callable[[Array], Array] | None = None
+    # observations -> [row]: where the hidden role loses by being found out, and should first learn to hide.
+    needs_cover: Callable[[Array], Array] | None = None
+    # (observations, masks): make the hidden role's rows look like an ordinary seat's, in place.
+    disguise: Callable[[Array, Array], None] | None = None
     # (setups, amounts): make games harder for the first role, in place. Used in training only.
     handicap: Callable[[Array, Array], None] | None = None
     # Default training config values for this game.
