@@ -11,6 +11,7 @@ from commonground.agents.bot import Bot, ByRole
 from commonground.agents.botfile import SUFFIX, read_bot
 from commonground.agents.neural import NeuralBot
 from commonground.agents.outsider import Actor, OutsiderBot, import_actor
+from commonground.agents.program import program_named
 from commonground.agents.scripted import RandomBot
 from commonground.agents.search import DEFAULT_SIMULATIONS, SearchBot
 from commonground.envs.core.errors import InputError, suggestion
@@ -39,6 +40,8 @@ def load_bot(game: str | Game, bot: BotSource = DEFAULT_BOT, seed: int | None = 
     name, built_in = os.fspath(bot), _built_in(game)
     if isinstance(bot, str) and plain_name(name) in built_in:
         return built_in[plain_name(name)](game, plain_name(name), seed)
+    if isinstance(bot, str) and (program := program_named(name, seed)) is not None:
+        return OutsiderBot(game, name, program)
     if os.path.isdir(name):  # noqa: PTH112 (Path would raise for an overlong name)
         return _from_run(game, Path(name), seed)
     if os.path.exists(name) or name.endswith(SUFFIX):  # noqa: PTH110
@@ -49,7 +52,7 @@ def load_bot(game: str | Game, bot: BotSource = DEFAULT_BOT, seed: int | None = 
         return OutsiderBot(game, name, import_actor(name, seed))
     raise InputError(
         f"There is no bot {name!r:.80}.{suggestion(name, built_in)} Give a bot file, a training folder, "
-        f"module:Class or one of {', '.join(built_in)}."
+        f"module:Class, exec:COMMAND or one of {', '.join(built_in)}."
     )
 
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from pydantic import BaseModel
 
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.collective import may_be_claimed
@@ -13,7 +14,7 @@ from commonground.envs.common_ground.options import CommonGroundOptions
 from commonground.envs.common_ground.records import Private, Public
 from commonground.envs.common_ground.view_checks import check_view
 from commonground.envs.common_ground.view_kernels import is_asked, set_the_table
-from commonground.envs.common_ground.view_model import Conduct, Progress, Result, Seizure, ViewModel
+from commonground.envs.common_ground.view_model import Conduct, Progress, Result, SeatView, Seizure, ViewModel
 from commonground.envs.core.errors import suggestion, validated
 from commonground.envs.core.game import Position, Table
 from commonground.envs.core.layout import LIMIT
@@ -25,10 +26,12 @@ __all__ = ["ViewModel", "read_view"]
 # Tallies that the table hints at, with the total that stands in for each. The others start from 0.
 GUESSES = {"dirty_acquired": "dirty", "clean_acquired": "clean", "joins": "shares"}
 # Null is no value of these, so it counts as leaving them out.
-_NEVER_NULL = {
-    "": ("options", "tipped", "supply", "drawn", "legal"),
-    "seats.*.": ("legacy", "revealed", "progress", "conduct"),
+_NEVER_NULL: dict[type, tuple[str, ...]] = {
+    ViewModel: ("options", "tipped", "supply", "drawn", "legal"),
+    SeatView: ("legacy", "revealed", "progress", "conduct"),
 }
+# Where these are needed they are required, so leaving one out says "none" and nothing is filled in.
+_NULL_IS_PLAIN = ("version", "game", "rules", "agenda", "sealed", "actions_left", "seizure", "role", "result")
 _HELD = ("asset_legacy", "community_legacy", *GUESSES.values())
 
 
@@ -62,15 +65,17 @@ def read_view(data: Any) -> Position:
 
 
 def _left_out(view: ViewModel) -> Iterator[str]:
-    parts = [("", view), ("options.", view.options)]
+    parts: list[tuple[str, BaseModel | None]] = [("", view), ("options.", view.options)]
     for seat in view.seats:
         parts += [("seats.*.", seat), ("seats.*.progress.", seat.progress), ("seats.*.conduct.", seat.conduct)]
     for prefix, part in parts:
         if part is not None:
             given, values = part.model_fields_set, vars(part)
             if len(given) < len(values):
-                yield from (prefix + name for name in values if name not in given)
-            for name in _NEVER_NULL.get(prefix, ()):
+                yield from (
+                    prefix + name for name in values if name not in given and name not in _NULL_IS_PLAIN
+                )
+            for name in _NEVER_NULL.get(type(part), ()):
                 if values[name] is None:
                     yield prefix + name
 
@@ -113,27 +118,28 @@ def _cards_of(table: Table) -> dict[str, tuple[int, int]]:
     return {key: (index, c.DECKS.index(deck)) for index, (deck, key, _) in enumerate(table.ruleset.cards)}
 
 
+@lru_cache(maxsize=1024)
+def guess_drawn(table: Table, round_number: int) -> tuple[str, ...]:
+    """A Story card a round, from the kind with most left. Bots see only how many of each kind remain."""
+    decks = [
+        [key for deck, key, card in table.ruleset.cards if deck == kind for _ in range(card.copies)]
+        for kind in c.DECKS[: c.WILDCARD]
+    ]
+    return tuple(max(decks, key=len).pop() for _ in range(min(round_number, sum(map(len, decks)))))
+
+
 def _read_cards(view: ViewModel, table: Table, public: Array) -> None:
     cards, undrawn, deck_left = _cards_of(table), public["undrawn"][0], public["deck_left"][0]
-
-    def draw(key: str) -> None:
-        index, deck = cards[key]
-        undrawn[index] -= 1
-        deck_left[deck] -= 1
-
     if view.card is not None:
         public["card"] = cards[view.card][0]
-    for place, key in enumerate(view.drawn or []):
+    for place, key in enumerate(guess_drawn(table, view.round) if view.drawn is None else view.drawn):
         if key not in cards:
             raise refusal(f"drawn.{place}", f"the ruleset has no card {key!r}.{suggestion(key, cards)}")
-        if undrawn[cards[key][0]] == 0:
+        index, deck = cards[key]
+        if undrawn[index] == 0:
             raise refusal(f"drawn.{place}", f"{key} is listed more often than the deck holds it.")
-        draw(key)
-    if view.drawn is None:  # Bots see only how many of each kind are left, so any cards will do.
-        for _ in range(view.round):
-            fullest = deck_left[: c.WILDCARD].argmax()
-            if deck_left[fullest]:
-                draw(next(key for key, (index, deck) in cards.items() if deck == fullest and undrawn[index]))
+        undrawn[index] -= 1
+        deck_left[deck] -= 1
 
 
 def _read_tiles(view: ViewModel, table: Table, public: Array) -> None:

@@ -1,0 +1,186 @@
+"""The HTTP API. It keeps no state."""
+
+import asyncio
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, Literal
+
+from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.responses import JSONResponse
+from fastapi_offline import FastAPIOffline
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.json_schema import models_json_schema
+from starlette.exceptions import HTTPException as StarletteException
+
+from commonground import __version__
+from commonground.agents.loading import DEFAULT_BOT
+from commonground.agents.serving.answers import (
+    MAX_QUESTION_BYTES,
+    Answer,
+    BotFailure,
+    Question,
+    answer,
+    error_document,
+    parse_json,
+)
+from commonground.agents.serving.roster import Roster, is_quick, opening_view
+from commonground.agents.serving.schemas import view_model, view_schema
+from commonground.envs.core.errors import InputError, validated
+from commonground.envs.core.game import Game
+from commonground.envs.registry import all_games, find_game
+
+MAX_BATCH = 256
+MAX_BATCH_BYTES = 4_000_000
+_SCHEMAS = "#/components/schemas/"
+
+
+class ActRequest(Question):
+    game: str = Field(max_length=40, json_schema_extra={"enum": [game.name for game in all_games()]})
+    bot: str = Field(DEFAULT_BOT, max_length=200, description="One of those that /v1/bots lists.")
+
+
+class BatchRequest(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    requests: list[ActRequest] = Field(max_length=MAX_BATCH)
+
+
+class BatchAnswer(BaseModel):
+    answers: list[Answer] = Field(description="In the order of the requests.")
+
+
+class BotList(BaseModel):
+    bots: dict[str, list[str]] = Field(description="By game.")
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
+    version: str
+
+
+class Refusal(BaseModel):
+    error: str = Field(description="What is wrong, starting with the field where there is one.")
+
+
+_BAD: dict[int | str, dict[str, Any]] = {422: {"model": Refusal, "description": "The request cannot be used."}}
+_ACTING = _BAD | {
+    413: {"description": "The body is over the limit.", "content": {"text/plain": {}, "application/json": {}}},
+    502: {"model": Refusal, "description": "A bot that the operator supplied failed."},
+}
+
+
+def create_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
+    """`origins` are the other sites whose pages may call it."""
+    app = FastAPIOffline(
+        title="commonground",
+        version=__version__,
+        summary="Send one seat's view, and get a bot's move.",
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},  # Or the page would send our address to swagger.io.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        max_body_size=MAX_QUESTION_BYTES,
+    )
+
+    async def respond(asked: ActRequest) -> Answer:
+        game = _game(asked.game)
+        bot = roster.find(game, asked.bot)
+        arguments = bot, game.read_view(asked.view), asked.seed, asked.temperature
+        return answer(*arguments) if is_quick(bot) else await roster.patiently(answer, *arguments)
+
+    # These two read their own bodies, so that they refuse in stdio's words, whatever the Content-Type.
+    @app.post("/v1/act", response_model=Answer, responses=_ACTING)
+    async def act(request: Request) -> Response:
+        """A bot's move for the seat whose view this is."""
+        return _json(await respond(validated(ActRequest, parse_json(await request.body()), "request")))
+
+    @app.post("/v1/act/batch", response_model=BatchAnswer, responses=_ACTING, max_body_size=MAX_BATCH_BYTES)
+    async def act_in_batch(request: Request) -> Response:
+        """Answers to many requests. One that cannot be used is named, and refuses them all."""
+        answers = []
+        for index, asked in enumerate(
+            validated(BatchRequest, parse_json(await request.body()), "request").requests
+        ):
+            try:
+                answers.append(await respond(asked))
+            except InputError as error:
+                raise type(error)(f"requests.{index}: {error}") from None
+            await asyncio.sleep(0)  # Lone requests need not wait for the whole batch.
+        return _json(BatchAnswer(answers=answers))
+
+    @app.get("/v1/bots")
+    async def bots() -> BotList:
+        """The bots that requests may name."""
+        return BotList(bots={game.name: list(loaded) for game, loaded in roster.bots.items()})
+
+    @app.get("/v1/schemas/{game}", responses=_BAD | {404: {"model": Refusal}})
+    async def schema(game: str) -> dict[str, Any]:
+        """The JSON Schema of a game's view."""
+        try:
+            return view_schema(find_game(game))
+        except InputError as error:
+            raise HTTPException(404, str(error)) from None
+
+    @app.get("/health", include_in_schema=False)
+    @app.get("/v1/health")
+    async def health() -> Health:
+        """Answers once every bot is loaded."""
+        return Health(status="ok", version=__version__)
+
+    for kind in (InputError, RequestValidationError, StarletteException):
+        app.add_exception_handler(kind, _refuse)
+    if origins:
+        app.add_middleware(CORSMiddleware, allow_origins=origins, allow_methods=["*"], allow_headers=["*"])
+    generated = app.openapi
+    app.openapi = cache(lambda: _with_bodies(generated()))  # type: ignore[method-assign]
+    return app
+
+
+def _game(name: str) -> Game:
+    try:
+        return find_game(name)
+    except InputError as error:
+        raise InputError(f"game: {error}") from None
+
+
+def _json(document: BaseModel) -> Response:
+    return Response(document.model_dump_json(), media_type="application/json")
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, StarletteException):
+        return JSONResponse(error_document(error.detail), error.status_code, error.headers)
+    if isinstance(error, RequestValidationError):
+        problem = error.errors()[0]
+        return JSONResponse(error_document(f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}."), 422)
+    return JSONResponse(error_document(error), 502 if isinstance(error, BotFailure) else 422)
+
+
+def _with_bodies(document: dict[str, Any]) -> dict[str, Any]:
+    """Describes the bodies that the routes read for themselves, with examples that can be sent as they are."""
+    views = [view_model(game) for game in all_games()]
+    references, definitions = models_json_schema(
+        [(model, "validation") for model in (ActRequest, BatchRequest, *views)],
+        ref_template=_SCHEMAS + "{model}",
+    )
+    schemas = document["components"]["schemas"]
+    schemas |= definitions["$defs"]
+    schemas["ActRequest"]["properties"]["view"]["anyOf"] = [references[view, "validation"] for view in views]
+    asks = {
+        game.name: {"game": game.name, "bot": DEFAULT_BOT, "view": opening_view(game)} for game in all_games()
+    }
+    bodies = {
+        "/v1/act": ("ActRequest", asks),
+        "/v1/act/batch": ("BatchRequest", {"both games": {"requests": list(asks.values())}}),
+    }
+    for path, (model, examples) in bodies.items():
+        content = {
+            "schema": {"$ref": _SCHEMAS + model},
+            "examples": {name: {"value": example} for name, example in examples.items()},
+        }
+        document["paths"][path]["post"]["requestBody"] = {
+            "required": True,
+            "content": {"application/json": content},
+        }
+    return document

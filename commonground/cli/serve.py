@@ -1,0 +1,88 @@
+"""`commonground serve`, `bot` and `schema`: bots for clients that have their own game."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from commonground.cli.app import app, notice, print_json
+from commonground.cli.flags import GameName
+from commonground.cli.play import RECORDS
+from commonground.envs.core.errors import InputError
+from commonground.envs.core.files import read_toml
+from commonground.envs.registry import all_games, find_game
+
+
+@app.command()
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. Nobody is asked to log in.")
+    ] = "127.0.0.1",
+    bots: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--bot", metavar="NAME=BOT", help="Serve this bot besides the built-in ones; may be repeated."
+        ),
+    ] = None,
+    origins: Annotated[
+        list[str] | None,
+        typer.Option("--allow-origin", metavar="ORIGIN", help="A site whose pages may call; may be repeated."),
+    ] = None,
+    web: Annotated[bool, typer.Option(help="Also serve the web table.")] = True,
+    rulesets: Annotated[
+        list[Path] | None,
+        typer.Option("--ruleset", help="Rule values for the web table; its `game` key says for which game."),
+    ] = None,
+    records: Annotated[Path, typer.Option(help="Where the web table saves finished games.")] = RECORDS,
+    save: Annotated[bool, typer.Option(help="Save the web table's finished games.")] = True,
+    max_tables: Annotated[int, typer.Option(min=1, help="Web games at once.")] = 100,
+    idle_minutes: Annotated[float, typer.Option(min=0.01, help="After this long untouched, one expires.")] = 60,
+) -> None:
+    """Answer views over HTTP, and serve a table where people play the bots in a browser."""
+    try:
+        from commonground.agents.serving import http, server
+        from commonground.agents.serving.web import Tables, add_web_table
+    except ModuleNotFoundError as error:
+        raise InputError(f"serve needs {error.name}: install commonground with its [serve] extra.") from None
+    from commonground.agents.serving.roster import Roster
+
+    games = {find_game(read_toml(file).get("game", all_games()[0])): file for file in rulesets or []}
+    rules = {game: game.ruleset.load(file) for game, file in games.items()}
+    roster = Roster(bots or [])
+    api = http.create_app(roster, [origin.rstrip("/") for origin in origins or []])
+    if web:
+        add_web_table(api, Tables(roster, records if save else None, rules, max_tables, 60 * idle_minutes))
+    with server.listen(host, port) as listener:
+        roster.warm_up()
+        address = server.address_of(listener)
+        notice(f"Serving on {address} ({'the web table is there, and ' * web}the API's docs are at /docs).")
+        server.run(api, listener)
+
+
+@app.command()
+def bot(
+    game: GameName,
+    name: Annotated[
+        str, typer.Option("--bot", help="A built-in name, a bot file or a training folder.")
+    ] = "champion",
+    seed: Annotated[int | None, typer.Option(help="The same seed and view then give the same move.")] = None,
+    temperature: Annotated[float, typer.Option(help="1 is the policy as trained, 0 its likeliest move.")] = 1.0,
+) -> None:
+    """Answer views on stdin, one JSON object a line, with a line each on stdout."""
+    from commonground.agents import load_bot
+    from commonground.agents.serving.stdio import answer_lines
+
+    answers = sys.stdout
+    with redirect_stdout(sys.stderr):  # What someone's own bot prints is not an answer.
+        answer_lines(load_bot(game, name, seed), sys.stdin.buffer, answers, seed, temperature)
+
+
+@app.command()
+def schema(game: GameName) -> None:
+    """Print the JSON Schema of a game's view."""
+    from commonground.agents.serving.schemas import view_schema
+
+    print_json(view_schema(find_game(game)))
