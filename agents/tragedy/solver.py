@@ -95,7 +95,6 @@ class Solution:
         self.solo = solo
         self._stages, last_farms, last_commons = _stages_of(solo)
         self.positions = sum(len(stage.farm_keys) * len(stage.common_keys) for stage in self._stages)
-        _check_size(self.positions, MAX_POSITIONS)
         bonuses = np.array(solo.bonuses, np.float32)[last_farms[:, _PRIVATE_CARDS]]
         # For each round and for the end, [common, farm]: cows still to be scored, plus all bonuses.
         self._values = [np.broadcast_to(bonuses, (len(last_commons), len(bonuses)))]
@@ -138,11 +137,16 @@ _solved = lru_cache(maxsize=2)(Solution)
 
 def _stages_of(solo: Solo) -> tuple[list[Stage], Array, Array]:
     """Every round's reachable halves, and then the farms and commons at the end."""
-    deck, stages = np.array([solo.deck]), []
+    deck, stages, positions = np.array([solo.deck]), [], 0
     farms = solo.farms(deck, np.array([solo.private_limit]), np.zeros(1, np.int64))
     commons = solo.commons(deck, np.array([solo.common_limit]))
     for unseen in range(deck.sum(), deck.sum() - solo.rounds, -1):
-        _check_size(max(len(farms), len(commons)), _MAX_HALVES)
+        positions += len(farms) * len(commons)
+        if positions > MAX_POSITIONS or max(len(farms), len(commons)) > _MAX_HALVES:
+            raise InputError(
+                f"This solo game is too large to solve: the limit is {MAX_POSITIONS:,} positions, and "
+                f"{_MAX_HALVES:,} states of either deck in a round. Use fewer cards, or no bonus."
+            )
         later_farms, next_farms = _after_placing(solo, farms)
         dummy_chances = np.column_stack([commons[:, :_ROOM], unseen - commons[:, :_ROOM].sum(axis=1)]) / unseen
         later_commons, next_commons, fits = _after_showing(solo, commons, dummy_chances)
@@ -221,11 +225,3 @@ def _find(keys: Array, wanted: Array) -> Array:
     if (keys[places] != wanted).any():
         raise InputError("view: dummy: no solo game leaves these cards beside this many cows in the common.")
     return places
-
-
-def _check_size(count: int, most: int) -> None:
-    if count > most:
-        raise InputError(
-            f"This solo game is too large to solve: the limit is {MAX_POSITIONS:,} positions, and "
-            f"{_MAX_HALVES:,} states of either deck in a round. Use fewer cards, or no bonus."
-        )

@@ -179,7 +179,8 @@ def _read_the_round(view: ViewModel, table: Table, public: Array, private: Array
 
 def _read_the_tallies(view: ViewModel, public: Array) -> None:
     shown, lost = _rounds_shown(view), public["seats"]["cards"][0, :, c.LOST].tolist()
-    fewest, most = max(lost), min(shown, sum(lost))
+    fewest, most = max(lost), lost[c.DUMMY] if view.dummy else min(shown, sum(lost))
+    _need(fewest <= most, "dummy.lost", "the dummy loses a card whenever the player does")
     busts = fewest if view.busts is None else view.busts
     _need(fewest <= busts <= most, "busts", f"the lost cards make it {fewest} to {most}")
     public["busts"] = busts

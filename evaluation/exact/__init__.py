@@ -1,0 +1,1 @@
+"""Measures with exact answers, for the corners of The Tragedy of the Commons that can be solved."""
