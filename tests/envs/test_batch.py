@@ -47,10 +47,10 @@ def test_a_batch_plays_the_same_games_as_the_aec_environment(table):
 @every_game
 @pytest.mark.parametrize("threads", [2, 16])
 def test_threads_change_nothing(game, threads):
-    alone, shared = (BatchEnv(table_of(game), 7, seed=1, threads=count) for count in (1, threads))
-    handed = run(alone, 500)
-    assert sum(done.sum() for *_, done in handed) >= 7
-    assert digest(run(shared, 500)) == digest(handed)
+    alone, shared = (BatchEnv(table_of(game), 50, seed=1, threads=count) for count in (1, threads))
+    handed = run(alone, 350)
+    assert sum(done.sum() for *_, done in handed) >= 25
+    assert digest(run(shared, 350)) == digest(handed)
 
 
 @every_game
@@ -95,7 +95,7 @@ def test_arrays_handed_out_never_change_and_scribbling_on_them_changes_nothing(g
 @every_game
 @pytest.mark.parametrize("copier", [copy.deepcopy, lambda batch: pickle.loads(pickle.dumps(batch))])
 def test_a_copy_made_mid_game_plays_on_alike_and_apart(game, copier):
-    batch = BatchEnv(table_of(game), 4, seed=0, threads=2)
+    batch = BatchEnv(table_of(game), 20, seed=0, threads=2)
     run(batch, 15)
     twin = copier(batch)
     assert digest(run(twin, 400)) == digest(run(batch, 400))

@@ -173,7 +173,7 @@ def test_toml_with_added_entries_and_awkward_names_loads_back_the_same(saved):
         """
         assets.landmark.name = 'Café "[bold]" # \\ 🌍'
         setup.unowned = ["Tar Sands Rim"]
-        assets.tar_sands = { name = "Tar", kind = "Fossil", heat = "dirty", cost = 1, yield = 9, legacy = -3, supply = 2 }
+        assets.tar_sands = {name="Tar", kind="Fossil", heat="dirty", cost=1, yield=9, legacy=-3, supply=2}
         scenarios.boom = { title = "Boom", effects = ["spawn tar_sands delta", "Dial 3"] }
         weather.hail = { title = "Hail", kinds = ["farm"] }
         """,

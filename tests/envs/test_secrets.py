@@ -1,6 +1,5 @@
 """The leak test. Twin games differ only in what seat 0 may not know, so they must look the same to it."""
 
-import copy
 import zlib
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -12,6 +11,7 @@ from commonground.envs.common_ground import constants as c
 from commonground.envs.core.aec import GameEnv
 from commonground.envs.core.games import Games
 from commonground.envs.registry import find_game
+from tests.envs.common_ground.scene import look_afresh
 from tests.envs.tables import is_over, random_actions, seen_by, table_of, usual_tables
 
 COMMON_GROUND, TRAGEDY = find_game("common-ground"), find_game("tragedy")
@@ -60,7 +60,7 @@ class Twins:
     def reshuffle(self, streams):
         """Give the second game other random streams, which is another order of those decks."""
         state_of(self.envs[1]).hidden.streams[streams] ^= np.uint64(0x5DEECE66D)
-        self.envs[1] = copy.deepcopy(self.envs[1])  # A copy looks at its state afresh.
+        look_afresh(self.envs[1])
 
 
 @cache

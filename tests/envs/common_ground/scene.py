@@ -188,10 +188,17 @@ class Scene:
         return self.begin(round_number).ppm - before
 
     def _catch_up(self):
-        """The environment keeps the mask of the seat to act, which an edit makes stale."""
         if self._edited:
-            self.env._refresh()
+            look_afresh(self.env)
             self._edited = False
+
+
+def look_afresh(env):
+    """The environment keeps the sight of the seat to act, which an edit of its state makes stale."""
+    games, seats = env.games.waiting()
+    if len(games):
+        env._to_act, env.agent_selection = int(seats[0]), f"player_{seats[0]}"
+        (env._observation[:],), (env._mask[:],) = env.games.look(games, seats)
 
 
 @cache

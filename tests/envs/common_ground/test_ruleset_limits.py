@@ -228,3 +228,12 @@ def test_an_extreme_ruleset_plays_to_its_end(values, players):
     # A number that wrapped round would not be the sum of its steps.
     movements = re.findall(r"([+-]\d+) to -?\d+ ppm", " ".join(env.history("player_0")))
     assert env.result()["ppm"] == table.ruleset.setup.ppm + sum(map(int, movements))
+
+
+def test_a_game_that_collapses_before_anyone_is_asked_is_over_at_the_deal():
+    ruleset = QUIET.with_values({"dial.danger": 455, "dial.collapse": 455})
+    env = common_ground_v0.env(2, ruleset=ruleset)
+    env.reset(seed=0)
+    assert (is_over(env), env.result()["outcome"]) == (True, "collapse")
+    with pytest.raises(InputError, match="before any seat is asked"):
+        common_ground_v0.batch(1, players=2, ruleset=ruleset)

@@ -1,0 +1,85 @@
+"""Estimates against known values."""
+
+import json
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from commonground.evaluation.statistics import mean, number, percent, rate, ratio
+
+NOTHING = {"value": None, "low": None, "high": None, "games": 0}
+
+
+def bounds(estimate):
+    return estimate["low"], estimate["high"]
+
+
+@pytest.mark.parametrize(("wins", "games"), [(81, 263), (1, 29), (0, 20), (20, 20), (1, 1)])
+@pytest.mark.parametrize("confidence", [0.95, 0.99])
+def test_a_rate_has_wilsons_interval(wins, games, confidence):
+    estimate = rate(np.arange(games) < wins, confidence)
+    assert (estimate["value"], estimate["games"]) == (wins / games, games)
+    assert bounds(estimate) == pytest.approx(stats.binomtest(wins, games).proportion_ci(confidence, "wilson"))
+    assert 0 <= estimate["low"] <= estimate["value"] <= estimate["high"] <= 1
+
+
+def test_half_of_a_hundred_games_is_40_to_60_percent():
+    assert bounds(rate([1, 0] * 50)) == pytest.approx((0.4038, 0.5962), abs=5e-5)
+
+
+def test_shared_wins_count_as_fractions():
+    assert rate([0.5] * 100) == rate([1, 0] * 50)
+
+
+def test_a_mean_has_students_interval():
+    # The standard error is sqrt(2.5 / 5), and t is 2.7764 at four degrees of freedom.
+    assert mean([1, 2, 3, 4, 5]) == pytest.approx(
+        {"value": 3, "low": 1.0368, "high": 4.9632, "games": 5}, abs=5e-5
+    )
+    values = np.random.default_rng(0).normal(size=40)
+    assert bounds(mean(values, 0.9)) == pytest.approx(stats.ttest_1samp(values, 0).confidence_interval(0.9))
+
+
+def test_too_few_games_give_no_figure_or_no_interval():
+    assert rate([]) == mean([]) == ratio([], []) == ratio([0, 0], [0, 0]) == NOTHING
+    assert mean([7]) == {"value": 7, "low": None, "high": None, "games": 1}
+
+
+def test_a_ratio_is_total_over_total_among_the_games_that_had_a_chance():
+    estimate = ratio([1, 0, 3, 0], [1, 3, 4, 0])
+    # The residuals are 0.5, -1.5 and 1, over a mean of 8/3 chances; t is 4.3027 at two degrees of freedom.
+    reach = 4.3027 * (1.75 / 3) ** 0.5 / (8 / 3)
+    assert (estimate["value"], estimate["games"]) == (pytest.approx(0.5), 3)
+    assert estimate["high"] == pytest.approx(0.5 + reach, abs=1e-4)
+
+
+@pytest.mark.parametrize("counts", [[0] * 10, [3] * 10])
+def test_a_ratio_of_never_or_always_is_not_certain(counts):
+    assert ratio(counts, [3] * 10) == rate([counts[0] / 3] * 10)
+
+
+def test_a_ratios_interval_covers_the_truth_95_times_in_100_though_a_games_chances_go_together():
+    random, covered = np.random.default_rng(0), 0
+    for _ in range(1000):
+        chances = random.integers(0, 9, 200)
+        low, high = bounds(ratio(random.binomial(chances, random.beta(0.3, 0.7, 200)), chances))
+        covered += low <= 0.3 <= high
+    assert 930 <= covered <= 970
+
+
+def test_estimates_are_plain_json():
+    for estimate in (
+        rate(np.ones(3, bool)),
+        mean(np.arange(3, dtype=np.int8)),
+        ratio(np.arange(3), np.full(3, 4)),
+    ):
+        assert json.loads(json.dumps(estimate, allow_nan=False)) == estimate
+
+
+def test_how_estimates_are_written():
+    share = {"value": 0.412, "low": -0.009, "high": 0.4344, "games": 9}
+    assert percent(share) == "41.2% (-0.9 to 43.4)"
+    assert percent(share, signed=True) == "+41.2 (-0.9 to +43.4)"
+    assert number(share, digits=2, signed=True) == "+0.41 (-0.01 to +0.43)"
+    assert (number(mean([531.24])), number(NOTHING), percent(NOTHING)) == ("531.2", "-", "-")
