@@ -1,0 +1,130 @@
+"""The balance analyses of Common Ground."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from commonground.agents.match import Played
+from commonground.envs.common_ground import constants as c
+from commonground.envs.common_ground.options import BARON_RECOMMENDED_FROM
+from commonground.envs.core.records import MAX_SEATS, Array
+from commonground.evaluation.balance.analysis import Analysis
+from commonground.evaluation.balance.common_ground import actions, agendas, assets, cards, dial, outcomes, votes
+from commonground.evaluation.balance.common_ground.finished import Finished, Watch
+from commonground.evaluation.balance.findings import Part
+from commonground.evaluation.balance.playing import Match
+from commonground.evaluation.balance.study import Study
+from commonground.evaluation.balance.tallies import shares
+from commonground.evaluation.balance.wording import seats
+from commonground.evaluation.report import Grid
+
+
+class CommonGround(Analysis):
+    measures: ClassVar[Mapping[str, str]] = {
+        "table_wins": "The table wins",
+        "baron_wins": "A seated Baron wins",
+        "collapse": "The world collapses",
+        "final_ppm": "Final Dial, ppm",
+    }
+    scripted: ClassVar[Mapping[str, str]] = {"citizen": "cooperator", "baron": "sleeper"}
+    winner = "champion"
+    winning = "is champion"
+    first_seat = "the first Narrator"
+
+    def outcomes(self, played: Played) -> dict[str, Any]:
+        games = Finished(played)
+        endings = shares(games.ending["outcome"][:, None] == np.arange(len(c.OUTCOMES)))
+        return self.named_outcomes(played, list(self.measures)) | {"endings": endings} | agendas.sums(games)
+
+    def first_seats(self, played: Played) -> Array:
+        return Finished(played).first_narrators
+
+    def winners(self, played: Played) -> Array:
+        champions: Array = Finished(played).ending["champion"][:, None] == np.arange(MAX_SEATS)
+        return champions
+
+    def watcher(self, games: int) -> Watch:
+        return Watch(self.table, games)
+
+    def details(self, played: Played, watched: Watch, kept: Array) -> dict[str, Any]:
+        games = Finished(played)
+        return {
+            **self.named_outcomes(played, ["initiatives_passed", "seizures_won", "baron_revealed"]),
+            **dial.sums(games, watched.standings.scores[kept]),
+            **votes.sums(games, watched.tokens_given[kept], watched.tokens_in_hand[kept]),
+            **assets.sums(games, watched.early_supply[kept]),
+            **actions.sums(games),
+            **cards.sums(games),
+        }
+
+    def rows(self, played: Played) -> dict[str, Array]:
+        games = Finished(played)
+        return super().rows(played) | {
+            "outcome": games.ending["outcome"],
+            "ppm": games.public["ppm"],
+            "rounds": games.public["round_number"],
+            "champion": games.ending["champion"],
+            "legacy": games.ending["scores"],
+            "agenda": games.ending["agendas"],
+            "agenda_completed": games.ending["completed"],
+        }
+
+    def names(self) -> Mapping[str, Sequence[Any]]:
+        return {**super().names(), "outcome": c.OUTCOMES, "agenda": c.AGENDAS, "champion": range(MAX_SEATS)}
+
+    def variations(self) -> list[dict[str, Any]]:
+        return outcomes.variations(self.table)
+
+    def labels(self) -> list[str]:
+        options = self.table.options
+        variant = options.unmasking or options.open_roles or bool(super().labels())
+        return ["provisional"] * _is_provisional(options) + ["variant"] * variant
+
+    def roles_dealt(self) -> Sequence[str]:
+        return c.ROLES if self.table.options.baron else c.ROLES[:1]
+
+    def rewards_are_shares(self) -> bool:
+        return True
+
+    def figures(self, match: Match) -> dict[str, Any]:
+        endings = dict(zip(c.OUTCOMES, match["endings"].estimates(), strict=True))
+        return super().figures(match) | {"endings": endings} | agendas.headline_figures(match)
+
+    def more_grids(self, sizes: Sequence[Match]) -> list[Grid]:
+        return [agendas.grid_by_size(sizes)]
+
+    def verdict(self, sizes: Sequence[Match]) -> list[str]:
+        return outcomes.verdict(sizes) + agendas.verdict(sizes)
+
+    def caveats(self, sizes: Sequence[Match]) -> list[str]:
+        options = self.table.options
+        caveats = [
+            f"Citizens play with ambition {options.ambition:g}, where 0 cares only that the table wins and 1 "
+            "only about being champion."
+        ]
+        if small := [match.table.players for match in sizes if _is_provisional(match.table.options)]:
+            caveats.append(
+                f"The Baron option at {seats(*small)} is provisional: the rulebook never measured it."
+            )
+        if options.unmasking:
+            caveats.append("With unmasking this is a variant, not the printed game.")
+        if options.open_roles:
+            caveats.append("With open roles this is a variant for research, not the printed game.")
+        if any(value.origin == "house" and not value.changed for value in self.table.ruleset.origins()):
+            caveats.append("Some numbers are house values, which `commonground rules common-ground` lists.")
+        return caveats
+
+    def outcome_part(self, study: Study) -> Part:
+        return outcomes.part(study)
+
+    def parts(self, study: Study) -> list[Part]:
+        in_detail = [module.part(study.focus) for module in (dial, votes, assets, actions, agendas, cards)]
+        return [*in_detail, outcomes.ambition_part(study)]
+
+
+def _is_provisional(options: Any) -> bool:
+    return bool(options.baron and options.players < BARON_RECOMMENDED_FROM)
+
+
+ANALYSIS = CommonGround

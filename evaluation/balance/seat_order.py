@@ -1,0 +1,74 @@
+"""Advantage by seat order. The first seat is drawn by lot, so a difference here is caused by the order."""
+
+from collections.abc import Sequence
+
+from commonground.evaluation.balance.analysis import analysis_for
+from commonground.evaluation.balance.findings import SMALL, Check, Flag, Part
+from commonground.evaluation.balance.playing import Match
+from commonground.evaluation.balance.study import Study
+from commonground.evaluation.balance.wording import PLACES, seats
+from commonground.evaluation.report import Block, Grid, interval_chart
+
+
+def seat_grid(sizes: Sequence[Match]) -> Grid:
+    analysis, most = analysis_for(sizes[0].table), max(match.table.players for match in sizes)
+    rows = [
+        [players, f"{1 / players:.1%}", *(match["winner_by_place"][place] for place in range(players))]
+        + [""] * (most - players)
+        for match in sizes
+        if (players := match.table.players) > 1
+    ]
+    title = f"Which seat {analysis.winning}, clockwise from {analysis.first_seat}"
+    return Grid(title, ["Seats", "Even share", *PLACES[:most]], rows)
+
+
+def seat_checks(match: Match) -> list[Check]:
+    players, analysis = match.table.players, analysis_for(match.table)
+    advice = "Try a small starting bonus for the seats that lose out, or another way to pass the first turn on."
+    return [
+        Check(
+            f"seats.{players}.{place + 1}",
+            match["winner_by_place"][place].estimate,
+            f"At {seats(players)} the {name} seat {analysis.winning} in {match['winner_by_place'][place]} "
+            f"of games, where an even share is {1 / players:.1%}.",
+            below=Flag(
+                1 / players - SMALL, f"At {seats(players)} the {name} seat is at a disadvantage.", advice
+            ),
+            above=Flag(1 / players + SMALL, f"At {seats(players)} the {name} seat has an advantage.", advice),
+            subject="seats",
+        )
+        for place, name in enumerate(PLACES[:players])
+        if players > 1
+    ]
+
+
+def seat_part(study: Study) -> Part:
+    analysis, focus, players = study.analysis, study.focus, study.table.players
+    every_size = [study.at(players=count) for count in study.table.game.seat_counts]
+    blocks: list[Block] = [
+        f"Seats are counted clockwise from {analysis.first_seat}, who is drawn by lot. So a difference between "
+        "them is caused by the order, and not by who sat there."
+    ]
+    if players > 1:
+        winning, rewards = focus["winner_by_place"].estimates(), focus["reward_by_place"].estimates()
+        blocks += [
+            interval_chart(
+                f"Which seat {analysis.winning}, at {seats(players)}",
+                PLACES[:players],
+                {"": winning},
+                "% of games",
+                reference=1 / players,
+                note="The dashed line is an even share.",
+            ),
+            interval_chart(
+                f"What each seat gets out of a game, at {seats(players)}",
+                PLACES[:players],
+                {"": rewards},
+                "Mean reward",
+                scale=1,
+                note="The reward is what the bots play for.",
+            ),
+        ]
+    figures = {str(match.table.players): match["winner_by_place"].estimates() for match in every_size}
+    checks = [check for match in study.sizes for check in seat_checks(match)]
+    return Part("seat_order", "Seat order", figures, [*blocks, seat_grid(every_size)], checks)
