@@ -7,12 +7,16 @@ from gymnasium import spaces
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
+from commonground.agents.gym_env import Bots, lineup_of, scaled_space
 from commonground.agents.lineup import Lineup
+from commonground.agents.loading import DEFAULT_BOT
 from commonground.agents.one_seat import OneSeatGames
-from commonground.envs.core.chance import derived_seed
-from commonground.envs.core.game import Table
-from commonground.envs.core.layout import LIMIT
+from commonground.envs.core.batch import MAX_GAMES
+from commonground.envs.core.chance import checked_seed, derived_seed
+from commonground.envs.core.errors import InputError
+from commonground.envs.core.game import Game, Table
 from commonground.envs.core.records import Array
+from commonground.envs.registry import find_game
 
 
 class OneSeatVecEnv(VecEnv):
@@ -23,18 +27,26 @@ class OneSeatVecEnv(VecEnv):
     def __init__(
         self, table: Table, lineup: Lineup, games: int, role: str | None = None, scaled: bool = True
     ) -> None:
+        if not isinstance(games, int | np.integer) or not 1 <= games <= MAX_GAMES:
+            raise InputError(f"A VecEnv takes 1 to {MAX_GAMES:,} games, not {games!r}.")
         self._games = OneSeatGames(table, lineup, games, role)
         layout = table.game.layout
         self._scale = layout.scale if scaled else np.ones(layout.size, np.int8)
-        bound = LIMIT * self._scale
         self._seed: int | None = None
-        super().__init__(
-            games, spaces.Box(-bound, bound, dtype=bound.dtype), spaces.Discrete(table.game.action_count)
-        )
+        self._masks = np.zeros((games, table.game.action_count), np.bool_)
+        super().__init__(games, scaled_space(self._scale), spaces.Discrete(table.game.action_count))
+
+    @classmethod
+    def make(
+        cls, game: str | Game, games: int, role: str | None = None, bots: Bots = DEFAULT_BOT, **options: Any
+    ) -> "OneSeatVecEnv":
+        """`games` games at once, with the arguments of the Gymnasium environment."""
+        game = find_game(game)
+        return cls(game.table(**options), lineup_of(game, bots), games, role)
 
     def reset(self) -> Array:
         following = None if self._seed is None else derived_seed(self._seed, "next")
-        self._seed = following if self._seeds[0] is None else self._seeds[0]
+        self._seed = checked_seed(following if self._seeds[0] is None else self._seeds[0])
         self._reset_seeds()
         self._games.reset(self._seed)
         return self._observe()
@@ -43,6 +55,8 @@ class OneSeatVecEnv(VecEnv):
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
+        if self._seed is None:
+            raise InputError("Call reset() before playing.")
         rewards, done = self._games.step(self._actions, self._masks)
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         ended = np.flatnonzero(done)

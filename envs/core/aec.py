@@ -19,8 +19,8 @@ from commonground.envs.core.games import Games
 from commonground.envs.core.layout import LIMIT
 from commonground.envs.core.record import read_record, write_record
 from commonground.envs.core.records import MAX_SEATS, NOBODY, Array, blank
+from commonground.envs.core.rendering import RENDER_FPS, RENDER_MODES, checked_mode, rendered
 
-RENDER_MODES = ["ansi", "human", "rgb_array"]
 _NOT_DEALT = "Call reset() before playing."
 
 
@@ -29,16 +29,14 @@ class GameEnv(AECEnv):
 
     def __init__(self, table: Table, render_mode: str | None = None) -> None:
         super().__init__()
-        if render_mode is not None and render_mode not in RENDER_MODES:
-            raise InputError(f"render_mode is one of {', '.join(RENDER_MODES)}, not {render_mode!r}.")
         game = table.game
         self.table = table
-        self.render_mode = render_mode
+        self.render_mode = checked_mode(render_mode)
         self.metadata = {
             "name": game.env_name,
             "render_modes": list(RENDER_MODES),
             "is_parallelizable": False,
-            "render_fps": 2,
+            "render_fps": RENDER_FPS,
         }
         self.action_names = table.action_names
         self.possible_agents = [f"player_{seat}" for seat in range(table.players)]
@@ -210,13 +208,7 @@ class GameEnv(AECEnv):
             secrets = [self.view(each) for each in self.possible_agents]
         else:
             view, secrets = self.view(agent), []
-        if self.render_mode == "rgb_array":
-            return np.array(game.draw_picture(view, secrets).convert("RGB"))
-        text = game.draw_text(view, secrets)
-        if self.render_mode == "ansi":
-            return text
-        print(text)
-        return None
+        return rendered(game, self.render_mode, view, secrets)
 
     def close(self) -> None:
         """There is nothing to release."""
