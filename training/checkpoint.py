@@ -39,8 +39,7 @@ class Checkpoint(NamedTuple):
             index: {key: torch.tensor(array) for key, array in self._under(f"optimiser/{name}").items()}
             for index, (name, _) in enumerate(policy.named_parameters())
         }
-        state = {index: moment for index, moment in moments.items() if moment}
-        policy.optimizer.load_state_dict({**policy.optimizer.state_dict(), "state": state})
+        policy.optimizer.load_state_dict({**policy.optimizer.state_dict(), "state": moments})
         snapshots = (self._under(f"snapshot{index}") for index in range(self.info.snapshots))
         arena.league.snapshots = [Network(policy.game, weights) for weights in snapshots]
         arena.batches_played, arena.handicap = self.info.batches, self.info.handicap
@@ -60,7 +59,7 @@ def write_checkpoint(path: Path, model: SelfPlayPPO, curve: list[dict[str, float
     arena, policy = model.arena, model.policy
     groups: dict[str, Mapping[str, Array]] = {"policy": policy.to_network().weights}
     for name, parameter in policy.named_parameters():
-        moments = policy.optimizer.state.get(parameter, {})
+        moments = policy.optimizer.state[parameter]
         groups[f"optimiser/{name}"] = {key: tensor.cpu().numpy() for key, tensor in moments.items()}
     for index, snapshot in enumerate(arena.league.snapshots):
         groups[f"snapshot{index}"] = snapshot.weights

@@ -5,14 +5,16 @@ from collections.abc import Callable
 from pathlib import Path
 
 from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import configure
 
 from commonground.agents.botfile import SUFFIX, BotInfo, save_bot
 from commonground.agents.lineup import Lineup
 from commonground.agents.match import play_games
 from commonground.agents.neural import NeuralBot
 from commonground.envs.core.chance import derived_seed
+from commonground.envs.core.files import write_atomically
 from commonground.envs.registry import all_games
-from commonground.training.checkpoint import CHECKPOINT_FILE, write_checkpoint
+from commonground.training.checkpoint import CHECKPOINT_FILE, Checkpoint, write_checkpoint
 from commonground.training.ppo import SelfPlayPPO
 
 CONFIG_FILE = "config.toml"
@@ -26,7 +28,7 @@ def run_files(folder: Path) -> list[Path]:
     return [path for name in (CHECKPOINT_FILE, *sorted(bots)) if (path := folder / name).exists()]
 
 
-def clear_run(folder: Path) -> None:
+def _clear_run(folder: Path) -> None:
     for path in run_files(folder):
         path.unlink()
     shutil.rmtree(folder / TENSORBOARD_FOLDER, ignore_errors=True)
@@ -47,51 +49,50 @@ def current_bot(model: SelfPlayPPO, name: str) -> NeuralBot:
 
 
 class Keeper(BaseCallback):
-    """Saves only between an update and the next batch, where the run can be taken up exactly."""
+    """Saves only between an update and the next batch, where the run can be taken up exactly.
+
+    It leaves the folder alone until a first batch has been played, so a run that cannot start loses nothing.
+    """
 
     model: SelfPlayPPO
 
     def __init__(
-        self, folder: Path | None, curve: list[dict[str, float]], progress: Callable[[int, int], None] | None
+        self, folder: Path | None, resumed: Checkpoint | None, progress: Callable[[int, int], None] | None
     ) -> None:
         super().__init__()
         self.folder = folder
-        self.curve = curve
+        self.resumed = resumed is not None
+        self.curve = resumed.info.curve if resumed else []
         self.progress = progress
         self._saved_at: int | None = None
-        self._updated = True
 
     def _on_rollout_start(self) -> None:
         every = self.model.arena.config.checkpoint_every
-        if self._saved_at is None or self.model.num_timesteps // every > self._saved_at // every:
+        due = self._saved_at is None or self.model.num_timesteps // every > self._saved_at // every
+        if self.n_calls and due:
             self._save()
 
     def _on_step(self) -> bool:
-        self._updated = False
-        decisions, total = self.model.num_timesteps, self.model.arena.config.decisions
-        if not self.curve or decisions - self.curve[-1]["decisions"] >= total / _MOST_CURVE_POINTS:
+        config, decisions = self.model.arena.config, self.model.num_timesteps
+        if self.n_calls == 1 and self.folder is not None:
+            write_atomically(self.folder / CONFIG_FILE, config.to_toml())
+            if not self.resumed:
+                _clear_run(self.folder)
+            self.model.set_logger(configure(str(self.folder / TENSORBOARD_FOLDER), ["tensorboard"]))
+        if not self.curve or decisions - self.curve[-1]["decisions"] >= config.decisions / _MOST_CURVE_POINTS:
             self.curve.append({"decisions": decisions, **self.model.figures})
         if self.progress is not None:
-            self.progress(min(decisions, total), total)
+            self.progress(min(decisions, config.decisions), config.decisions)
         return True
 
-    def _on_rollout_end(self) -> None:
-        self._updated = True
-
     def _on_training_end(self) -> None:
-        if not self._updated:  # A callback stopped the run, and its last batch was never learned from.
-            self.model.num_timesteps -= len(self.locals["batch"].decisions)
-            self.model.arena.batches_played -= 1
-            self.curve[:] = [point for point in self.curve if point["decisions"] <= self.model.num_timesteps]
         self._save()
         self.logger.dump(self.model.num_timesteps)
 
     def _save(self) -> None:
         self._saved_at = self.model.num_timesteps
-        if self.folder is None:
-            return
-        write_checkpoint(self.folder / CHECKPOINT_FILE, self.model, self.curve)
-        if self.model.num_timesteps:
+        if self.folder is not None:
+            write_checkpoint(self.folder / CHECKPOINT_FILE, self.model, self.curve)
             self.save_bots()
             if self.model.arena.config.evaluation_games:
                 self._evaluate(current_bot(self.model, "learner"))

@@ -20,6 +20,7 @@ class SelfPlayPPO(MaskablePPO):
     arena: Arena
     policy: SelfPlayPolicy
     figures: dict[str, float]  # Of the latest batch.
+    _asked_to_stop = False  # A callback's stop takes effect after the update, where a run can be resumed.
 
     @classmethod
     def for_arena(cls, arena: Arena) -> "SelfPlayPPO":
@@ -51,6 +52,9 @@ class SelfPlayPPO(MaskablePPO):
     def collect_rollouts(
         self, env: Any, callback: BaseCallback, rollout_buffer: Any, *_: Any, **__: Any
     ) -> bool:
+        if self._asked_to_stop:
+            self._asked_to_stop = False
+            return False
         config = self.arena.config
         callback.on_rollout_start()
         progress = min(1.0, self.num_timesteps / config.decisions)
@@ -61,12 +65,12 @@ class SelfPlayPPO(MaskablePPO):
         rollout_buffer.advantages -= batch.charges
         self.num_timesteps += len(batch.decisions)
         self.figures = batch.figures
+        callback.update_locals({"batch": batch})
+        self._asked_to_stop = not callback.on_step()
         for name, value in batch.figures.items():
             self.logger.record(f"games/{name}", value)
-        callback.update_locals({"batch": batch})
-        if not callback.on_step():
-            return False
         callback.on_rollout_end()
+        self._asked_to_stop &= self.num_timesteps < self._total_timesteps
         return True
 
     def _update_current_progress_remaining(self, num_timesteps: int, total_timesteps: int) -> None:

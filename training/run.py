@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.logger import Logger, configure
+from stable_baselines3.common.logger import Logger
 from threadpoolctl import threadpool_limits
 
 from commonground.agents.bot import ByRole
@@ -17,7 +17,7 @@ from commonground.agents.loading import BotSource, load_bot
 from commonground.agents.network import Network
 from commonground.agents.neural import NeuralBot
 from commonground.envs.core.errors import InputError
-from commonground.envs.core.files import PathLike, merged, write_atomically
+from commonground.envs.core.files import PathLike, merged
 from commonground.envs.core.game import Game
 from commonground.envs.core.ruleset import RulesetSource
 from commonground.envs.registry import find_game
@@ -25,10 +25,7 @@ from commonground.training.arena import Arena, ExtraReward
 from commonground.training.checkpoint import CHECKPOINT_FILE, Checkpoint, read_checkpoint
 from commonground.training.config import ConfigSource, TrainConfig, build_config, config_values
 from commonground.training.keeper import (
-    CONFIG_FILE,
-    TENSORBOARD_FOLDER,
     Keeper,
-    clear_run,
     current_bot,
     run_files,
 )
@@ -97,32 +94,22 @@ def train(
             checkpoint.restore(model)
         elif start is not None:
             model.policy.load_weights(start.weights)
-        keeper = Keeper(folder, checkpoint.info.curve if checkpoint else [], progress)
+        keeper = Keeper(folder, checkpoint, progress)
         if model.num_timesteps >= settings.decisions:  # Finished, but perhaps killed before its bot files.
             keeper.init_callback(model)
             keeper.save_bots()
         else:
-            _learn(model, keeper, callback, fresh=checkpoint is None)
+            _learn(model, keeper, callback)
     return Run(settings, current_bot(model, str(folder or "trained")), model, keeper.curve, folder)
 
 
-def _learn(
-    model: SelfPlayPPO, keeper: Keeper, callback: BaseCallback | list[BaseCallback] | None, fresh: bool
-) -> None:
-    config, folder = model.arena.config, keeper.folder
-    if folder is not None:
-        write_atomically(folder / CONFIG_FILE, config.to_toml())
-        if fresh:
-            clear_run(folder)
-    logger = (
-        Logger(None, []) if folder is None else configure(str(folder / TENSORBOARD_FOLDER), ["tensorboard"])
-    )
-    model.set_logger(logger)
+def _learn(model: SelfPlayPPO, keeper: Keeper, callback: BaseCallback | list[BaseCallback] | None) -> None:
     callbacks = [keeper, *(callback if isinstance(callback, list) else filter(None, [callback]))]
+    model.set_logger(Logger(None, []))
     try:
-        model.learn(config.decisions - model.num_timesteps, callbacks, reset_num_timesteps=False)
+        model.learn(model.arena.config.decisions - model.num_timesteps, callbacks, reset_num_timesteps=False)
     finally:
-        logger.close()
+        model.logger.close()
         model.set_logger(Logger(None, []))
 
 

@@ -23,12 +23,13 @@ def summary(rules: Array, states: Array) -> dict[str, float]:
 
 
 def shaping(rules: Array, states: Array) -> Array:
-    """Citizens like a cool Dial, a Legacy lead and their Agenda. The Baron likes heat, unless heat can unmask them."""
+    """Citizens like a cool Dial, a Legacy lead and their Agenda. The Baron likes heat, and cover."""
     setup = states["public"]["setup"]
     heat = np.tanh(_overshoot(rules, states) / 40)[:, None]
     standing = 0.5 * np.tanh(_legacy_lead(states) / 10) + 0.5 * _agenda_credit(states)
     citizen = -0.5 * heat + setup["ambition"][:, None] * standing
-    baron = np.where(setup["unmasking"][:, None], 0.0, 0.5 * heat)
+    hidden = ~states["public"]["seats"]["revealed"][:, :MAX_SEATS]
+    baron = np.where(setup["unmasking"][:, None], hidden * (0.6 + 0.3 * heat), 0.5 * heat)
     return np.where(states["private"]["role"] == c.BARON, baron, citizen)
 
 
@@ -108,7 +109,7 @@ COACHING = Coaching(
         "difficulty": {"easy": 1, "standard": 3, "hard": 1},
         "talk": {False: 3, True: 1},
         "open_roles": {False: 6, True: 1},
-        "unmasking": {False: 2, True: 1},
+        "unmasking": {False: 3, True: 2},
         "ambition": {0.0: 1, 0.25: 0.5, 0.5: 8, 0.75: 0.5, 1.0: 1},
     },
     wins=wins,
@@ -121,7 +122,7 @@ COACHING = Coaching(
     disguise=disguise,
     handicap=handicap,
     config={
-        "aids": {"cover": 0.03},
+        "aids": {"cover": 0.05},
         "league": {"styles": {"citizen": ["cooperator", "free_rider"], "baron": ["idle", "sleeper", "overt"]}},
     },
 )

@@ -1,0 +1,35 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+RUN := runs/quickstart
+
+.PHONY: run test check install
+
+# Trains Citizen and Baron policies, sets them against random and scripted bots, and prints a balance table.
+run: install
+	$(BIN)/commonground train common-ground --decisions 10000000 --seed 1 --threads 2 --out $(RUN) --resume
+	$(BIN)/commonground tournament common-ground --seed 2 --bots $(RUN),random,cooperator,free_rider,overt
+	$(BIN)/commonground balance common-ground --bots $(RUN) --games 4000 --seed 3
+
+test: check
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --quiet --numprocesses 2 --dist worksteal
+	NUMBA_DISABLE_JIT=1 $(BIN)/python -m pytest --quiet --numprocesses 2 tests/envs/common_ground tests/envs/tragedy
+
+check: $(VENV)/.test-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: $(VENV)/.installed
+
+$(VENV)/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(PIP) torch
+	$(PIP) --editable .
+	touch $@
+
+$(VENV)/.test-installed: $(VENV)/.installed
+	$(PIP) --editable ".[test]"
+	touch $@

@@ -1,0 +1,108 @@
+import json
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pytest
+from safetensors.numpy import save_file
+
+from commonground.agents import load_bot
+from commonground.agents.botfile import save_bot, write_tensors
+from commonground.agents.loading import champion_file
+from commonground.agents.neural import RulesetWarning
+from commonground.envs import InputError, common_ground_v0
+from commonground.envs.registry import all_games
+from tests.agents.untrained import untrained
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+
+
+@pytest.fixture
+def bot_file(tmp_path):
+    bot = untrained()
+    save_bot(tmp_path / "bot.safetensors", bot.network, bot.info)
+    return tmp_path / "bot.safetensors"
+
+
+def views(seed=0, **options):
+    env = common_ground_v0.env(**options)
+    env.reset(seed=seed)
+    return [env.view(agent) for agent in env.agents]
+
+
+def test_moves_are_sampled_with_the_stated_probabilities():
+    network, batch = untrained().network, common_ground_v0.batch(32, seed=1)
+    observations, masks, _ = batch.observe()
+    row = masks.sum(axis=1).argmax()
+    outputs, masks = (np.repeat(each[[row]], 40_000, axis=0) for each in (network.outputs(observations), masks))
+    chances, luck = network.probabilities(outputs[:1], masks[:1])[0], np.arange(40_000, dtype=np.uint64)
+    actions, log_chances = network.sample(outputs, masks, luck)
+    assert masks[0, actions].all()
+    assert np.bincount(actions, minlength=len(chances)) / 40_000 == pytest.approx(chances, abs=0.006)
+    assert np.exp(log_chances) == pytest.approx(chances[actions], abs=1e-6)
+    assert set(network.sample(outputs[:50], masks[:50], luck, temperature=0)[0]) == {chances.argmax()}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_beliefs_sum_to_one_and_respect_what_the_seat_knows(seed):
+    bot = untrained()
+    for view in views(seed):
+        beliefs = json.loads(json.dumps(bot.beliefs(view)))
+        assert sum(beliefs["seats"]) + beliefs["nobody"] == pytest.approx(1)
+        assert beliefs["seats"][view["seat"]] == (view["role"] == "baron")
+    for view in views(seed, open_roles=True):
+        assert bot.beliefs(view)["seats"] == [seat["role"] == "baron" for seat in view["seats"]]
+    assert bot.beliefs(views(seed, baron=False)[0]) == {"seats": [0] * 5, "nobody": 1}
+
+
+def test_another_ruleset_warns_once_and_the_trained_one_never(bot_file):
+    bot = load_bot("common-ground", bot_file)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        bot.beliefs(views()[0])
+        bot.beliefs(views(ruleset={"assets": {"landmark": {"name": "Folly"}}})[0])
+    changed = next(view for view in views(ruleset={"vote": {"legacy": 9}}) if view["legal"])
+    with pytest.warns(RulesetWarning) as caught:
+        assert {bot.act(changed), bot.act(changed)} <= set(changed["legal"])
+    assert len(caught) == 1
+
+
+def test_truncated_foreign_and_damaged_files_get_clear_errors(bot_file, tmp_path):
+    bot, other = untrained(), tmp_path / "other.safetensors"
+    with pytest.raises(InputError, match="for common-ground, not for tragedy"):
+        load_bot("tragedy", bot_file)
+    for content in (bot_file.read_bytes()[:-9], b"", b"PK\x03\x04 a zip"):
+        other.write_bytes(content)
+        with pytest.raises(InputError, match="truncated, or is not a bot file"):
+            load_bot("common-ground", other)
+    save_file({"weight": np.zeros(3)}, other)
+    with pytest.raises(InputError, match="not a commonground bot file"):
+        load_bot("common-ground", other)
+    weights = bot.network.weights
+    for tensors, changes, message in [
+        (weights, {"version": 2}, "format version 2"),
+        (weights, {"layout": "0"}, "observation layout"),
+        ({**weights, "layers.1.bias": np.zeros(3, np.float32)}, {}, "damaged"),
+        ({**weights, "layers.0.bias": np.full(12, np.nan, np.float32)}, {}, "damaged"),
+    ]:
+        write_tensors(other, tensors, bot.info.model_copy(update=changes))
+        with pytest.raises(InputError, match=message):
+            load_bot("common-ground", other)
+
+
+def test_a_stored_bot_of_format_1_gives_the_outputs_that_it_always_did():
+    network = load_bot("common-ground", SAMPLES / "run_v1" / "citizen.safetensors").network
+    observation = np.resize(np.int8([3, -1, 0, 7, 2]), (1, network.game.layout.size))
+    chances = network.probabilities(network.outputs(observation), np.ones((1, network.game.action_count), bool))
+    assert chances[0, ::65] == pytest.approx(
+        json.loads((SAMPLES / "run_v1" / "expected.json").read_text()), rel=1e-4
+    )
+
+
+@pytest.mark.parametrize("game", all_games(), ids=lambda game: game.name)
+def test_the_champion_ships_small_and_trained_on_the_default_ruleset(game):
+    info = load_bot(game).info
+    assert champion_file(game).stat().st_size <= 2_000_000
+    assert info.ruleset_hash == game.ruleset.default().fingerprint
+    assert info.roles == list(game.roles)
+    assert "/" not in json.dumps(info.config)

@@ -1,0 +1,146 @@
+import numpy as np
+import pytest
+import torch
+from sb3_contrib.common.maskable.evaluation import evaluate_policy
+
+from commonground.agents import Lineup, load_bot
+from commonground.envs import common_ground_v0
+from commonground.envs.common_ground.constants import BARON
+from commonground.envs.registry import find_game
+from commonground.evaluation.scores import seat_scores
+from commonground.evaluation.statistics import mean
+from commonground.training import train
+from commonground.training.buffer import Decisions, seat_advantages
+from commonground.training.policy import Lesson
+from commonground.training.ppo import SelfPlayPPO
+from tests.training.quick import quick
+
+
+@pytest.fixture(scope="module")
+def run():
+    return quick(3000, config={"ppo": {"learning_rate": 0.01}})
+
+
+@pytest.fixture(scope="module")
+def decisions():
+    batch, random = common_ground_v0.batch(64, seed=1), np.random.default_rng(0)
+    for _ in range(40):
+        observations, masks, _ = batch.observe()
+        actions = ((1 + random.random(masks.shape)) * masks).argmax(axis=1)
+        batch.step(actions)
+    return observations, masks, actions
+
+
+def batches_of(**arguments):
+    """What the learner saw in each batch of a short run."""
+    seen = []
+
+    def keep(games, decisions):
+        seen.append((games, decisions))
+        return 0.0
+
+    quick(extra_reward=keep, **arguments)
+    return seen
+
+
+def test_each_trajectory_follows_one_seat():
+    # Seat 0 wins and seat 1 loses; their moves alternate, and the loser moves last.
+    rows = Decisions(np.zeros(4, int), np.array([0, 1, 0, 1]), *[None] * 4, np.float32([0.2, 0.4, 0.6, 0.1]))
+    advantages = seat_advantages(rows, np.array([[1.0, 0.0]]), gae_lambda=0.5)
+    assert advantages == pytest.approx([0.4 + 0.5 * 0.4, -0.3 + 0.5 * -0.1, 0.4, -0.1])
+
+
+def test_the_update_and_the_numpy_bot_compute_the_same_policy(run, decisions):
+    observations, masks, actions = decisions
+    network, policy = run.bot.network, run.model.policy
+    chances = network.probabilities(network.outputs(observations), masks)
+    with torch.no_grad():
+        values, log_chances, entropy = policy.evaluate_actions(
+            torch.tensor(observations), torch.tensor(actions), masks
+        )
+        dense = policy.get_distribution(torch.tensor(observations), masks).distribution.probs
+    assert log_chances.exp().numpy() == pytest.approx(chances[np.arange(64), actions], abs=1e-5)
+    assert entropy.numpy() == pytest.approx(-(chances * np.log(chances + 1e-30)).sum(axis=1), abs=1e-4)
+    assert values.numpy().ravel() == pytest.approx(network.values(network.outputs(observations)), abs=1e-5)
+    assert dense.numpy() == pytest.approx(chances, abs=1e-5)
+
+
+def test_the_extra_heads_learn_through_the_unchanged_update(run, decisions):
+    observations, masks, actions = decisions
+    policy = run.model.policy
+    lesson = Lesson(torch.tensor(observations), torch.ones(64, 2), torch.ones(64, dtype=torch.long))
+    policy.zero_grad()
+    (0 * policy.evaluate_actions(lesson, torch.tensor(actions), masks)[0].sum()).backward()
+    gradient = policy.layers[-1].bias.grad
+    assert gradient[policy.head.beliefs][1] < 0
+    assert (gradient[policy.head.forecasts] != 0).all()
+    assert (gradient[policy.head.parts] == 0).all()
+
+
+def test_the_model_saves_loads_and_plays_as_any_sb3_model(run, decisions, tmp_path):
+    observations, masks, _ = decisions
+    run.model.save(tmp_path / "model.zip")
+    loaded = SelfPlayPPO.load(tmp_path / "model.zip", device="cpu")
+    moves = [
+        model.predict(observations, action_masks=masks, deterministic=True)[0] for model in (run.model, loaded)
+    ]
+    assert (moves[0] == moves[1]).all()
+    assert masks[np.arange(64), moves[0]].all()
+    assert 0 <= evaluate_policy(run.model, run.model.get_env(), 2, warn=False)[0] <= 1
+
+
+def test_a_frozen_role_is_never_learned_from():
+    for games, decisions in batches_of(frozen={"baron": "random"}):
+        assert (games.roles[decisions.games, decisions.seats] != BARON).all()
+
+
+def test_a_lone_learner_takes_one_seat_a_game_and_avoids_what_is_forbidden():
+    everyone = {"citizen": "random", "baron": "random"}
+    names = np.array(common_ground_v0.env().action_names)
+    for _, decisions in batches_of(
+        decisions=500, frozen=everyone, config={"lone_role": "citizen", "forbid": ["seize", "b* logging_camp"]}
+    ):
+        assert len(set(zip(decisions.games, decisions.seats, strict=True))) == len(set(decisions.games))
+        taken = set(names[decisions.actions])
+        assert any(name.startswith("build") for name in taken)
+        assert not any(name.startswith(("seize", "build logging_camp")) for name in taken)
+
+
+def test_options_that_are_not_given_vary():
+    config = {"vary": True, "ppo": {"games_per_batch": 64}}
+    setups = batches_of(decisions=10, config=config, talk=True)[0][0].states["public"]["setup"]
+    assert set(setups["players"]) == {4}
+    assert setups["talk"].all()
+    assert set(setups["unmasking"]) == {False, True}
+    assert len(set(setups["ambition"])) > 1
+
+
+def test_shaping_and_handicap_are_off_by_the_end(run):
+    arena = run.model.arena
+    seen = []
+    arena.extra_reward = lambda games, _: seen.append(games) or 0.0
+    early, late = (arena.play(run.bot.network, progress) for progress in (0.0, 0.96))
+    arena.extra_reward = None
+    assert (early.rewards != seen[0].rewards).any()
+    assert seen[0].states["public"]["setup"]["difficulty"].any()
+    assert (late.rewards == seen[1].rewards).all()
+    assert not seen[1].states["public"]["setup"]["difficulty"].any()
+
+
+def test_the_league_seats_snapshots_and_styles():
+    run = quick(4000, config={"league": {"snapshots": 2, "snapshot_share": 0.3, "style_share": 0.3}})
+    league, roles = run.model.arena.league, np.tile([0, 0, 1, 0, -1, -1], (300, 1))
+    bots, seating = league.seat(run.bot, roles, np.arange(300, dtype=np.uint64), np.random.default_rng(0))
+    assert len(league.snapshots) == 2
+    assert [bot.name for bot in bots[1:]] == ["snapshot", "random", "random"]
+    assert set(seating[:, :4].ravel()) >= {0, 1, 2, 3}
+    assert (seating[:, 4:] == -1).all()
+
+
+@pytest.mark.slow
+def test_a_short_run_already_beats_random_play():
+    config = {"vary": False, "ppo": {"hidden": [64], "games_per_batch": 256, "minibatch": 256}}
+    bot = train("tragedy", 60_000, 1, config=config, players=4).bot
+    table, rival = find_game("tragedy").table(players=4), load_bot("tragedy", "random")
+    wins = seat_scores(table, Lineup("tragedy", farmer=[bot, rival]), "farmer", 3000, seed=9)["win"]
+    assert mean(wins)["low"] > 0.27
