@@ -105,7 +105,7 @@ class Keeper(BaseCallback):
             save_bot(self.folder / f"{role}{SUFFIX}", bot.network, bot.info)
 
     def _evaluate(self, bot: NeuralBot) -> None:
-        """The same deals each time, with no shaping or handicap, against the frozen bots or the first styles."""
+        """The same deals each time, with no aids, against the frozen bots or the first styles."""
         arena = self.model.arena
         config, game = arena.config, arena.table.game
         fixed = {role: styles[0] for role, styles in arena.league.styles.items()} | arena.league.frozen
