@@ -6,12 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from commonground.envs import common_ground_v0
 from commonground.envs.common_ground import board
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.ruleset import CommonGroundRuleset
+from commonground.envs.core.aec import GameEnv
 from commonground.envs.core.chance import below
 from commonground.envs.core.records import NOBODY
+from commonground.envs.registry import find_game
 
 PINNED = CommonGroundRuleset.load(Path(__file__).parents[2] / "samples" / "common_ground_ruleset_v1.toml")
 # The board starts empty, and the only cards in the decks do nothing.
@@ -33,6 +34,7 @@ STILL = QUIET.with_values(
 )
 UNOWNED = c.BANK
 PLANT = "fossil_fuel_plant"
+_TABLES = {}  # Packing a ruleset costs more than most tests do.
 
 
 class Scene:
@@ -44,7 +46,10 @@ class Scene:
     def __init__(self, players=3, baron_seat=None, ruleset=STILL, rules=None, **options):
         options.setdefault("baron", baron_seat is not None)
         ruleset = ruleset.with_values(rules) if rules else ruleset
-        self.env = common_ground_v0.env(players, ruleset=ruleset, **options)
+        key = ruleset.fingerprint, players, *options.items()
+        if key not in _TABLES:
+            _TABLES[key] = find_game("common-ground").table(ruleset, players=players, **options)
+        self.env = GameEnv(_TABLES[key])
         self.env.reset(seed=0)
         self.players, self.ruleset = players, ruleset
         self.state = self.env.games.states[0]
