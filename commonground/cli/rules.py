@@ -8,6 +8,7 @@ import typer
 from commonground.cli.app import app, console, print_json, print_table
 from commonground.cli.flags import AsJson, GameName, RulesetFile, Settings, load_ruleset
 from commonground.envs.core.errors import InputError
+from commonground.envs.core.ruleset import RuleValue
 from commonground.envs.registry import find_game
 
 
@@ -40,7 +41,7 @@ def rules(
             (
                 value.key,
                 json.dumps(value.value, ensure_ascii=False),
-                f"yours (was {value.origin} {json.dumps(value.default)})" if value.changed else value.origin,
+                _origin(value),
                 value.note,
             )
             for value in values
@@ -48,3 +49,9 @@ def rules(
     )
     if chosen.is_variant():
         console().print("A printed value or a card is changed, so this is a variant of the game.")
+
+
+def _origin(value: RuleValue) -> str:
+    if value.default is None:
+        return "yours"
+    return f"yours (was {value.origin} {json.dumps(value.default)})" if value.changed else value.origin

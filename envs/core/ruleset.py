@@ -130,7 +130,9 @@ class Ruleset(Section):
         document = tomlkit.parse(read_text(self.default_file))
         for key, value in _leaves(self.changes()):
             *tables, name = key.split(".")
-            _table_at(document, tables)[name] = value
+            table = _table_at(document, tables)
+            table[name] = value
+            table.item(name).comment("yours")
         return tomlkit.dumps(document)
 
 
