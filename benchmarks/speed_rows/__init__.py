@@ -1,0 +1,1 @@
+"""The measurements behind `speed.py`, a module for each kind of row."""

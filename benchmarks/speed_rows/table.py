@@ -1,0 +1,135 @@
+"""The measured figures as Markdown, with each target judged."""
+
+from collections.abc import Iterator, Mapping
+
+from speed_rows.batches import GAMES, THREADED_GAMES
+from speed_rows.footprint import SIZES
+from speed_rows.timing import RECIPE_ENVS
+
+Figures = Mapping[str, Mapping[str, float]]
+WAYS = ("replayed", "picked")
+OURS = {"common_ground": "Common Ground", "tragedy": "Tragedy"}
+PEERS = {
+    "tic_tac_toe": "PettingZoo tic-tac-toe",
+    "bare_tic_tac_toe": "PettingZoo tic-tac-toe without its wrappers",
+    "hanabi": "OpenSpiel Hanabi, 4 players",
+    "leduc": "Pgx Leduc poker",
+}
+LINEAR = 1.5  # A game may cost this many times more in the largest batch than in the smallest.
+
+
+def rate(value: float) -> str:
+    return f"{float(f'{value:.3g}'):,.0f}"
+
+
+def grid(header: list[str], rows: list[list[str]]) -> str:
+    return "\n".join("| " + " | ".join(row) + " |" for row in [header, ["---"] * len(header), *rows])
+
+
+def recipe(count: int) -> str:
+    return "the tutorial's recipe" if count == 1 else f"the recipe on {count} environments"
+
+
+def verdict(met: bool) -> str:
+    return "met" if met else "**missed**"
+
+
+def ratio_row(path: str, least: float, ratios: list[list[float]]) -> list[str]:
+    """`ratios` has a list for each game. Common Ground, the first, must reach `least` in all of its own."""
+    cells = [
+        " / ".join(f"{ratio:.{0 if ratio >= 100 else 1 if ratio >= 3 else 2}f}x" for ratio in each)
+        for each in ratios
+    ]
+    return [path, f"{least:g}x" if least > 1 else "ahead", *cells, verdict(min(ratios[0]) >= least)]
+
+
+def against(ours: Mapping[str, float], theirs: Mapping[str, float], peer: str) -> list[list[float]]:
+    return [[ours[f"{game}.{way}"] / theirs[f"{peer}.{way}"] for way in WAYS] for game in OURS]
+
+
+def targets(figures: Figures) -> Iterator[list[str]]:
+    if aec := figures.get("aec"):
+        yield ratio_row("AEC loop against tic-tac-toe", 10, against(aec, aec, "tic_tac_toe"))
+        yield ratio_row("AEC loop against Hanabi", 1, against(aec, aec, "hanabi"))
+    if batch := figures.get("batch"):
+        if aec:
+            yield ratio_row(f"batch of {GAMES:,} against tic-tac-toe", 150, against(batch, aec, "tic_tac_toe"))
+        yield ratio_row(f"batch of {GAMES:,} against Leduc", 1, against(batch, batch, "leduc"))
+    if threads := figures.get("threads"):
+        for size in THREADED_GAMES:
+            gains = [[threads[f"{game}.{size}.2"] / threads[f"{game}.{size}.1"]] for game in OURS]
+            yield ratio_row(f"batch of {size:,}, two threads against one", 1.7, gains)
+        same = bool(threads["identical"])
+        yield ["games on two threads", "identical", *["identical" if same else "differ"] * 2, verdict(same)]
+    if training := figures.get("training"):
+        for count in RECIPE_ENVS:
+            gains = [[training[f"{game}.ours"] / training[f"{game}.recipe.{count}"]] for game in OURS]
+            path, target, *cells, met = ratio_row(f"training against {recipe(count)}", 7, gains)
+            yield [path, target, *cells, met] if count < RECIPE_ENVS[-1] else [path, "", *cells, ""]
+    if memory := figures.get("memory"):
+        states = [memory[f"{game}.state"] for game in OURS]
+        yield ["state of a game", "under 4 KB", *(f"{size:,} B" for size in states), verdict(states[0] < 4000)]
+        for name, unit in (("time", "nanoseconds"), ("memory", "bytes")):
+            growth = [
+                memory[f"{game}.{SIZES[-1]}.{unit}"] / memory[f"{game}.{SIZES[0]}.{unit}"] for game in OURS
+            ]
+            path, cells = (
+                f"{name} a game, {SIZES[-1]:,} games against {SIZES[0]:,}",
+                [f"{g:.2f}x" for g in growth],
+            )
+            yield [path, f"linear (under {LINEAR}x)", *cells, verdict(growth[0] < LINEAR)]
+    if start := figures.get("start"):
+        cells = [f"{start[game]:.2f} s" for game in OURS]
+        yield ["new process to first step", "under 2 s", *cells, verdict(start["common_ground"] < 2)]
+        if "compile" in start:
+            yield [
+                "the same, compiling",
+                "says so",
+                f"{start['compile']:.0f} s",
+                "",
+                verdict(bool(start["announced"])),
+            ]
+
+
+def rates(figures: Figures) -> Iterator[list[str]]:
+    for row, path in (("aec", "one game"), ("batch", f"batch of {GAMES:,}")):
+        for key, name in (OURS | PEERS).items():
+            if f"{key}.replayed" in figures.get(row, {}):
+                yield [path, name, *(rate(figures[row][f"{key}.{way}"]) for way in WAYS)]
+
+
+def details(figures: Figures) -> Iterator[list[str]]:
+    """Rows with a column for each of our games."""
+    if batch := figures.get("batch"):
+        yield ["observation, bytes", *(f"{batch[f'{game}.bytes']}" for game in OURS)]
+        yield ["physical limit: only writing those bytes", *(rate(batch[f"{game}.limit"]) for game in OURS)]
+        yield [
+            "the batch's share of that limit",
+            *(f"{batch[f'{g}.replayed'] / batch[f'{g}.limit']:.1%}" for g in OURS),
+        ]
+    if threads := figures.get("threads"):
+        for size in THREADED_GAMES:
+            cells = [" / ".join(rate(threads[f"{game}.{size}.{count}"]) for count in (1, 2)) for game in OURS]
+            yield [f"batch of {size:,} on one thread / two", *cells]
+    if training := figures.get("training"):
+        yield ["training", *(rate(training[f"{game}.ours"]) for game in OURS)]
+        for count in RECIPE_ENVS:
+            yield [recipe(count), *(rate(training[f"{game}.recipe.{count}"]) for game in OURS)]
+    if memory := figures.get("memory"):
+        for size in SIZES:
+            costs = [(memory[f"{game}.{size}.nanoseconds"], memory[f"{game}.{size}.bytes"]) for game in OURS]
+            yield [
+                f"batch of {size:,}: a decision / peak memory a game",
+                *(f"{t:.0f} ns / {b:,.0f} B" for t, b in costs),
+            ]
+
+
+def markdown(figures: Figures) -> str:
+    parts = (
+        ("Two ratios in a cell are with moves replayed / picked.", ["", "target", *OURS.values(), ""], targets),
+        ("Decisions a second:", ["", "", "moves replayed", "moves picked"], rates),
+        ("Decisions a second, unless a unit is given:", ["", *OURS.values()], details),
+    )
+    return "\n\n".join(
+        f"{lead}\n\n{grid(header, rows)}" for lead, header, make in parts if (rows := list(make(figures)))
+    )
