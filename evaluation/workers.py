@@ -59,7 +59,7 @@ class _InProcess(Executor):
         future.set_result(job(*arguments, **keywords))
         return future
 
-    def map(self, job: Callable[..., Any], *columns: Iterable[Any], **_: Any) -> Iterator[Any]:
+    def map(self, job: Callable[..., Any], *columns: Iterable[Any]) -> Iterator[Any]:  # type: ignore[override]
         """Lazy, so that progress shows and each result can be stored before the next is begun."""
         return map(job, *columns)
 

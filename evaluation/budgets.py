@@ -1,0 +1,16 @@
+"""How much work each kind of what-if does unless told otherwise."""
+
+from typing import NamedTuple
+
+
+class Budget(NamedTuple):
+    games: int  # Behind each figure, shared out among the repeats.
+    decisions: int  # Of each fine-tune.
+    repeats: int  # Fine-tunes behind each figure.
+
+
+COMPARE = Budget(12_000, 1_000_000, 6)
+RESTRICT = Budget(12_000, 300_000, 6)  # Only one seat's decisions count, so each takes longer.
+SWEEP = Budget(6_000, 500_000, 3)
+TUNE = Budget(12_000, 500_000, 6)  # The confirmation. A trial of the search is one of its repeats.
+TUNE_TRIALS = 20

@@ -1,0 +1,102 @@
+"""The figures that a sweep or a tune has measured so far, kept in its folder so that it can resume."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import Any, Literal, cast
+
+from pydantic import BaseModel
+
+from commonground.envs.core.errors import InputError, validated
+from commonground.envs.core.files import PathLike, write_atomically
+from commonground.evaluation.report import prepare_folder
+from commonground.evaluation.statistics import Estimate
+from commonground.evaluation.what_if.trials import Bench, Trial
+from commonground.evaluation.what_if.values import varied
+
+STATE_FILE = "state.json"
+
+
+class _Figure(BaseModel):
+    value: float | None
+    low: float | None
+    high: float | None
+    games: int
+
+
+class State(BaseModel):
+    format: Literal["commonground-study"] = "commonground-study"
+    version: Literal[1] = 1
+    settings: dict[str, Any]
+    cells: dict[str, dict[str, _Figure]] = {}  # By stage and values, then by outcome.
+    failed_games: int = 0
+
+
+class Ledger:
+    """With no folder, it keeps its figures in memory only."""
+
+    def __init__(self, out: PathLike | None, resume: bool) -> None:
+        self.folder = None if out is None else Path(out)
+        self.state = State(settings={})
+        if resume and self.folder is not None and (self.folder / STATE_FILE).is_file():
+            self.state = _read(self.folder / STATE_FILE)
+
+    def seed(self, given: int | None) -> int | None:
+        """A study that drew its own seed goes on with it."""
+        return self.state.settings.get("seed") if given is None else given
+
+    def open(self, bench: Bench, **study: Any) -> None:
+        """Begin, or go on if the stored settings are the same."""
+        settings = json.loads(json.dumps(study | bench.settings()))
+        stored = self.state.settings = self.state.settings or settings
+        for key, value in settings.items():
+            moved_bot_file = key == "bots" and settings["weights"] is not None
+            if stored.get(key) != value and not moved_bot_file:
+                raise InputError(
+                    f"{self.folder} holds a study with other settings: {key} was {stored.get(key)!r:.200}, and "
+                    f"is now {value!r:.200}. Give the same settings, another folder, or --overwrite."
+                )
+        bench.failed_games = self.state.failed_games
+        if self.folder is not None:
+            prepare_folder(self.folder)
+        self._save()
+
+    def measure(
+        self,
+        bench: Bench,
+        executor: Executor,
+        cells: Sequence[Mapping[str, Any]],
+        tick: Callable[[], None],
+        stage: str = "trial",
+        repeats: int | None = None,
+    ) -> list[dict[str, Estimate]]:
+        """The outcomes with each cell's values set. Only new cells are played, and each is stored at once."""
+        keys = [json.dumps([stage, values], sort_keys=True) for values in cells]
+        trials = {
+            key: Trial(varied(bench.table, values), bench.decisions)
+            for key, values in zip(keys, cells, strict=True)
+            if key not in self.state.cells
+        }
+        for _ in range((len(cells) - len(trials)) * (repeats or bench.repeats)):
+            tick()
+        results = bench.run(executor, list(trials.values()), tick, stage, repeats)
+        for (key, trial), tallies in zip(trials.items(), results, strict=True):
+            self.state.cells[key] = {name: _Figure(**figure) for name, figure in trial.levels(tallies).items()}
+            self.state.failed_games = bench.failed_games
+            self._save()
+        return [
+            {name: cast(Estimate, figure.model_dump()) for name, figure in self.state.cells[key].items()}
+            for key in keys
+        ]
+
+    def _save(self) -> None:
+        if self.folder is not None:
+            write_atomically(self.folder / STATE_FILE, self.state.model_dump_json())
+
+
+def _read(path: Path) -> State:
+    try:
+        return validated(State, json.loads(path.read_bytes()), str(path))
+    except (OSError, ValueError, RecursionError) as error:
+        raise InputError(f"Cannot resume from {path}; --overwrite starts again. {error}") from None

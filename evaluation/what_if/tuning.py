@@ -1,0 +1,179 @@
+"""`tune`: searches values for a target with Optuna, then confirms the winner on fresh seeds."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import product
+from math import prod
+from typing import TYPE_CHECKING, Any
+
+from commonground.agents.loading import DEFAULT_BOT, BotSource
+from commonground.envs.core.chance import derived_seed
+from commonground.envs.core.errors import InputError
+from commonground.envs.core.files import PathLike, write_atomically
+from commonground.envs.core.game import Game, Table
+from commonground.envs.core.ruleset import RulesetSource
+from commonground.evaluation import budgets
+from commonground.evaluation.outcomes import find_outcomes, outcomes_of
+from commonground.evaluation.statistics import Estimate
+from commonground.evaluation.what_if.contrast import described
+from commonground.evaluation.what_if.ledger import Ledger
+from commonground.evaluation.what_if.pages import RULESET_FILE, write_report
+from commonground.evaluation.what_if.targets import Aim, Target
+from commonground.evaluation.what_if.trials import Bench, Progress, checked_count, ticker
+from commonground.evaluation.what_if.values import (
+    Space,
+    are_numbers,
+    checked_space,
+    differences,
+    starting_table,
+    varied,
+)
+
+if TYPE_CHECKING:
+    import optuna
+
+MAX_TRIALS = 1000
+_AT_ONCE = 4  # Trials asked for together. It is fixed, so that the search does not depend on the workers.
+
+Values = dict[str, Any]
+Measure = Callable[[Sequence[Values]], list[dict[str, Estimate]]]
+
+
+def tune(
+    game: str | Game,
+    vary: Space,
+    targets: Mapping[str, Aim],
+    *,
+    trials: int = budgets.TUNE_TRIALS,
+    ruleset: RulesetSource = None,
+    bots: BotSource = DEFAULT_BOT,
+    games: int = budgets.TUNE.games,
+    decisions: int | None = None,
+    repeats: int = budgets.TUNE.repeats,
+    seed: int | None = None,
+    out: PathLike | None = None,
+    resume: bool = True,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> dict[str, Any]:
+    """The values in `vary` that come nearest to `targets`, like `{"baron_wins": 0.45}`, as `--json` prints.
+
+    Each trial fine-tunes once; the winner is measured again `repeats` times. `out` gets its ruleset. A tune in
+    `out` goes on where it stopped, with more `trials` if wished, unless `resume` is False.
+    """
+    table, space = starting_table(game, ruleset, options), checked_space(vary)
+    aims = _checked_targets(table, targets)
+    trials = min(checked_count("trials", trials, 1, MAX_TRIALS), prod(map(len, space.values())))
+    for key, values in space.items():
+        for value in (values[0], values[-1]):
+            varied(table, {key: value})
+    if str(out).lower().endswith(".toml"):
+        raise InputError(f"--out is a folder, not {out}. The ruleset is written in it as {RULESET_FILE}.")
+    ledger = Ledger(out, resume)
+    bench = Bench.checked(table, bots, games, decisions, budgets.TUNE.decisions, repeats, ledger.seed(seed))
+    ledger.open(bench, study="tune", vary=space, targets=[aim.as_json() for aim in aims])
+    tick = ticker(progress, trials + bench.repeats)
+    with bench.pool(1 + trials // bench.repeats, workers, scheduler) as executor:
+
+        def measure(cells: Sequence[Values]) -> list[dict[str, Estimate]]:
+            return ledger.measure(bench, executor, cells, tick, "search", repeats=1)
+
+        tried = _search(table, space, aims, trials, bench.seed, measure)
+        best = min(tried, key=lambda trial: trial["loss"])
+        (confirmed,) = ledger.measure(bench, executor, [best["values"]], tick, "confirmation")
+    tuned = varied(table, best["values"])
+    document = {
+        "format": "commonground-tuning",
+        "version": 1,
+        "basis": bench.basis(out),
+        "vary": space,
+        "values": best["values"],
+        "differences": differences(table, tuned),
+        "options": tuned.options.model_dump(),
+        "ruleset": tuned.ruleset.changes(),
+        "variant": tuned.ruleset.is_variant(),
+        "targets": [
+            aim.as_json() | {"figure": confirmed[aim.outcome], "verdict": aim.verdict(confirmed[aim.outcome])}
+            for aim in aims
+        ],
+        "outcomes": described(outcomes_of(tuned)),
+        "confirmed": confirmed,
+        "trials": tried,
+    }
+    if ledger.folder is not None:
+        write_atomically(ledger.folder / RULESET_FILE, tuned.ruleset.to_toml())
+        write_report(ledger.folder, document)
+    return document
+
+
+def _checked_targets(table: Table, targets: Mapping[str, Aim]) -> list[Target]:
+    outcomes = find_outcomes(table, list(targets))
+    aims = [Target.read(outcome, aim) for outcome, aim in zip(outcomes, targets.values(), strict=True)]
+    if not aims:
+        raise InputError(f"Name a target, such as --target {next(iter(outcomes_of(table)))}=max.")
+    if len(aims) > 1 and any(aim.open_ended for aim in aims):
+        raise InputError("A target of max or min must be the only one. Give the others' figures instead.")
+    return aims
+
+
+def _search(
+    table: Table, space: Mapping[str, list[Any]], aims: list[Target], trials: int, seed: int, measure: Measure
+) -> list[dict[str, Any]]:
+    """Each distinct cell that was measured. Resuming runs the same search again, on stored figures."""
+    import optuna
+
+    tried: dict[str, dict[str, Any]] = {}
+    problem = "No value could be tried."
+    with _study(space, trials, seed) as study:
+        for first in range(0, trials, _AT_ONCE):
+            asked = []
+            for _ in range(min(_AT_ONCE, trials - first)):
+                trial = study.ask()
+                values = {key: choices[_suggest(trial, key, choices)] for key, choices in space.items()}
+                try:
+                    varied(table, values)
+                    asked.append((trial, values))
+                except InputError as error:  # These values do not go together.
+                    problem = str(error)
+                    study.tell(trial, state=optuna.trial.TrialState.PRUNED)
+            for (trial, values), figures in zip(asked, measure([values for _, values in asked]), strict=True):
+                reached = {aim.outcome: figures[aim.outcome]["value"] for aim in aims}
+                losses = [aim.loss(value) for aim in aims if (value := reached[aim.outcome]) is not None]
+                if len(losses) < len(aims):
+                    problem = f"With these options, no game has a figure for {' and '.join(reached)}."
+                    study.tell(trial, state=optuna.trial.TrialState.PRUNED)
+                    continue
+                study.tell(trial, sum(losses))
+                tried[repr(values)] = {"values": values, "reached": reached, "loss": sum(losses)}
+    if not tried:
+        raise InputError(problem)
+    return list(tried.values())
+
+
+@contextmanager
+def _study(space: Mapping[str, list[Any]], trials: int, seed: int) -> Iterator["optuna.Study"]:
+    """A space that fits the budget is tried whole. Optuna is kept from logging each trial."""
+    import optuna
+
+    verbosity = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    try:
+        sampler = optuna.samplers.TPESampler(
+            seed=derived_seed(seed, "search") % 2**32, n_startup_trials=2 * _AT_ONCE, constant_liar=True
+        )
+        study = optuna.create_study(sampler=sampler)
+        if prod(map(len, space.values())) <= trials:
+            for places in product(*(range(len(choices)) for choices in space.values())):
+                study.enqueue_trial(dict(zip(space, places, strict=True)))
+        yield study
+    finally:
+        optuna.logging.set_verbosity(verbosity)
+
+
+def _suggest(trial: "optuna.Trial", key: str, choices: list[Any]) -> int:
+    """A place in `choices`. Only among numbers are neighbours alike."""
+    if are_numbers(choices):
+        return trial.suggest_int(key, 0, len(choices) - 1)
+    return trial.suggest_categorical(key, range(len(choices)))
