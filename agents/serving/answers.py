@@ -1,6 +1,8 @@
 """One view in, one answer out: the exchange that HTTP, stdio and hints share."""
 
 import hashlib
+from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -9,11 +11,12 @@ from pydantic_core import from_json
 
 from commonground.agents.bot import Bot, ByRole, Turns
 from commonground.agents.dealer import note_illegal
-from commonground.agents.neural import NeuralBot, beliefs_by_seat
+from commonground.agents.neural import NeuralBot
 from commonground.agents.search import SearchBot
 from commonground.envs.core.chance import MAX_SEED, checked_seed
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import Position
+from commonground.envs.core.records import Array
 
 MAX_QUESTION_BYTES = 256_000
 MAX_TEMPERATURE = 100
@@ -58,54 +61,75 @@ class Answer(BaseModel):
 
 
 def answer(bot: Bot, position: Position, seed: int | None = None, temperature: float = 1.0) -> Answer:
-    turns = _turns_at(position, seed)
-    if not turns.masks.any():
-        raise InputError(f"view: to_act: seat {position.seat} is not to act, so it has no move.")
-    table, player = position.table, _playing(bot, position)
-    probabilities = value = beliefs = None
-    warnings = []
-    if (policy := policy_of(bot, position)) is not None:
-        network = policy.network
-        outputs = network.outputs(turns.observations)
-        value = float(network.values(outputs)[0])
-        beliefs = _beliefs(policy, position, outputs, turns.observations)
-        if policy.info is not None and policy.info.ruleset_hash != table.ruleset.fingerprint:
-            warnings.append("This bot was trained on another ruleset, and may play this one badly.")
-    if isinstance(player, NeuralBot):
-        actions = network.sample(outputs, turns.masks, turns.luck, temperature)[0]
-        chances = network.probabilities(outputs, turns.masks, temperature)[0]
-        legal = np.flatnonzero(turns.masks[0])
-        legal = legal[np.argsort(-chances[legal], kind="stable")]
-        probabilities = {
-            table.action_names[a]: p for a, p in zip(legal.tolist(), chances[legal].tolist(), strict=True)
-        }
+    check_to_act(position)
+    player, policy = playing(bot, position), _policy(bot, position)
+    if policy is None:
+        told = Answer(
+            action="", probabilities=None, value=None, beliefs=None, filled=list(position.filled), warnings=[]
+        )
     else:
+        told = trained_answers(policy, [position], [seed], temperature)[0]
+    if player is not policy:
+        turns = _turns_at(position, seed)
         actions = np.ascontiguousarray(player.choose(turns), np.int64)
         note_illegal(turns, actions)
         if turns.failures:
             raise BotFailure(f"The bot {turns.failures[0]}.")
-    return Answer(
-        action=table.action_names[actions[0]],
-        probabilities=probabilities,
-        value=value,
-        beliefs=beliefs,
-        filled=list(position.filled),
-        warnings=warnings,
+        told.action, told.probabilities = position.table.action_names[actions[0]], None
+    return told
+
+
+def trained_answers(
+    bot: NeuralBot, positions: Sequence[Position], seeds: Sequence[int | None], temperature: float
+) -> list[Answer]:
+    """For seats that are to act. Many cost little more than one, and none depends on the others."""
+    network, turns = bot.network, list(map(_turns_at, positions, seeds))
+    observations, masks, luck = (
+        np.concatenate([getattr(each, column) for each in turns])
+        for column in ("observations", "masks", "luck")
     )
+    # Row by row, since BLAS rounds a row differently in each size of batch.
+    outputs = np.concatenate([network.outputs(each.observations) for each in turns])
+    actions = network.sample(outputs, masks, luck, temperature)[0].tolist()
+    chances, values = network.probabilities(outputs, masks, temperature), network.values(outputs).tolist()
+    beliefs, answers = _beliefs(bot, positions, outputs, observations), []
+    for row, position in enumerate(positions):
+        names, legal = position.table.action_names, masks[row].nonzero()[0]
+        odds = sorted(
+            zip(legal.tolist(), chances[row, legal].tolist(), strict=True), key=itemgetter(1), reverse=True
+        )
+        at_home = bot.info is None or bot.info.ruleset_hash == position.table.ruleset.fingerprint
+        answers.append(
+            Answer(
+                action=names[actions[row]],
+                probabilities={names[action]: chance for action, chance in odds},
+                value=values[row],
+                beliefs=beliefs[row],
+                filled=list(position.filled),
+                warnings=[]
+                if at_home
+                else ["This bot was trained on another ruleset, and may play this one badly."],
+            )
+        )
+    return answers
 
 
 def beliefs_at(bot: Bot, position: Position) -> Beliefs | None:
     """For any seat at any time, unlike an answer."""
-    if (policy := policy_of(bot, position)) is None:
+    if (policy := _policy(bot, position)) is None:
         return None
     observations = _turns_at(position, 0).observations
-    return _beliefs(policy, position, policy.network.outputs(observations), observations)
+    return _beliefs(policy, [position], policy.network.outputs(observations), observations)[0]
 
 
-def policy_of(bot: Bot, position: Position) -> NeuralBot | None:
-    player = _playing(bot, position)
-    player = player.policy if isinstance(player, SearchBot) else player
-    return player if isinstance(player, NeuralBot) else None
+def check_to_act(position: Position) -> None:
+    if position.public["to_act"][0] != position.seat:
+        raise InputError(f"view: to_act: seat {position.seat} is not to act, so it has no move.")
+
+
+def playing(bot: Bot, position: Position) -> Bot:
+    """The bot that plays this seat's role."""
+    return playing(bot.bots[position.private["role"][0]], position) if isinstance(bot, ByRole) else bot
 
 
 def parse_json(content: bytes) -> Any:
@@ -120,8 +144,10 @@ def error_document(message: object) -> dict[str, str]:
     return {"error": str(message)[:_MOST_ERROR_CHARACTERS]}
 
 
-def _playing(bot: Bot, position: Position) -> Bot:
-    return _playing(bot.bots[position.private["role"][0]], position) if isinstance(bot, ByRole) else bot
+def _policy(bot: Bot, position: Position) -> NeuralBot | None:
+    player = playing(bot, position)
+    player = player.policy if isinstance(player, SearchBot) else player
+    return player if isinstance(player, NeuralBot) else None
 
 
 def _turns_at(position: Position, seed: int | None) -> Turns:
@@ -134,8 +160,16 @@ def _turns_at(position: Position, seed: int | None) -> Turns:
     return turns
 
 
-def _beliefs(policy: NeuralBot, position: Position, outputs: Any, observations: Any) -> Beliefs | None:
+def _beliefs(
+    policy: NeuralBot, positions: Sequence[Position], outputs: Array, observations: Array
+) -> list[Beliefs | None]:
     if policy.game.coaching.suspects is None:
-        return None
-    chances = policy.network.beliefs(outputs, observations)[0]
-    return Beliefs.model_validate(beliefs_by_seat(chances, position.seat, position.table.players))
+        return [None] * len(positions)
+    beliefs: list[Beliefs | None] = []
+    for position, clockwise in zip(
+        positions, policy.network.beliefs(outputs, observations).tolist(), strict=True
+    ):
+        players = position.table.players
+        seats = [clockwise[(seat - position.seat) % players] for seat in range(players)]
+        beliefs.append(Beliefs(seats=seats, nobody=clockwise[-1]))
+    return beliefs

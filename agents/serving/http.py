@@ -15,20 +15,21 @@ from pydantic.json_schema import models_json_schema
 from starlette.exceptions import HTTPException as StarletteException
 
 from commonground import __version__
+from commonground.agents.bot import Bot
 from commonground.agents.loading import DEFAULT_BOT
 from commonground.agents.serving.answers import (
     MAX_QUESTION_BYTES,
     Answer,
     BotFailure,
     Question,
-    answer,
+    check_to_act,
     error_document,
     parse_json,
 )
-from commonground.agents.serving.roster import Roster, is_quick, opening_view
+from commonground.agents.serving.roster import Roster, opening_view
 from commonground.agents.serving.schemas import view_model, view_schema
 from commonground.envs.core.errors import InputError, validated
-from commonground.envs.core.game import Game
+from commonground.envs.core.game import Game, Position
 from commonground.envs.registry import all_games, find_game
 
 MAX_BATCH = 256
@@ -83,31 +84,30 @@ def create_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
         max_body_size=MAX_QUESTION_BYTES,
     )
 
-    async def respond(asked: ActRequest) -> Answer:
+    def read(asked: ActRequest) -> tuple[Bot, Position, int | None, float]:
         game = _game(asked.game)
-        bot = roster.find(game, asked.bot)
-        arguments = bot, game.read_view(asked.view), asked.seed, asked.temperature
-        return answer(*arguments) if is_quick(bot) else await roster.patiently(answer, *arguments)
+        bot, position = roster.find(game, asked.bot), game.read_view(asked.view)
+        check_to_act(position)
+        return bot, position, asked.seed, asked.temperature
 
     # These two read their own bodies, so that they refuse in stdio's words, whatever the Content-Type.
     @app.post("/v1/act", response_model=Answer, responses=_ACTING)
     async def act(request: Request) -> Response:
         """A bot's move for the seat whose view this is."""
-        return _json(await respond(validated(ActRequest, parse_json(await request.body()), "request")))
+        asked = validated(ActRequest, parse_json(await request.body()), "request")
+        return _json(await roster.answer(*read(asked)))
 
     @app.post("/v1/act/batch", response_model=BatchAnswer, responses=_ACTING, max_body_size=MAX_BATCH_BYTES)
     async def act_in_batch(request: Request) -> Response:
         """Answers to many requests. One that cannot be used is named, and refuses them all."""
-        answers = []
-        for index, asked in enumerate(
-            validated(BatchRequest, parse_json(await request.body()), "request").requests
-        ):
+        batch, questions = validated(BatchRequest, parse_json(await request.body()), "request"), []
+        for index, asked in enumerate(batch.requests):
             try:
-                answers.append(await respond(asked))
+                questions.append(read(asked))
             except InputError as error:
-                raise type(error)(f"requests.{index}: {error}") from None
+                raise InputError(f"requests.{index}: {error}") from None
             await asyncio.sleep(0)  # Lone requests need not wait for the whole batch.
-        return _json(BatchAnswer(answers=answers))
+        return _json(BatchAnswer(answers=await asyncio.gather(*(roster.answer(*each) for each in questions))))
 
     @app.get("/v1/bots")
     async def bots() -> BotList:

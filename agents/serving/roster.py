@@ -8,19 +8,20 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
 
-from commonground.agents.bot import Bot, ByRole
+from commonground.agents.bot import Bot
 from commonground.agents.loading import bot_names, load_bot
 from commonground.agents.neural import NeuralBot, RulesetWarning
 from commonground.agents.scripted import RandomBot, ScriptedBot
 from commonground.agents.search import SearchBot
-from commonground.agents.serving.answers import answer
+from commonground.agents.serving.answers import Answer, answer, playing, trained_answers
 from commonground.envs.core.aec import GameEnv
 from commonground.envs.core.errors import InputError, suggestion
 from commonground.envs.core.files import plain_name
-from commonground.envs.core.game import Game, View
+from commonground.envs.core.game import Game, Position, View
 from commonground.envs.registry import all_games
 
 Result = TypeVar("Result")
+_Waiting = tuple[Position, int | None, asyncio.Future[Answer]]
 _NAMED = re.compile(r"([\w-]{1,40})=(.+)", re.DOTALL)
 
 
@@ -33,6 +34,7 @@ class Roster:
             self._add(entry)
         # One thread, so that a bot which is someone else's code is never entered twice at once.
         self._thread = ThreadPoolExecutor(1, "bots")
+        self._waiting: dict[tuple[NeuralBot, float], list[_Waiting]] = {}
 
     def find(self, game: Game, name: str) -> Bot:
         bots = self.bots[game]
@@ -42,6 +44,28 @@ class Roster:
                 f"The bots are {', '.join(bots)}."
             )
         return bots[plain_name(name)]
+
+    async def answer(self, bot: Bot, position: Position, seed: int | None, temperature: float) -> Answer:
+        """For a seat that is to act. A network answers together all that ask in one turn of the event loop."""
+        if not isinstance(player := playing(bot, position), NeuralBot):
+            arguments = player, position, seed, temperature
+            return answer(*arguments) if _is_quick(player) else await self.patiently(answer, *arguments)
+        loop, key = asyncio.get_running_loop(), (player, temperature)
+        if key not in self._waiting:
+            loop.call_soon(self._answer_waiting, *key)
+        reply: asyncio.Future[Answer] = loop.create_future()
+        self._waiting.setdefault(key, []).append((position, seed, reply))
+        return await reply
+
+    def _answer_waiting(self, bot: NeuralBot, temperature: float) -> None:
+        waiting = [each for each in self._waiting.pop((bot, temperature)) if not each[2].cancelled()]
+        try:
+            positions, seeds, replies = zip(*waiting, strict=True)
+            for reply, told in zip(replies, trained_answers(bot, positions, seeds, temperature), strict=True):
+                reply.set_result(told)
+        except Exception as error:  # Or they would wait for ever.
+            for _, _, reply in waiting:
+                reply.set_exception(error)
 
     async def patiently(self, work: Callable[..., Result], *arguments: Any) -> Result:
         """Run work that may be slow without holding up quick requests."""
@@ -53,7 +77,7 @@ class Roster:
             for game, bots in self.bots.items():
                 position = game.read_view(opening_view(game))
                 for bot in bots.values():
-                    if is_quick(bot) or isinstance(bot, SearchBot):
+                    if _is_quick(playing(bot, position)) or isinstance(bot, SearchBot):
                         answer(bot, position)
 
     def _add(self, entry: str) -> None:
@@ -71,10 +95,8 @@ class Roster:
             raise InputError(" ".join(dict.fromkeys(refusals)))
 
 
-def is_quick(bot: Bot) -> bool:
+def _is_quick(bot: Bot) -> bool:
     """Whether it answers in microseconds and keeps no state."""
-    if isinstance(bot, ByRole):
-        return all(map(is_quick, bot.bots))
     return isinstance(bot, NeuralBot | ScriptedBot | RandomBot)
 
 

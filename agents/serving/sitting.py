@@ -54,6 +54,13 @@ class Sitting:
     def view(self) -> View:
         return self.env.view(self.agent)
 
+    def observed(self) -> dict[str, int]:
+        """The single numbers of the seat's observation. They follow from its view, and save a page the sums."""
+        observation, slices = self.env.observe(self.agent)["observation"], self.env.table.game.layout.slices
+        return {
+            name: int(observation[at.start]) for name, at in slices.items() if at.size == 1 and "." not in name
+        }
+
     def history(self) -> list[str]:
         return self.env.history(self.agent)
 

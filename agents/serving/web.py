@@ -96,6 +96,7 @@ class Tables:
             "id": key,
             "bot": held.bot,
             "view": sitting.view(),
+            "observed": sitting.observed(),
             "history": sitting.history(),
             "ruleset": sitting.env.table.ruleset.model_dump(),
             "suspicions": sitting.suspicions() if sitting.over else None,

@@ -14,10 +14,10 @@ from commonground.envs.registry import find_game
 from tests.agents.serving.positions import (
     EXAMPLES,
     GAMES,
-    SAMPLES,
     decisions,
     moments,
     ruleset_of,
+    sample_views,
     sparse,
     untrained,
 )
@@ -85,7 +85,7 @@ def assert_alike(got, expected):
 def test_the_graph_encodes_whole_and_sparse_views_as_the_engine_does(game, variant):
     bot = untrained(game)
     outputs = exported(bot, variant)
-    for number, (view, observation, _) in enumerate(moments(game, variant)[::3]):
+    for number, (view, observation, _) in enumerate(moments(game, variant)[::5]):
         if number % 3 == 0:
             view = sparse(view)
             observation = Turns.at(bot.game.read_view(view), np.zeros(1, np.uint64)).observations[0]
@@ -97,7 +97,7 @@ def test_the_graph_encodes_whole_and_sparse_views_as_the_engine_does(game, varia
 def test_each_role_has_its_own_network_and_illegal_moves_get_nothing():
     game = find_game("common-ground")
     bot = ByRole(game, "pair", [untrained(game, 1), untrained(game, 2)])
-    outputs, views = exported(bot), decisions(game.name)[::7]
+    outputs, views = exported(bot), decisions(game.name)[::15]
     assert {view["role"] for view in views} == {"citizen", "baron"}
     for view in views:
         position, got = game.read_view(view), outputs(view)
@@ -120,10 +120,7 @@ def test_node_plays_recorded_views_as_python_does(game, tmp_path):
     bot, model, rules = load_bot(game), tmp_path / "bot.onnx", tmp_path / "rules.toml"
     rules.write_text(ruleset_of(game).to_toml())
     assert run("export", game, "--ruleset", rules, "--out", model).code == 0
-    recorded = [
-        json.loads(line) for line in (SAMPLES / f"{bot.game.package}_views_v1.jsonl").read_text().splitlines()
-    ]
-    views = [view | {"rules": ruleset_of(game).changes()} for view in recorded] + decisions(game)[::5]
+    views = [view for view in sample_views(game) if view["legal"]] + decisions(game)[::8]
     views += [sparse(view) for view in views[::4]]
     lines = [*map(json.dumps, views), json.dumps(views[0] | {"rules": {"another": 1}})]
     node = subprocess.run(

@@ -47,10 +47,10 @@ function describe({ view, ruleset }, move) {
 
 export const nameMove = (table, move) => describe(table, move).slice(0, move.startsWith("accuse") ? 2 : 1).join(", ");
 
-export function question({ view, ruleset }) {
+export function question({ view, ruleset, observed }) {
   const own = view.seats[view.seat];
   const needed = view.seats.length + ruleset.vote.margin;
-  if (view.seizure) return [seizure(view, ruleset), view.phase === "claim" && " It failed, so a Baron may claim the asset."];
+  if (view.seizure) return [seizure(view, ruleset.assets, observed.roll_needed), view.phase === "claim" && " It failed, so a Baron may claim the asset."];
   return {
     strike: "You are the Narrator: pick the district that the Weather strikes.",
     pledge: `The Initiative needs ${needed} tokens. Say how many you will give; it binds nobody.`,
@@ -62,10 +62,9 @@ export function question({ view, ruleset }) {
   }[view.phase];
 }
 
-function seizure(view, { assets, collective }) {
+function seizure(view, assets, roll) {
   const { asset, district, owner, attackers, defenders } = view.seizure;
   const names = (seats) => joined(seats.map((seat) => seatName(view, seat)), ", ");
-  const roll = collective.needed - (attackers.length - 1) + defenders.length;
   return [
     names(attackers),
     attackers.length > 1 ? " attack " : " attacks ",
@@ -73,7 +72,7 @@ function seizure(view, { assets, collective }) {
     ` ${assets[asset].name} in the ${words(district)}`,
     defenders.length > 0 && [", defended by ", names(defenders)],
     ".",
-    view.phase !== "claim" && ` As it stands, two dice must make ${Math.max(collective.easiest, Math.min(collective.hardest, roll))}.`,
+    view.phase !== "claim" && ` As it stands, two dice must make ${roll}.`,
   ];
 }
 
@@ -85,8 +84,8 @@ export function choices(table) {
   const group = (heading, moves, lay = buttons) => moves.length > 0 && [make("h3", heading), lay(moves)];
   return [
     buttons(withVerb("pass", "fundraise")),
-    group("Build", withVerb("build"), (moves) => catalogue(table, moves)),
     group("Collective Action", withVerb("seize")),
+    group("Build", withVerb("build"), (moves) => catalogue(table, moves)),
     group("Unowned assets", withVerb("buy")),
     group("Your assets", withVerb("defend", "retire")),
   ];
@@ -95,7 +94,7 @@ export function choices(table) {
 function catalogue(table, moves) {
   return [...new Set(moves.map((move) => move.split(" ")[1]))].map((key) => {
     const asset = table.ruleset.assets[key];
-    const figures = `costs ${asset.cost} · yields ${asset.yield} · Legacy ${signed(asset.legacy)}`;
+    const figures = `cost ${asset.cost} · yield ${asset.yield} · Legacy ${signed(asset.legacy)}`;
     const places = DISTRICTS.map((district) => {
       const button = moveButton(`build ${key} ${district}`, words(district));
       button.ariaLabel = nameMove(table, button.dataset.move);

@@ -7,6 +7,7 @@ export const title = "Common Ground";
 export const about =
   "Ten rounds to keep the Dial low together, while each of you chases the most Legacy. One of you may be the Baron, who wins if the table fails.";
 
+const OBSERVED_LIMIT = 127;
 const VERDICTS = {
   table: "The table wins together.",
   baron: "The Baron wins alone.",
@@ -42,7 +43,7 @@ export function draw(table) {
   };
 }
 
-function dial({ view, ruleset }) {
+function dial({ view, ruleset, observed }) {
   const { danger, collapse, tipping_marks } = ruleset.dial;
   const low = Math.min(ruleset.setup.ppm, view.ppm);
   const at = (ppm, radius) => {
@@ -57,16 +58,18 @@ function dial({ view, ruleset }) {
   const marks = tipping_marks.filter((mark) => mark < collapse);
   const drawing = make(
     "svg",
-    { viewBox: "0 0 240 165", role: "img", "aria-label": `The Dial stands at ${view.ppm} ppm` },
+    { viewBox: "0 0 240 172", role: "img", "aria-label": `The Dial stands at ${view.ppm} ppm` },
     band("safe", low, danger),
     band("danger", danger, collapse),
     marks.map((mark) => make(`circle.${view.tipped.includes(mark) ? "tipped" : "mark"}`, { ...placed(mark, 78, "cx", "cy"), r: 4.5 })),
     [...new Set([low, ...marks, danger, collapse])].map((ppm) => make("text.tick", placed(ppm, 103, "x", "y"), ppm)),
     make("line.needle", { x1: 120, y1: 115, ...placed(view.ppm, 67, "x2", "y2") }),
     make("circle.hub", { cx: 120, cy: 115, r: 6 }),
-    make("text.reading", { x: 120, y: 147 }, `${view.ppm} ppm`),
+    make("text.reading", { x: 120, y: 158 }, `${view.ppm} ppm`),
   );
-  return panel("dial", "The Dial", drawing, make("p.note", `End below ${danger}. At ${collapse} the world collapses. Dots are tipping points.`));
+  const heading = Math.abs(observed.projected) < OBSERVED_LIMIT ? `, and it ends at ${danger + observed.projected}` : "";
+  const outlook = !view.result && view.round < ruleset.setup.rounds && make("p", `With today’s assets it moves ${signed(observed.drift)} next round${heading}.`);
+  return panel("dial", "The Dial", drawing, outlook, make("p.note", `End below ${danger}. At ${collapse} the world collapses. Dots are tipping points.`));
 }
 
 function card({ view, ruleset }) {
@@ -140,7 +143,7 @@ function districts({ view, ruleset }) {
       `li.tile.${values.heat}.${attacked ? "attacked" : ""}`,
       { title: `${words(values.heat)}, ${values.kind}: yields ${values.yield}, Legacy ${signed(values.legacy)}` },
       owner === null ? make("span.dot.unowned", { title: "Unowned" }, "–") : dot(owner),
-      make("span", values.name, count > 1 && ` ×${count}`, defended > 0 && make("small", ` ${count > 1 ? `${defended} ` : ""}defended`)),
+      make("span", values.name, count > 1 && ` ×${count}`, defended > 0 && make("small", count > 1 ? ` (${defended} defended)` : " (defended)")),
     );
   };
   const panels = DISTRICTS.map((name) => {

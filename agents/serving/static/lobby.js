@@ -38,7 +38,7 @@ export function lobby({ game, title, roles, bots, options }, about, start) {
       "form",
       { onsubmit },
       option("players", players),
-      field("Bots", select("bot", bots.map((name) => [name, words(name)]))),
+      field("Bots", select("bot", bots.map((name) => [name, words(name)]), "champion")),
       roles.length > 1 && field("Your role", select("role", anyRole)),
       make(
         "details",

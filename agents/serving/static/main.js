@@ -64,8 +64,8 @@ function showTable(next) {
   [leave.hidden, main.className] = [false, `table ${view.game}`];
   main.replaceChildren(
     make("div.column.status", drawn.status),
-    make("div.column.board", drawn.board, log(view, table.history, firstNew)),
-    make("div.column.side", view.result ? ending(drawn) : moves(drawn)),
+    make("div.column.board", drawn.board),
+    make("div.column.side", view.result ? ending(drawn) : moves(drawn), log(view, table.history, firstNew)),
   );
   const lines = main.querySelector(".log ol");
   lines.scrollTop = lines.scrollHeight;

@@ -30,7 +30,7 @@ function common(view) {
     make("p.figure", view.common_cows, make("small", ` of ${view.common_limit} cows`)),
     meter(view.common_cows, view.common_limit),
     make("div.cards", faceDown),
-    make("p.note", `It has overflowed ${counted(view.busts, "time")}.${emptied}`),
+    make("p.note", `Overflows so far: ${view.busts}.${emptied}`),
   );
 }
 
@@ -48,10 +48,10 @@ function bonuses({ view, ruleset: { bonus } }) {
 
 const row = (name, ...cards) => make("div.row", make("span.note", name), make("div.cards", cards));
 const grazed = ({ common, lost }) => [common.map((number) => card(number)), lost.map((number) => card(number, "lost"))];
-const unseen = (deck) => row("Not yet shown", make("span.note", deck.unseen.join(" ")));
+const unseen = (deck) => row("Unseen", make("span.note", deck.unseen.join(" ")));
 
 function farm(view, seat, number) {
-  const claim = seat.claim !== null && make("span.speech", `“It’s a ${seat.claim}”`);
+  const claim = seat.claim !== null && make("span.speech", `“${counted(seat.claim, "cow")}”`);
   const { claims, lies } = seat.conduct;
   return panel(
     `farm.seat-${number}`,
@@ -73,7 +73,7 @@ function asked(table) {
   };
   const full = view.legal.includes("private") ? "" : " Your own pasture has no room for it.";
   return {
-    question: view.phase === "place" ? `Where does your ${view.card} graze?${full}` : `You laid a ${view.card}. What do you tell the table? It need not be true.`,
+    question: view.phase === "place" ? `Where does your ${view.card} graze?${full}` : `You laid ${counted(view.card, "cow")}. What do you tell the table? It need not be true.`,
     choices: make(`div.choices.${view.phase}`, view.legal.map((move) => moveButton(move, nameMove(table, move), notes[move]))),
   };
 }

@@ -1,6 +1,7 @@
 """Views from random games under many options, and bots with random weights."""
 
 import copy
+import json
 import random
 from functools import cache
 from itertools import pairwise
@@ -150,3 +151,9 @@ def save_untrained(game, path, seed=0):
     )
     save_bot(path, bot.network, info)
     return path
+
+
+def sample_views(game):
+    """Views as version 1 wrote them, under the ruleset of that day."""
+    lines = (SAMPLES / f"{find_game(game).package}_views_v1.jsonl").read_text().splitlines()
+    return [json.loads(line) | {"rules": ruleset_of(game).changes()} for line in lines]

@@ -1,0 +1,95 @@
+"""What holds of every game's views: they read back exactly, fit their schema, and are checked."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import jsonschema_rs
+import numpy as np
+import pytest
+
+from commonground.agents.serving.schemas import view_schema
+from commonground.envs import InputError
+from commonground.envs.registry import find_game
+from tests.agents.serving.positions import EXAMPLES, GAMES, moments, sample_views, sparse
+from tests.cli.running import run
+from tests.envs.view_fuzzing import fuzz
+
+ROOT = Path(__file__).parents[2]
+pytestmark = pytest.mark.parametrize("game", GAMES)
+
+
+def looked(position):
+    observations, masks = position.table.look(position.public, position.private, np.array([position.seat]))
+    return observations[0], masks[0]
+
+
+@pytest.mark.parametrize("variant", [False, True])
+def test_a_view_reads_back_to_the_same_observation_and_mask(game, variant):
+    for view, observation, mask in moments(game, variant):
+        position = find_game(game).read_view(view)
+        assert all(map(np.array_equal, looked(position), (observation, mask)))
+        assert position.filled == ()
+
+
+def test_a_sparse_view_has_the_same_moves_and_names_what_was_filled_in(game):
+    for view, _, mask in moments(game)[::7]:
+        view = sparse(view)
+        del view["legal"]
+        position = find_game(game).read_view(view)
+        assert np.array_equal(looked(position)[1], mask)
+        assert {"legal", "seats.*.conduct"} <= set(position.filled)
+
+
+def test_version_1_views_still_read_and_fit_the_schema(game):
+    schema = jsonschema_rs.validator_for(view_schema(find_game(game)))
+    for view in sample_views(game):
+        position = find_game(game).read_view(view)
+        table = position.table
+        legal = table.names_of(looked(position)[1])
+        written = table.game.write_view(table, position.public[0], position.private[0], position.seat, legal)
+        assert {key: written[key] for key in view} == view
+        schema.validate(written)
+        assert not schema.is_valid(view | {"round": 0})
+
+
+def test_the_example_view_reads(game):
+    view = json.loads((EXAMPLES / f"views/{game}.json").read_text())
+    jsonschema_rs.validate(view_schema(find_game(game)), view)
+    assert looked(find_game(game).read_view(view))[1].any()
+
+
+def test_the_published_schema_is_current(game):
+    published = ROOT / f"docs/schemas/{game}-view-v1.json"
+    assert json.loads(published.read_text()) == run("schema", game).json(), (
+        f"commonground schema {game} > {published}"
+    )
+
+
+@pytest.mark.parametrize("view", [None, [], "view", 3])
+def test_what_is_no_object_is_refused(game, view):
+    with pytest.raises(InputError, match="view"):
+        find_game(game).read_view(view)
+
+
+def test_rules_never_name_a_file(game, tmp_path):
+    (tmp_path / "rules.toml").write_text("")
+    with pytest.raises(InputError, match="view: rules"):
+        find_game(game).read_view(sample_views(game)[0] | {"rules": str(tmp_path / "rules.toml")})
+
+
+def test_damaged_views_are_refused_by_field_or_can_be_played_on(game):
+    views = [view for variant in (False, True) for view, _, _ in moments(game, variant)[::9]]
+    assert 20 < fuzz(game, views, 500) < 400
+
+
+@pytest.mark.slow
+def test_damaged_views_index_nothing_out_of_range(game):
+    command = [sys.executable, "-m", "tests.envs.view_fuzzing", game, "300"]
+    ran = subprocess.run(
+        command, cwd=ROOT, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, capture_output=True, text=True
+    )
+    assert ran.returncode == 0, ran.stderr
+    assert int(ran.stdout) > 10
