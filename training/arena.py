@@ -62,7 +62,7 @@ class Arena:
         random, aid = np.random.default_rng(seed), self.aid(progress)
         seeds = game_seeds(seed, self.config.ppo.games_per_batch)
         games = Games.dealt(self.table, seeds, self._draw_setups(random, len(seeds), aid))
-        learner = Learner(network, self.forbidden)
+        learner = Learner(network, self._studied_seats(games.roles, progress, seed), self.forbidden)
         bots, seating = self.league.seat(learner, games.roles, seeds, random)
         dealer = Dealer(games, bots, seating, seeds)
         dealer.play_out()
@@ -109,6 +109,11 @@ class Arena:
             amounts = random.normal(self.handicap, _HANDICAP_SPREAD, count) * min(1.0, 2 * aid)
             self.coaching.handicap(setups, amounts.round().astype(np.int16))
         return setups
+
+    def _studied_seats(self, roles: Array, progress: float, seed: int) -> Array:
+        share = np.interp(progress, (0, 1), self.config.ppo.first_role_share)
+        studied: Array = (roles > 0) | (np.random.default_rng([seed, 1]).random(roles.shape) < share)
+        return studied
 
     def _rewards(self, games: Games, aid: float) -> Array:
         rules, scaled, shaping = self.table.rules, self.coaching.scaled_rewards, self.coaching.shaping

@@ -35,6 +35,8 @@ class Ppo(_Section):
     epochs: int = Field(1, ge=1, le=100)
     learning_rate: Annealed = (1e-3, 1e-4)
     entropy: Annealed = (0.03, 0.012)
+    # Of the seats in the game's first role, the share learned from. Below 1, a rare role gets more training.
+    first_role_share: Annealed = (1.0, 1.0)
     gae_lambda: Share = 0.9
     clip: float = Field(0.2, gt=0, le=10)
     value_weight: Weight = 0.5

@@ -10,9 +10,11 @@ from commonground.training.buffer import Decisions
 
 
 class Learner(Bot):
-    def __init__(self, network: Network, forbidden: Array | None) -> None:
+    def __init__(self, network: Network, studied: Array, forbidden: Array | None) -> None:
+        """`studied[game, seat]` marks the seats whose decisions are kept."""
         super().__init__(network.game, "learner", 0)
         self.network = network
+        self.studied = studied
         self.forbidden = forbidden
         self._steps: list[tuple[Array, ...]] = []
 
@@ -21,7 +23,9 @@ class Learner(Bot):
         outputs = self.network.outputs(turns.observations)
         actions, log_chances = self.network.sample(outputs, masks, turns.luck)
         values = self.network.values(outputs).copy()
-        self._steps.append((turns.games, turns.seats, turns.observations, masks, actions, log_chances, values))
+        step = (turns.games, turns.seats, turns.observations, masks, actions, log_chances, values)
+        kept = self.studied[turns.games, turns.seats]
+        self._steps.append(step if kept.all() else tuple(column[kept] for column in step))
         return actions
 
     def decisions(self) -> Decisions | None:

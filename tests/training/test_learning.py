@@ -144,3 +144,22 @@ def test_a_short_run_already_beats_random_play():
     table, rival = find_game("tragedy").table(players=4), load_bot("tragedy", "random")
     wins = seat_scores(table, Lineup("tragedy", farmer=[bot, rival]), "farmer", 3000, seed=9)["win"]
     assert mean(wins)["low"] > 0.27
+
+
+def test_fewer_citizens_seats_give_the_baron_more_of_the_budget():
+    def barons_share(share):
+        games, decisions = batches_of(
+            decisions=10, config={"ppo": {"games_per_batch": 64, "first_role_share": share}}
+        )[0]
+        return (games.roles[decisions.games, decisions.seats] == BARON).mean()
+
+    assert barons_share(1) < 0.3 < 0.55 < barons_share(0.1)
+
+
+def test_cover_charges_only_a_secret_baron_under_unmasking():
+    run = quick(config={"vary": True, "ppo": {"games_per_batch": 64}})
+    batch = run.model.arena.play(run.bot.network, 0.0)
+    charged = run.bot.game.layout.named(batch.decisions.observations)[batch.charges != 0]
+    assert len(charged)
+    assert (charged["is_baron"] & charged["unmasking"] & ~charged["open_roles"]).all()
+    assert not run.model.arena.play(run.bot.network, 0.96).charges.any()
