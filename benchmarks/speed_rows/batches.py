@@ -21,12 +21,14 @@ def pick(masks: np.ndarray, uniform: np.ndarray) -> np.ndarray:
     actions = np.empty(len(masks), np.int64)
     for row in range(len(masks)):
         mask = masks[row]
-        skip, action = int(uniform[row] * _count(mask)), 0
-        while action + 32 < len(mask):  # Whole blocks first, which the processor counts at once.
-            block = _count(mask[action : action + 32])
-            if block > skip:
-                break
-            skip, action = skip - block, action + 32
+        words = mask[: len(mask) // 8 * 8].view(np.uint64)  # Eight actions at a time.
+        count = _ones(words.sum())
+        for action in range(8 * len(words), len(mask)):
+            count += mask[action]
+        skip, word = int(uniform[row] * count), 0
+        while word < len(words) and _ones(words[word]) <= skip:
+            skip, word = skip - _ones(words[word]), word + 1
+        action = 8 * word
         while skip >= mask[action]:
             skip, action = skip - mask[action], action + 1
         actions[row] = action
@@ -34,11 +36,9 @@ def pick(masks: np.ndarray, uniform: np.ndarray) -> np.ndarray:
 
 
 @numba.njit(inline="always")
-def _count(mask: np.ndarray) -> int:
-    count = np.int16(0)
-    for action in range(len(mask)):
-        count = np.int16(count + mask[action])
-    return count
+def _ones(word: np.uint64) -> int:
+    """The sum of a word's bytes, if it is under 256."""
+    return np.int64(word * np.uint64(0x0101010101010101) >> np.uint64(56))
 
 
 def random_moves(batch: BatchEnv, steps: int) -> list[np.ndarray]:
