@@ -1,7 +1,7 @@
 """`commonground balance`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -57,11 +57,16 @@ def balance(
             print_table(grid.title, grid.header, grid.rows)
         console().print(f"In brackets are 95% intervals. Seed {study.seed}.\n")
         if document.get("findings"):
-            _print_list("Findings, largest first", [finding["claim"] for finding in document["findings"]])
+            related = ([finding, *finding["related"]] for finding in document["findings"])
+            _print_list("Findings, largest first", [" ".join(map(_claim, each)) for each in related])
             console().print()
         _print_list("Verdict", document["verdict"])
     if out is not None:
         notice(f"Wrote {out / 'report.html'}, with report.json and games.csv beside it.")
+
+
+def _claim(finding: dict[str, Any]) -> str:
+    return str(finding["claim"] + " (A correlation.)" * finding["correlation"])
 
 
 def _print_list(title: str, lines: list[str]) -> None:

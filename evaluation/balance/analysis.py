@@ -109,6 +109,14 @@ class Analysis:
         """Words that qualify this table's figures, such as "provisional"."""
         return ["variant"] if self.table.ruleset.is_variant() else []
 
+    def size_label(self) -> str:
+        """How a row of a table names this table size."""
+        notes = self.size_notes()
+        return f"{self.table.players} ({', '.join(notes)})" if notes else str(self.table.players)
+
+    def size_notes(self) -> list[str]:
+        return self.labels()
+
     def roles_dealt(self) -> Sequence[str]:
         return self.table.game.roles
 
@@ -127,7 +135,11 @@ class Analysis:
         return []
 
     def verdict(self, sizes: Sequence["Match"]) -> list[str]:
-        """Sentences on the outcomes. Those on seat order and on what it all rests on are added to them."""
+        """Sentences on the outcomes, which open the verdict and the page."""
+        return []
+
+    def fairness(self, sizes: Sequence["Match"]) -> list[str]:
+        """Sentences on whatever else than seat order the deal may decide."""
         return []
 
     def caveats(self, sizes: Sequence["Match"]) -> list[str]:

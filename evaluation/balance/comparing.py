@@ -21,7 +21,7 @@ def match_document(match: Match) -> dict[str, Any]:
 
 
 def size_label(match: Match) -> str:
-    return ", ".join([str(match.table.players), *analysis_for(match.table).labels()])
+    return analysis_for(match.table).size_label()
 
 
 def outcome_grid(title: str, heading: str, matches: Mapping[str, Match], note: str = "") -> Grid:

@@ -17,6 +17,7 @@ class Flag(NamedTuple):
     mark: float
     claim: str
     advice: str = ""
+    subject: str = ""  # In place of the check's.
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Check:
     below: Flag | None = None
     above: Flag | None = None
     subject: str = ""  # Checks that share one are told as one finding.
+    gap: bool = False  # The figure is a difference of two shares.
     correlation: bool = False
 
 
@@ -55,7 +57,7 @@ def findings_of(checks: Sequence[Check]) -> list[dict[str, Any]]:
     for finding in sorted(raised, key=lambda finding: -finding["size"]):
         largest = by_subject.setdefault(finding.pop("subject"), finding)
         if largest is not finding:
-            largest.setdefault("related", []).append(finding)
+            largest["related"].append(finding)
     return list(by_subject.values())
 
 
@@ -72,14 +74,16 @@ def _judged(check: Check, confidence: float) -> dict[str, Any] | None:
         return None
     return {
         "key": check.key,
-        "subject": f"{check.subject or check.key} {side}",
+        "subject": f"{flag.subject or check.subject or check.key} {side}",
         "claim": flag.claim,
         "evidence": check.evidence,
         "advice": flag.advice,
         "correlation": check.correlation,
+        "gap": check.gap,
         "side": side,
         "mark": flag.mark,
         "size": abs(value - flag.mark),
         "estimate": check.estimate(CONFIDENCE),
         "widened": widened,
+        "related": [],
     }

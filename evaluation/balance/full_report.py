@@ -9,11 +9,14 @@ import numpy as np
 from commonground.evaluation.balance.basis import basis_part
 from commonground.evaluation.balance.comparing import match_document, outcome_grid, size_label
 from commonground.evaluation.balance.findings import Part, findings_of
+from commonground.evaluation.balance.headline import summary
 from commonground.evaluation.balance.seat_order import seat_part
 from commonground.evaluation.balance.skill import skill_part
 from commonground.evaluation.balance.study import Study
 from commonground.evaluation.balance.wording import listed, seats
 from commonground.evaluation.report import Finding, Page, Section, line_chart, write_csv, write_json
+
+_RELATED_IN_FULL = 2
 
 
 def write_report(study: Study, headline: dict[str, Any], out: Path) -> dict[str, Any]:
@@ -36,7 +39,7 @@ def write_report(study: Study, headline: dict[str, Any], out: Path) -> dict[str,
     Page(
         title=f"Balance report: {study.table.game.title}",
         facts=_facts(study),
-        summary=headline["verdict"],
+        summary=summary(study),
         findings=[_told(finding, titles[finding["key"]]) for finding in findings],
         findings_note=_findings_note(len(findings), len(checks)),
         sections=[Section(part.title, part.blocks) for part in parts],
@@ -73,12 +76,9 @@ def _facts(study: Study) -> dict[str, object]:
 
 
 def _findings_note(findings: int, comparisons: int) -> str:
-    opening = (
-        "Largest first: by how many points a figure is past the mark that we would expect a sound game to "
-        "keep to."
-    )
+    opening = "Largest first, by how many percentage points a figure is past the mark that we set for it."
     if not findings:
-        opening = "None: no figure is clearly past the mark that we would expect a sound game to keep to."
+        opening = "None: no figure is clearly past the mark that we set for it."
     return (
         f"{opening} {comparisons} figures were checked, and each had to clear an interval widened for that "
         "number, so luck alone raises a finding in at most one report in twenty. Fewer games find less."
@@ -86,14 +86,18 @@ def _findings_note(findings: int, comparisons: int) -> str:
 
 
 def _told(finding: dict[str, Any], section: str) -> Finding:
-    evidence = (
-        f"{finding['evidence']} That is {100 * finding['size']:.0f} points {finding['side']} the mark, "
-        f"over {finding['estimate']['games']:,} games."
-    )
-    related = dict.fromkeys(each["claim"] for each in finding.get("related", []))
-    also = f" Also: {' '.join(related)}" if related else ""
+    mark = f"a gap of {100 * abs(finding['mark']):.0f} points" if finding["gap"] else f"{finding['mark']:.0%}"
+    sentences = [
+        finding["evidence"],
+        f"Over {finding['estimate']['games']:,} games, that is {100 * finding['size']:.0f} points past our "
+        f"mark of {mark}.",
+    ]
+    for count, other in enumerate(finding["related"]):
+        label = " (a correlation)" * (other["correlation"] and not finding["correlation"])
+        sentences.append(f"Also{label}: {other['claim']}" if count < _RELATED_IN_FULL else other["claim"])
+        sentences += [other["evidence"]] * (count < _RELATED_IN_FULL)
     tag = "correlation, not proof of cause" if finding["correlation"] else ""
-    return Finding(finding["claim"], evidence + also, finding["advice"], section, tag)
+    return Finding(finding["claim"], " ".join(sentences), finding["advice"], section, tag)
 
 
 def _game_rows(study: Study) -> Iterator[list[Any]]:

@@ -7,9 +7,8 @@ from commonground.agents.bot import Bot, ByRole
 from commonground.agents.neural import NeuralBot
 from commonground.agents.search import SearchBot
 from commonground.evaluation.balance.comparing import match_document, outcome_grid, size_label
-from commonground.evaluation.balance.findings import SMALL, findings_of
 from commonground.evaluation.balance.playing import Match
-from commonground.evaluation.balance.seat_order import seat_checks, seat_grid
+from commonground.evaluation.balance.seat_order import seat_grid, seat_verdict
 from commonground.evaluation.balance.study import Study
 from commonground.evaluation.balance.wording import listed
 from commonground.evaluation.report import Grid
@@ -40,7 +39,14 @@ def verdict(study: Study) -> list[str]:
     sizes = [match for match in study.sizes if match.games]
     if not sizes:
         return ["No game was finished, so there is no verdict."]
-    return [*study.analysis.verdict(sizes), *_on_seat_order(sizes), " ".join(_caveats(study, sizes))]
+    *outcomes, caveats = summary(study)
+    return [*outcomes, *seat_verdict(sizes), *study.analysis.fairness(sizes), caveats]
+
+
+def summary(study: Study) -> list[str]:
+    """The verdict on the outcomes, and then what it rests on."""
+    sizes = [match for match in study.sizes if match.games]
+    return [*study.analysis.verdict(sizes), " ".join(_caveats(study, sizes))]
 
 
 def policy_of(bot: Bot, role: str) -> NeuralBot | None:
@@ -48,22 +54,6 @@ def policy_of(bot: Bot, role: str) -> NeuralBot | None:
     bot = bot.bots[bot.game.roles.index(role)] if isinstance(bot, ByRole) else bot
     bot = bot.policy if isinstance(bot, SearchBot) else bot
     return bot if isinstance(bot, NeuralBot) else None
-
-
-def _on_seat_order(sizes: Sequence[Match]) -> list[str]:
-    checks = [check for match in sizes for check in seat_checks(match)]
-    if findings := findings_of(checks):
-        return [f"Seat order matters. {findings[0]['evidence']}"]
-    estimates = [check.estimate(0.95) for check in checks]
-    reaches = [
-        (high - low) / 2 for e in estimates if (high := e["high"]) is not None and (low := e["low"]) is not None
-    ]
-    if not reaches:
-        return []
-    return [
-        f"No place in the seat order is shown to be more than {100 * SMALL:.0f} points from an even share; "
-        f"these games measure each to within about {100 * max(reaches):.1f}."
-    ]
 
 
 def _caveats(study: Study, sizes: Sequence[Match]) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,16 @@ from commonground.envs.core.games import Games
 from commonground.envs.core.records import MAX_SEATS, Array, blank
 from commonground.evaluation.balance.analysis import analysis_for
 from commonground.evaluation.report.failures import MOST_FAILURES_KEPT
+
+
+class Chunk(NamedTuple):
+    """What a worker sends back."""
+
+    games: int
+    sums: dict[str, Any]
+    rows: list[dict[str, Array]]
+    failures: list[Failure]
+    refusal: str
 
 
 @dataclass(eq=False)
@@ -39,9 +49,9 @@ class Match:
     def __getitem__(self, name: str) -> Any:
         return self.sums[name]
 
-    def add(self, chunk: "Match") -> None:
+    def add(self, chunk: Chunk) -> None:
         self.games += chunk.games
-        self.failed += chunk.failed
+        self.failed += len(chunk.failures)
         self.sums = {name: self[name] + sums if self.sums else sums for name, sums in chunk.sums.items()}
         self.rows += chunk.rows
         self.failures = (self.failures + chunk.failures)[:MOST_FAILURES_KEPT]
@@ -63,8 +73,8 @@ def play_matches(
         progress(min(CHUNK, match.wanted - first))
 
 
-def _play_chunk(seed: int, match: Match, first: int) -> Match:
-    chunk, analysis, count = match.unplayed(), analysis_for(match.table), min(CHUNK, match.wanted - first)
+def _play_chunk(seed: int, match: Match, first: int) -> Chunk:
+    analysis, count, refusal = analysis_for(match.table), min(CHUNK, match.wanted - first), ""
     watch = analysis.watcher(count) if match.in_detail else None
     events = match.in_detail or analysis.outcomes_need_events
     try:
@@ -72,15 +82,13 @@ def _play_chunk(seed: int, match: Match, first: int) -> Match:
     except InputError as error:
         if not match.aside:
             raise
-        chunk.refusal = str(error)
-        played = _no_games(match.table)
-    chunk.games, chunk.failed, chunk.failures = len(played.games), len(played.failures), played.failures
-    chunk.sums = analysis.outcomes(played) | analysis.common_outcomes(played, match.lineup)
+        played, refusal = _no_games(match.table), str(error)
+    sums = analysis.outcomes(played) | analysis.common_outcomes(played, match.lineup)
     if match.in_detail:
-        chunk.sums |= analysis.details(played, watch, played.numbers - first)
-    if match.with_rows:
-        chunk.rows = [{name: column.copy() for name, column in analysis.rows(played).items()}]
-    return chunk
+        sums |= analysis.details(played, watch, played.numbers - first)
+    # Copied, because a column that is a view would keep the chunk's states alive.
+    rows = [{name: column.copy() for name, column in analysis.rows(played).items()}] if match.with_rows else []
+    return Chunk(len(played.games), sums, rows, played.failures, refusal)
 
 
 def _no_games(table: Table) -> Played:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from commonground.evaluation.balance.analysis import analysis_for
-from commonground.evaluation.balance.findings import SMALL, Check, Flag, Part
+from commonground.evaluation.balance.findings import SMALL, Check, Flag, Part, findings_of
 from commonground.evaluation.balance.playing import Match
 from commonground.evaluation.balance.study import Study
 from commonground.evaluation.balance.wording import PLACES, seats
@@ -42,6 +42,23 @@ def seat_checks(match: Match) -> list[Check]:
     ]
 
 
+def seat_verdict(sizes: Sequence[Match]) -> list[str]:
+    if findings := findings_of([check for match in sizes for check in seat_checks(match)]):
+        return [f"Seat order matters. {findings[0]['evidence']}"]
+    widths = [
+        estimate["high"] - estimate["low"]
+        for match in sizes
+        for estimate in match["winner_by_place"].estimates()
+        if estimate["games"] and match.table.players > 1
+    ]
+    if not widths:
+        return []
+    return [
+        f"No seat is shown to be more than {100 * SMALL:.0f} percentage points from an even share. These games "
+        f"measure each to within about {50 * max(widths):.1f}."
+    ]
+
+
 def seat_part(study: Study) -> Part:
     analysis, focus, players = study.analysis, study.focus, study.table.players
     every_size = [study.at(players=count) for count in study.table.game.seat_counts]
@@ -52,6 +69,7 @@ def seat_part(study: Study) -> Part:
     if players > 1:
         winning, rewards = focus["winner_by_place"].estimates(), focus["reward_by_place"].estimates()
         blocks += [
+            *seat_verdict(study.sizes),
             interval_chart(
                 f"Which seat {analysis.winning}, at {seats(players)}",
                 PLACES[:players],

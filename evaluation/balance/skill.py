@@ -95,5 +95,10 @@ def _check(study: Study, role: str, bot: str) -> Check | None:
         flag = Flag(-SMALL, claim, "Either this role's choices matter little, or the bots play it badly.")
     evidence = f"In that seat {bot} earns a mean reward of {guest}, against {own} for {own_name}."
     return Check(
-        f"skill.{role}.{bot}", partial(difference, guest, own), evidence, above=flag, subject=f"skill.{role}"
+        f"skill.{role}.{bot}",
+        partial(difference, guest, own),
+        evidence,
+        above=flag,
+        subject=f"skill.{role}",
+        gap=True,
     )

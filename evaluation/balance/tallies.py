@@ -4,7 +4,8 @@ Every figure is a total count over total chances. A game may hold several chance
 and those are not independent, so the spread is always taken between games.
 """
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -23,12 +24,13 @@ class Tally:
 
     products: Array  # [..., 3, 3]: sums over games of the products of count, chances and "had a chance".
     is_share: bool
+    least: float = -math.inf  # Where a mean's interval stops.
 
     def __add__(self, other: "Tally") -> "Tally":
-        return Tally(self.products + other.products, self.is_share)
+        return replace(self, products=self.products + other.products)
 
     def __getitem__(self, index: Any) -> "Tally":
-        return Tally(self.products[index], self.is_share)
+        return replace(self, products=self.products[index])
 
     def __len__(self) -> int:
         return len(self.products)
@@ -55,7 +57,7 @@ class Tally:
         reach = (
             float(special.stdtrit(games - 1, 0.5 + confidence / 2)) * (variance * games / (games - 1)) ** 0.5
         )
-        return Estimate(value=value, low=value - reach, high=value + reach, games=games)
+        return Estimate(value=value, low=max(self.least, value - reach), high=value + reach, games=games)
 
     def estimates(self) -> list[Estimate]:
         return [self[index].estimate() for index in range(len(self))]
@@ -116,6 +118,11 @@ def share_of(count: int, games: int) -> Tally:
 
 def means(totals: ArrayLike, chances: ArrayLike = 1) -> Tally:
     return Tally(_products(_columns(totals, chances)), False)
+
+
+def mean_counts(counts: ArrayLike, chances: ArrayLike = 1) -> Tally:
+    """Means of what cannot be negative."""
+    return replace(means(counts, chances), least=0.0)
 
 
 def contrast(counts: ArrayLike, chances: ArrayLike, other_counts: ArrayLike, others: ArrayLike) -> Contrast:

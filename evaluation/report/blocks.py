@@ -1,4 +1,7 @@
-"""What a page is made of. Every string here is shown as text, never read as markup."""
+"""What a page is made of. Every string here is shown as text, never read as markup.
+
+In running text, a `commonground ...` command between backticks is set as code.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -16,7 +16,6 @@ from commonground.evaluation.balance.findings import Part
 from commonground.evaluation.balance.playing import Match
 from commonground.evaluation.balance.study import Study
 from commonground.evaluation.balance.tallies import shares
-from commonground.evaluation.balance.wording import seats
 from commonground.evaluation.report import Grid
 
 
@@ -78,8 +77,12 @@ class CommonGround(Analysis):
 
     def labels(self) -> list[str]:
         options = self.table.options
+        provisional = options.baron and options.players < BARON_RECOMMENDED_FROM
         variant = options.unmasking or options.open_roles or bool(super().labels())
-        return ["provisional"] * _is_provisional(options) + ["variant"] * variant
+        return ["provisional"] * provisional + ["variant"] * variant
+
+    def size_notes(self) -> list[str]:
+        return ["no Baron"] * (not self.table.options.baron) + self.labels()
 
     def roles_dealt(self) -> Sequence[str]:
         return c.ROLES if self.table.options.baron else c.ROLES[:1]
@@ -95,7 +98,10 @@ class CommonGround(Analysis):
         return [agendas.grid_by_size(sizes)]
 
     def verdict(self, sizes: Sequence[Match]) -> list[str]:
-        return outcomes.verdict(sizes) + agendas.verdict(sizes)
+        return outcomes.verdict(sizes)
+
+    def fairness(self, sizes: Sequence[Match]) -> list[str]:
+        return agendas.verdict(sizes)
 
     def caveats(self, sizes: Sequence[Match]) -> list[str]:
         options = self.table.options
@@ -103,10 +109,8 @@ class CommonGround(Analysis):
             f"Citizens play with ambition {options.ambition:g}, where 0 cares only that the table wins and 1 "
             "only about being champion."
         ]
-        if small := [match.table.players for match in sizes if _is_provisional(match.table.options)]:
-            caveats.append(
-                f"The Baron option at {seats(*small)} is provisional: the rulebook never measured it."
-            )
+        if any(match.table.players < BARON_RECOMMENDED_FROM for match in sizes):
+            caveats.append("The Baron option at 2 or 3 seats is provisional: the rulebook never measured it.")
         if options.unmasking:
             caveats.append("With unmasking this is a variant, not the printed game.")
         if options.open_roles:
@@ -121,10 +125,6 @@ class CommonGround(Analysis):
     def parts(self, study: Study) -> list[Part]:
         in_detail = [module.part(study.focus) for module in (dial, votes, assets, actions, agendas, cards)]
         return [*in_detail, outcomes.ambition_part(study)]
-
-
-def _is_provisional(options: Any) -> bool:
-    return bool(options.baron and options.players < BARON_RECOMMENDED_FROM)
 
 
 ANALYSIS = CommonGround

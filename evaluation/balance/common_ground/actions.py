@@ -11,7 +11,7 @@ from commonground.evaluation.balance.common_ground.finished import Finished, ove
 from commonground.evaluation.balance.findings import Check, Flag, Part
 from commonground.evaluation.balance.listing import Piece, estimates_of, figure_list, listing
 from commonground.evaluation.balance.playing import Match
-from commonground.evaluation.balance.tallies import contrast, counts_by, means, shares, with_and_without
+from commonground.evaluation.balance.tallies import contrast, counts_by, mean_counts, shares, with_and_without
 from commonground.evaluation.outcomes.outcome import by_game, events_of
 from commonground.evaluation.report import Block, interval_chart
 
@@ -64,8 +64,10 @@ def sums(games: Finished) -> dict[str, Any]:
     hits = by_game(games.played, rows, someone & games.barons[rows, confronted["seat"]])
     return {
         "action_used": shares(made.sum(axis=1) > 0),
-        "action_by_citizen": means(over_seats(made, games.citizens), games.citizens.sum(axis=1, keepdims=True)),
-        "action_by_baron": means(by_baron, seated),
+        "action_by_citizen": mean_counts(
+            over_seats(made, games.citizens), games.citizens.sum(axis=1, keepdims=True)
+        ),
+        "action_by_baron": mean_counts(by_baron, seated),
         "action_champion": contrast(
             over_seats(made, crowned),
             over_seats(made, games.contenders),

@@ -25,7 +25,6 @@ def sums(games: Finished) -> dict[str, Any]:
     held = over_seats(holds, games.contenders)
     return {
         "agenda_completed": shares(over_seats(holds, completed), holds.sum(axis=1)),
-        # Against the other Citizens of all games: those of the same game would count each win twice.
         "agenda_champion": contrast(
             over_seats(holds, crowned), held, over_seats(~holds, crowned), over_seats(~holds, games.contenders)
         ),
@@ -107,11 +106,13 @@ def _completion_check(match: Match, agenda: Piece) -> Check:
         f"agendas.{agenda.key}.completed",
         completed.estimate,
         f"{completed} of those who hold {agenda.name} complete it.",
-        below=Flag(_RARELY, f"The {agenda.name} Agenda is almost never completed.", f"Ease it with {values}."),
+        below=Flag(
+            _RARELY, f"The {agenda.name} Agenda is almost never completed.", f"To ease it, change {values}."
+        ),
         above=Flag(
             _NEARLY_ALWAYS,
             f"The {agenda.name} Agenda is nearly always completed.",
-            f"Make it harder with {values}.",
+            f"To make it harder, change {values}.",
         ),
         subject=f"agendas.{agenda.key}",
     )
@@ -124,7 +125,10 @@ def _worth_check(match: Match, agenda: Piece) -> Check:
         champion.estimate,
         f"At {seats(match.table.players)} a Citizen dealt {agenda.name} is champion in {champion.first} of "
         f"games, against {champion.second} for the other Citizens.",
-        below=Flag(-SMALL, f"Being dealt {agenda.name} is a handicap.", f"Ease it with {values}."),
-        above=Flag(SMALL, f"Being dealt {agenda.name} is a head start.", f"Make it harder with {values}."),
+        below=Flag(-SMALL, f"Being dealt {agenda.name} is a handicap.", f"To ease it, change {values}."),
+        above=Flag(
+            SMALL, f"Being dealt {agenda.name} is a head start.", f"To make it harder, change {values}."
+        ),
+        gap=True,
         subject=f"agendas.{agenda.key}",
     )

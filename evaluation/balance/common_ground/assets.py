@@ -12,7 +12,7 @@ from commonground.evaluation.balance.common_ground.finished import Finished, ear
 from commonground.evaluation.balance.findings import Check, Flag, Part
 from commonground.evaluation.balance.listing import Piece, estimates_of, listing
 from commonground.evaluation.balance.playing import Match
-from commonground.evaluation.balance.tallies import contrast, means, shares, with_and_without
+from commonground.evaluation.balance.tallies import contrast, mean_counts, shares, with_and_without
 from commonground.evaluation.report import Block, interval_chart
 
 _ACQUIRED = np.where(np.isin(a.VERB_OF, (a.BUILD, a.BUY)), a.ASSET_OF, NOBODY)
@@ -30,8 +30,10 @@ def sums(games: Finished, early_supply: Array) -> dict[str, Any]:
     crowned = over_seats(acquired, games.contenders & games.champions)
     return {
         "asset_used": shares(anyone),
-        "asset_by_citizens": means(by_citizens),
-        "asset_by_baron": means(over_seats(acquired, games.barons), games.barons.any(axis=1, keepdims=True)),
+        "asset_by_citizens": mean_counts(by_citizens),
+        "asset_by_baron": mean_counts(
+            over_seats(acquired, games.barons), games.barons.any(axis=1, keepdims=True)
+        ),
         "asset_popularity": shares(by_citizens, by_citizens @ _SAME_GROUP),
         "asset_sold_out": shares(early_supply == 0, early_supply != NOBODY),
         "asset_champion": contrast(
@@ -113,7 +115,8 @@ def _checks(match: Match, piece: Piece, pieces: list[Piece]) -> list[Check]:
         match[f"asset_{figure}"][slot] for figure in ("used", "popularity", "sold_out", "champion")
     )
     terms = f"It costs {asset.cost}, yields {asset.income} and scores {asset.legacy}."
-    test = f"with `commonground compare common-ground --set {subject}.cost={{}}`."
+    ruleset = " --ruleset YOURS.toml" * bool(match.table.ruleset.changes())
+    test = f"with `commonground compare common-ground{ruleset} --set {subject}.cost={{}}`."
     dearer = f"{terms} Try it dearer " + test.format(min(100, asset.cost + max(2, asset.cost // 4)))
     cheaper = f"{terms} Try it cheaper " + test.format(asset.cost * 3 // 4) if asset.cost else terms
     checks = [
@@ -138,9 +141,10 @@ def _checks(match: Match, piece: Piece, pieces: list[Piece]) -> list[Check]:
             champion.estimate,
             f"A Citizen who takes one ends as champion {champion.first} of the time, against "
             f"{champion.second} for the other {group} assets.",
-            below=Flag(-_EDGE, f"The {name} goes with losing the race for champion.", cheaper),
+            below=Flag(-_EDGE, f"The {name} goes with losing the race for champion.", cheaper, "weak assets"),
             above=Flag(_EDGE, f"The {name} goes with becoming champion, and may be underpriced.", dearer),
             subject=subject,
+            gap=True,
             correlation=True,
         ),
     ]

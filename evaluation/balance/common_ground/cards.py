@@ -91,6 +91,8 @@ def _checks(match: Match, deck: str, piece: Piece) -> list[Check]:
             f"The table wins {swing.first} of games with it, and {swing.second} of games without.",
             below=Flag(-_SWING, f"The card {piece.name} goes with the table losing.", advice),
             above=Flag(_SWING, f"The card {piece.name} goes with the table winning.", advice),
+            subject="cards",
+            gap=True,
             correlation=True,
         )
     ]

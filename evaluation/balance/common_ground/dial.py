@@ -76,9 +76,8 @@ def part(match: Match) -> Part:
             {"": [tally.estimate() for tally in right]},
             "After round",
             "Games called correctly from the Dial alone, %",
-            note="How often a glance at the Dial tells whether the table will win. At round 0 that is only a bet on "
-            "the commoner result. The line between safe and lost is chosen on other games than it is scored "
-            "on.",
+            note="How often a glance at the Dial tells whether the table will win. At round 0 that is only a "
+            "bet on the commoner result. The cut-off is chosen on other games than it is scored on.",
         ),
         lead_chart(match, "champion", "Legacy"),
         grid,

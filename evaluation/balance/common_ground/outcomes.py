@@ -1,6 +1,7 @@
 """Who wins Common Ground: by table size, Baron option, difficulty and ambition."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,7 +11,7 @@ from commonground.evaluation.balance.findings import Check, Flag, Part
 from commonground.evaluation.balance.playing import Match
 from commonground.evaluation.balance.study import Study
 from commonground.evaluation.balance.tallies import difference
-from commonground.evaluation.balance.wording import listed, on_or_off, seats
+from commonground.evaluation.balance.wording import listed, seats
 from commonground.evaluation.report import Block, Chart, Details, line_chart
 
 # The ranges that the house baselines are set for.
@@ -50,9 +51,7 @@ def part(study: Study) -> Part:
     counts, players = study.table.game.seat_counts, study.table.players
     off, on = ([study.at(players=count, baron=baron) for count in counts] for baron in (False, True))
     levels = {difficulty: study.at(difficulty=difficulty) for difficulty in DIFFICULTIES}
-    by_option = {
-        f"{size_label(match)}; Baron option {on_or_off(match.table.options.baron)}": match for match in off + on
-    }
+    by_option = {size_label(match): match for match in off + on}
     blocks: list[Block] = [
         "The Baron card may be the one that is left out of the deal, so a seated Baron's figure counts only "
         "the games that had one. The Baron option at 2 or 3 seats is provisional.",
@@ -96,19 +95,19 @@ def ambition_part(study: Study) -> Part:
         f"The table wins {selfless} of games at ambition 0, and {selfish} at ambition 1.",
         below=Flag(-_MOST_AMBITION_SWING, "The table does better when its Citizens are rivals.", advice),
         above=Flag(_MOST_AMBITION_SWING, "The table's chances depend on how selfish its Citizens are.", advice),
+        gap=True,
     )
+    grid = outcome_grid("By ambition", "Ambition", {f"{step:g}": match for step, match in matches.items()})
+    rows = [[*row, _judgement(match)] for row, match in zip(grid.rows, matches.values(), strict=True)]
     blocks: list[Block] = [
         "The rulebook does not say whether a Citizen would rather save the world or be champion. Ambition "
         "does: at 0 a Citizen cares only that the table wins, at 1 only about being champion. Trained bots "
         "are told it and play to it. Random and scripted bots take no notice, so their lines are flat.",
         _outcome_chart(f"By ambition, at {seats(study.table.players)}", matches, "Ambition"),
-        outcome_grid(
-            "By ambition",
-            "Ambition",
-            {f"{step:g}: {_judgement(match)}": match for step, match in matches.items()},
-        ),
+        replace(grid, header=[*grid.header, "Verdict"], rows=rows),
     ]
-    return Part("ambition", "Ambition", [match_document(match) for match in matches.values()], blocks, [check])
+    figures = [match_document(match) | {"verdict": _judgement(match)} for match in matches.values()]
+    return Part("ambition", "Ambition", figures, blocks, [check])
 
 
 def _test_of(baron: bool) -> tuple[str, str, tuple[float, float]]:
@@ -127,7 +126,7 @@ def _judgement(match: Match) -> str:
         return "the Baron is too strong" if baron else "the game is too easy"
     if lowest <= estimate["low"] and estimate["high"] <= highest:
         return "the game is balanced"
-    return "it would take more games to tell"
+    return "the balance is too near the edge to call"
 
 
 def _checks(match: Match) -> list[Check]:

@@ -8,7 +8,7 @@ from commonground.evaluation.balance.common_ground.finished import Finished
 from commonground.evaluation.balance.findings import Check, Flag, Part
 from commonground.evaluation.balance.listing import Piece, figure_list, listing
 from commonground.evaluation.balance.playing import Match
-from commonground.evaluation.balance.tallies import counts_by, means, shares
+from commonground.evaluation.balance.tallies import counts_by, mean_counts, shares
 from commonground.evaluation.balance.wording import PLACES
 from commonground.evaluation.outcomes.outcome import events_of
 from commonground.evaluation.report import Block, interval_chart
@@ -32,9 +32,10 @@ def sums(games: Finished, given: Array, in_hand: Array) -> dict[str, Any]:
 
     votes, in_last_hands = held.sum(axis=1), decides[..., -1]
     return {
-        "vote_tokens": means(given.sum(axis=1), votes),
+        "vote_tokens": mean_counts(given.sum(axis=1), votes),
         "vote_decides": shares(decides.sum(axis=1), votes),
         "vote_awards": shares(awards, votes),
+        "awarded": shares(awards.sum(axis=1), (held & (total >= needed)).sum(axis=(1, 2))),
         "passed_before_last": shares((held & (others >= needed))[..., -1].sum(axis=1), votes[:, 0]),
         "last_voter_decides": shares(in_last_hands.sum(axis=1), votes[:, 0]),
         "lost_before_last": shares((held & (others + in_hand < needed))[..., -1].sum(axis=1), votes[:, 0]),
@@ -68,6 +69,7 @@ def part(match: Match) -> Part:
             "lost_before_last": "It is already out of their reach",
             "last_voter_sinks": "Of those that are theirs, they sink",
             "initiatives_passed": "All Initiatives that pass",
+            "awarded": "Of those, with one largest contributor to reward",
         },
     )
     passed, decides = match["initiatives_passed"], match["last_voter_decides"]
@@ -119,4 +121,12 @@ def part(match: Match) -> Part:
             ),
         ),
     ]
+    if match.table.ruleset.vote.legacy:
+        flag = Flag(
+            _RARELY,
+            "The Legacy for giving most to an Initiative is hardly ever awarded.",
+            "Voters tie for most too easily. A rule that shares the award would let it count.",
+        )
+        evidence = f"There is one largest contributor to {match['awarded']} of the Initiatives that pass."
+        checks.append(Check("initiatives.awarded", match["awarded"].estimate, evidence, below=flag))
     return Part("votes", "Initiative votes", figures | {"by_place": by_place}, blocks, checks)

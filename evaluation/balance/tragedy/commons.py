@@ -89,7 +89,7 @@ def part(match: Match) -> Part:
             -_LEAN, "Late seats use the common more than early ones, against the designer's forecast.", advice
         )
         above = Flag(_LEAN, "Early seats use the common more than late ones, as the designer forecast.", advice)
-        checks.append(Check("early_lean", lean.estimate, evidence, below, above))
+        checks.append(Check("early_lean", lean.estimate, evidence, below, above, gap=True))
     figures |= {key: match[key].estimates() for key in ("bust_by_round", "common_by_round", "common_by_place")}
     figures |= {"early_lean": lean.estimate(), "by_card": by_card}
     return Part("common", "The common", figures, [*blocks, grid, card_grid], checks)

@@ -8,7 +8,7 @@ from commonground.evaluation.balance.comparing import match_document, outcome_gr
 from commonground.evaluation.balance.findings import Check, Flag, Part
 from commonground.evaluation.balance.playing import Match
 from commonground.evaluation.balance.study import Study
-from commonground.evaluation.balance.wording import listed, on_or_off, seats
+from commonground.evaluation.balance.wording import on_or_off, seats
 from commonground.evaluation.report import Block, interval_chart, line_chart
 
 # A common that never busts is no dilemma, and one that mostly does is no choice.
@@ -30,16 +30,19 @@ def variations(table: Table) -> dict[str, dict[str, Any]]:
 def verdict(sizes: Sequence[Match]) -> list[str]:
     by_judgement: dict[str, list[Match]] = {}
     for match in sizes:
-        by_judgement.setdefault(_judgement(match), []).append(match)
+        if match.table.players > 1:
+            by_judgement.setdefault(_judgement(match), []).append(match)
     sentences = []
     for judgement, matches in by_judgement.items():
-        shares = [match["any_bust"].estimate()["value"] for match in matches]
-        often = listed(match["any_bust"] for match in matches)
-        if len(matches) > 2:
-            often = f"between {min(shares):.0%} and {max(shares):.0%}"
         where = seats(*(match.table.players for match in matches))
-        sentences.append(f"At {where} {judgement}: it busts at least once in {often} of games.")
-    return sentences
+        by_risk = sorted(matches, key=lambda match: match["busts"].estimate()["value"])
+        often = f"from {by_risk[0]['busts']} to {by_risk[-1]['busts']}" if matches[1:] else matches[0]["busts"]
+        sentences.append(f"At {where} {judgement}: {often} of rounds bust.")
+    solos = (match for match in sizes if match.table.players == 1)
+    return sentences + [
+        f"Solo, the player scores {solo['score']} and loses {solo['cows_lost']} of their cows."
+        for solo in solos
+    ]
 
 
 def part(study: Study) -> Part:
@@ -78,8 +81,10 @@ def _judgement(match: Match) -> str:
 
 def _checks(match: Match) -> list[Check]:
     options, where = match.table.options, seats(match.table.players)
+    if options.players == 1:  # The dummy busts the common by itself, and nobody can tie.
+        return []
     limit = f"common.{'low_deck_' * options.low_deck}{options.limit}_limit"
-    checks = [
+    return [
         Check(
             f"any_bust.{options.players}",
             match["any_bust"].estimate,
@@ -96,13 +101,13 @@ def _checks(match: Match) -> list[Check]:
             above=Flag(MOST_BUSTS, f"At {where} the common busts in most rounds.", f"Raise {limit}."),
             subject="busts",
         ),
+        Check(
+            f"ties.{options.players}",
+            match["ties"].estimate,
+            f"At {where} {match['ties']} of games have more than one winner.",
+            above=Flag(
+                _MOST_TIES, f"At {where} games often end in a tie.", "Add a tie-break, or spread the cards."
+            ),
+            subject="ties",
+        ),
     ]
-    if options.players > 1:
-        flag = Flag(
-            _MOST_TIES, f"At {where} games often end in a tie.", "Add a tie-break, or spread the cards' values."
-        )
-        evidence = f"At {where} {match['ties']} of games have more than one winner."
-        checks.append(
-            Check(f"ties.{options.players}", match["ties"].estimate, evidence, above=flag, subject="ties")
-        )
-    return checks
