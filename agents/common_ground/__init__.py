@@ -3,8 +3,9 @@
 from math import inf
 
 from commonground.agents.bot import Bot
+from commonground.agents.common_ground.disguise import Disguised, Mimic
 from commonground.agents.common_ground.strategy import COOPERATOR, FREE_RIDER, IDLE, Style, decide
-from commonground.agents.loading import BotFactory
+from commonground.agents.loading import DEFAULT_BOT, BotFactory, load_bot
 from commonground.agents.scripted import ScriptedBot
 from commonground.envs.core.game import Game
 from commonground.envs.core.records import blank
@@ -25,6 +26,10 @@ def styled(
     return make
 
 
+def around_the_champion(disguise: type[Disguised]) -> BotFactory:
+    return lambda game, name, seed: disguise(load_bot(game, DEFAULT_BOT, seed), name, seed)
+
+
 BOTS: dict[str, BotFactory] = {
     "cooperator": styled(),
     "free_rider": styled(FREE_RIDER),
@@ -35,4 +40,6 @@ BOTS: dict[str, BotFactory] = {
     "idle": styled(IDLE),
     "sleeper": styled(),
     **{f"sleeper_{turns_in}": styled(turns_in=turns_in) for turns_in in range(2, 10)},
+    "control": around_the_champion(Disguised),
+    "mimic": around_the_champion(Mimic),
 }
