@@ -1,14 +1,15 @@
 """The HTTP API. It keeps no state."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi import FastAPI, HTTPException, Path, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import JSONResponse
+from fastapi.routing import APIRoute
 from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.json_schema import models_json_schema
@@ -72,6 +73,13 @@ _ACTING = _BAD | {
 }
 
 
+class _BareRoute(APIRoute):
+    """For an endpoint that takes the request and returns a response: no arguments need solving."""
+
+    def get_route_handler(self) -> Callable[..., Any]:
+        return self.endpoint
+
+
 def create_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
     """`origins` are the other sites whose pages may call it."""
     app = FastAPIOffline(
@@ -91,11 +99,19 @@ def create_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
         return bot, position, asked.seed, asked.temperature
 
     # These two read their own bodies, so that they refuse in stdio's words, whatever the Content-Type.
-    @app.post("/v1/act", response_model=Answer, responses=_ACTING)
     async def act(request: Request) -> Response:
         """A bot's move for the seat whose view this is."""
         asked = validated(ActRequest, parse_json(await request.body()), "request")
         return _json(await roster.answer(*read(asked)))
+
+    app.router.add_api_route(
+        "/v1/act",
+        act,
+        methods=["POST"],
+        response_model=Answer,
+        responses=_ACTING,
+        route_class_override=_BareRoute,
+    )
 
     @app.post("/v1/act/batch", response_model=BatchAnswer, responses=_ACTING, max_body_size=MAX_BATCH_BYTES)
     async def act_in_batch(request: Request) -> Response:
@@ -115,7 +131,9 @@ def create_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
         return BotList(bots={game.name: list(loaded) for game, loaded in roster.bots.items()})
 
     @app.get("/v1/schemas/{game}", responses=_BAD | {404: {"model": Refusal}})
-    async def schema(game: str) -> dict[str, Any]:
+    async def schema(
+        game: Annotated[str, Path(examples=[each.name for each in all_games()])],
+    ) -> dict[str, Any]:
         """The JSON Schema of a game's view."""
         try:
             return view_schema(find_game(game))

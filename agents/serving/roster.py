@@ -22,14 +22,19 @@ from commonground.envs.registry import all_games
 
 Result = TypeVar("Result")
 _Waiting = tuple[Position, int | None, asyncio.Future[Answer]]
+# It solves each new table, in seconds and up to a gigabyte, so any request could tie up the server.
+_ONLY_IF_NAMED = ("optimal",)
 _NAMED = re.compile(r"([\w-]{1,40})=(.+)", re.DOTALL)
 
 
 class Roster:
-    """Every built-in bot, and each of `extra` ("NAME=BOT", or a path) for the games that it can play."""
+    """The built-in bots, and each of `extra` ("NAME=BOT", or a path) for the games that it can play."""
 
     def __init__(self, extra: Sequence[str] = ()) -> None:
-        self.bots = {game: {name: load_bot(game, name) for name in bot_names(game)} for game in all_games()}
+        self.bots = {
+            game: {name: load_bot(game, name) for name in bot_names(game) if name not in _ONLY_IF_NAMED}
+            for game in all_games()
+        }
         for entry in extra:
             self._add(entry)
         # One thread, so that a bot which is someone else's code is never entered twice at once.

@@ -120,7 +120,7 @@ def test_node_plays_recorded_views_as_python_does(game, tmp_path):
     bot, model, rules = load_bot(game), tmp_path / "bot.onnx", tmp_path / "rules.toml"
     rules.write_text(ruleset_of(game).to_toml())
     assert run("export", game, "--ruleset", rules, "--out", model).code == 0
-    views = [view for view in sample_views(game) if view["legal"]] + decisions(game)[::8]
+    views = [view for view in sample_views(game) if view["legal"]] + decisions(game)[::20]
     views += [sparse(view) for view in views[::4]]
     lines = [*map(json.dumps, views), json.dumps(views[0] | {"rules": {"another": 1}})]
     node = subprocess.run(

@@ -22,7 +22,9 @@ def test_a_whole_game_is_played_and_saved(game, tmp_path, monkeypatch):
     env = replay(file)
     assert (ran.code, file.name in ran.err, env.record()["seed"]) == (0, True, 1)
     assert all(said in ran.out for said in ("The bot would play", "'resign' is not a legal move"))
-    assert [line for line in ran.out.splitlines() if line in set(env.history(None))] == env.history("player_2")
+    printed, seen = iter(ran.out.splitlines()), env.history("player_2")
+    assert all(line in printed for line in seen)
+    assert not (set(env.history(None)) - set(seen)) & set(ran.out.splitlines())
     assert ("Whom each bot took for the Baron" in ran.out) == (game == "common-ground")
 
 

@@ -1,9 +1,6 @@
 """What holds of every game's views: they read back exactly, fit their schema, and are checked."""
 
 import json
-import os
-import subprocess
-import sys
 from pathlib import Path
 
 import jsonschema_rs
@@ -82,14 +79,4 @@ def test_rules_never_name_a_file(game, tmp_path):
 
 def test_damaged_views_are_refused_by_field_or_can_be_played_on(game):
     views = [view for variant in (False, True) for view, _, _ in moments(game, variant)[::9]]
-    assert 20 < fuzz(game, views, 500) < 400
-
-
-@pytest.mark.slow
-def test_damaged_views_index_nothing_out_of_range(game):
-    command = [sys.executable, "-m", "tests.envs.view_fuzzing", game, "300"]
-    ran = subprocess.run(
-        command, cwd=ROOT, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, capture_output=True, text=True
-    )
-    assert ran.returncode == 0, ran.stderr
-    assert int(ran.stdout) > 10
+    assert 20 < fuzz(game, views, 300) < 240

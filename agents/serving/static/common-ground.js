@@ -67,7 +67,7 @@ function dial({ view, ruleset, observed }) {
     make("circle.hub", { cx: 120, cy: 115, r: 6 }),
     make("text.reading", { x: 120, y: 158 }, `${view.ppm} ppm`),
   );
-  const heading = Math.abs(observed.projected) < OBSERVED_LIMIT ? `, and it ends at ${danger + observed.projected}` : "";
+  const heading = Math.abs(observed.projected) < OBSERVED_LIMIT ? ` and is heading for ${danger + observed.projected}` : "";
   const outlook = !view.result && view.round < ruleset.setup.rounds && make("p", `With today’s assets it moves ${signed(observed.drift)} next round${heading}.`);
   return panel("dial", "The Dial", drawing, outlook, make("p.note", `End below ${danger}. At ${collapse} the world collapses. Dots are tipping points.`));
 }
@@ -156,7 +156,7 @@ function districts({ view, ruleset }) {
     return panel(`district.${view.struck === name ? "struck" : ""}`, heading, make("ul", tiles, shared));
   });
   const key = ["dirty", "clean", "neutral", "community"].map((kind) => make(`span.tile.${kind}`, words(kind)));
-  return make("div.districts", panels, make("p.key.note", key, "A number is the owner’s seat; – is unowned."));
+  return make("div.districts", panels, make("p.key.note", key, "Numbers are the seats that it pays; – is unowned."));
 }
 
 function scores(view) {
@@ -176,16 +176,15 @@ function scores(view) {
 function suspected({ view, suspicions }) {
   const { roles } = view.result;
   const baron = roles.indexOf("baron");
-  const bots = roles.map((_, seat) => seat).filter((seat) => seat !== view.seat);
-  const cell = (bot, { seats, nobody }) => {
-    if (bot === baron) return make("span.note", "is the Baron");
+  const bots = roles.map((_, seat) => seat).filter((seat) => seat !== view.seat && seat !== baron);
+  const cell = ({ seats, nobody }) => {
     const chance = Math.max(nobody, ...seats);
     const suspect = seats.indexOf(chance);
     const all = [...seats.map((each, seat) => `Seat ${seat}: ${percent(each)}`), `Nobody: ${percent(nobody)}`];
     const name = suspect < 0 ? "Nobody" : suspect === view.seat ? "You" : `Seat ${suspect}`;
-    return make(`span.suspect.${suspect === baron ? "right" : ""}`, { title: all.join("\n"), "--chance": percent(chance) }, `${name} ${percent(chance)}`);
+    return make(`span.suspect.${suspect === baron ? "right" : ""}`, { title: all.join("\n"), "--chance": percent(chance) }, `${name}: ${percent(chance)}`);
   };
-  const rows = suspicions.map(({ round, beliefs }) => [round, ...bots.map((bot) => beliefs[bot] && cell(bot, beliefs[bot]))]);
+  const rows = suspicions.map(({ round, beliefs }) => [round, ...bots.map((bot) => beliefs[bot] && cell(beliefs[bot]))]);
   const truth = baron < 0 ? "There was no Baron." : [seatName(view, baron), " was the Baron."];
   const table = grid(["Round", ...bots.map((bot) => seatName(view, bot))], rows);
   return panel("suspicions", "Whom each bot suspected", make("p", truth, " Green is right."), table);

@@ -10,8 +10,10 @@ const DOUBLE_CLICK_MS = 300;
 const [main, title, subtitle, leave, error] = ["main", "title", "subtitle", "leave", "error"].map((id) =>
   document.getElementById(id),
 );
+const keepAtEnd = new ResizeObserver(([{ target }]) => (target.scrollTop = target.scrollHeight));
 let table = null;
 let movedAt = 0;
+let underWay = Promise.resolve();
 
 async function call(path, body) {
   const sending = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
@@ -23,9 +25,12 @@ async function call(path, body) {
   return reply;
 }
 
-/** One request at a time, with any problem shown on the page. */
-async function attempt(work) {
-  if (main.ariaBusy === "true") return;
+/** A click made while the last is still being answered is dropped. */
+function attempt(work) {
+  if (main.ariaBusy !== "true") underWay = showingProblems(work);
+}
+
+async function showingProblems(work) {
   main.ariaBusy = "true";
   error.hidden = true;
   try {
@@ -33,8 +38,8 @@ async function attempt(work) {
   } catch (problem) {
     error.textContent = problem.message;
     error.hidden = false;
-    if (problem.status === 404) await showLobby();
-    if (problem.status === 409) showTable(await call(`tables/${table.id}`));
+    if (problem.status === 404) await showLobby().catch(console.error);
+    if (problem.status === 409) await call(`tables/${table.id}`).then(showTable, console.error);
   } finally {
     main.ariaBusy = "false";
   }
@@ -67,8 +72,8 @@ function showTable(next) {
     make("div.column.board", drawn.board),
     make("div.column.side", view.result ? ending(drawn) : moves(drawn), log(view, table.history, firstNew)),
   );
-  const lines = main.querySelector(".log ol");
-  lines.scrollTop = lines.scrollHeight;
+  keepAtEnd.disconnect();
+  keepAtEnd.observe(main.querySelector(".log ol"));
   main.querySelector(".side h2").focus({ preventScroll: true });
 }
 
@@ -106,10 +111,13 @@ main.addEventListener("click", ({ target, detail }) => {
   attempt(async () => showTable(await call(`tables/${table.id}/moves`, { action, seen: table.history.length })));
 });
 
-const route = () =>
-  attempt(async () => {
-    const key = location.hash.slice(1);
-    return key ? showTable(await call(`tables/${encodeURIComponent(key)}`)) : showLobby();
-  });
+function route() {
+  underWay = underWay.then(() =>
+    showingProblems(async () => {
+      const key = location.hash.slice(1);
+      return key ? showTable(await call(`tables/${encodeURIComponent(key)}`)) : showLobby();
+    }),
+  );
+}
 addEventListener("hashchange", route);
 route();

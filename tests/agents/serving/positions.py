@@ -121,7 +121,7 @@ def sparse(view):
     """As a client that tracks little would send it, but with `legal`."""
     view, (fields, seat_fields) = copy.deepcopy(view), _OPTIONAL[view["game"]]
     for field in fields:
-        if field != "to_act" or view["to_act"] == view["seat"]:
+        if {"to_act": view["to_act"] == view["seat"], "busts": not view["result"]}.get(field, True):
             del view[field]
     for seat in view["seats"]:
         for field in seat_fields:

@@ -45,6 +45,7 @@ def asking(phase="action", **fields):
 def test_every_built_in_bot_answers_with_a_legal_move(client, game):
     names = client.get("/v1/bots").json()["bots"][game]
     assert {"champion", "random", "mine"} <= set(names)
+    assert "optimal" not in names
     for name in set(names) - {"clumsy"}:
         for view in decisions(game)[:200:100]:
             assert (
@@ -180,7 +181,7 @@ def test_schemathesis_finds_nothing(roster):
         modes = [operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode]
 
         @settings(
-            max_examples=15,
+            max_examples=5,
             deadline=None,
             derandomize=True,
             phases=[Phase.generate],

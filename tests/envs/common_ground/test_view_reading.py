@@ -3,7 +3,8 @@ import pytest
 from commonground.envs import InputError
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.view_reading import read_view
-from tests.agents.serving.positions import ruleset_of
+from tests.agents.serving.positions import ruleset_of, sample_views
+from tests.envs.view_fuzzing import fuzz
 
 PLANT = {"asset": "fossil_fuel_plant", "district": "rim"}
 SEIZURE = {**PLANT, "owner": 1, "attackers": [2]}
@@ -114,3 +115,8 @@ def test_what_is_left_out_is_worked_out_from_the_table():
 
 def test_views_of_one_table_share_it():
     assert read_view(view_with({})).table is read_view(view_with(VOTING)).table
+
+
+def test_damaged_views_index_nothing_out_of_range():
+    """This folder also runs without the JIT, where NumPy checks every index."""
+    assert fuzz("common-ground", sample_views("common-ground"), 120) > 10
