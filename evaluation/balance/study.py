@@ -14,7 +14,7 @@ from commonground.evaluation.balance.playing import Match, play_matches
 from commonground.evaluation.workers import worker_pool
 
 OWN_BOTS = "this report's"
-_ASIDE_SHARE, _FEWEST_ASIDE, _MOST_ASIDE = 5, 250, 2000
+_ASIDE_SHARE, _FEWEST_ASIDE, _MOST_ASIDE = 10, 400, 2000
 
 
 class Study:
