@@ -3,14 +3,22 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 RUN := runs/quickstart
+SEED ?= 1
 
-.PHONY: run test check install
+.PHONY: run test check install champion
 
 # Trains Citizen and Baron policies, sets them against random and scripted bots, and prints a balance table.
 run: install
 	$(BIN)/commonground train common-ground --decisions 10000000 --seed 1 --threads 2 --out $(RUN) --resume
 	$(BIN)/commonground tournament common-ground --seed 2 --bots $(RUN),random,cooperator,free_rider,overt
 	$(BIN)/commonground balance common-ground --bots $(RUN) --games 4000 --seed 3
+
+# Retrains Common Ground's champion; the result is runs/champion$(SEED)/second.
+champion: install
+	mkdir -p runs/champion$(SEED)
+	cd runs/champion$(SEED) && for stage in first second; do \
+		"$(abspath $(BIN))/commonground" train common-ground --seed $(SEED) --out $$stage --resume \
+			--config ../../agents/champions/common_ground_$$stage.toml || exit; done
 
 test: check
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --quiet --numprocesses 2 --dist worksteal
@@ -32,4 +40,6 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 
 $(VENV)/.test-installed: $(VENV)/.installed
 	$(PIP) --editable ".[test]"
+	if command -v npm >/dev/null; then \
+		npm install --prefix examples/node --no-package-lock --ignore-scripts --no-audit --no-fund; fi
 	touch $@
