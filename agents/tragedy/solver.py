@@ -72,7 +72,7 @@ class Solo:
 
     def keys(self, halves: Array) -> Array:
         sizes = (*(copies + 1 for copies in self.deck), max(self.private_limit, self.common_limit) + 1)
-        return np.ravel_multi_index(tuple(halves.T), (*sizes, len(self.bonuses)))  # type: ignore[return-value]
+        return np.ravel_multi_index(tuple(halves.T), (*sizes, len(self.bonuses)))
 
 
 @dataclass(frozen=True)

@@ -75,7 +75,7 @@ COACHING = Coaching(
         "common_bonus": {False: 3, True: 1},
         "face_cards": {False: 4, True: 1},
         "low_deck": {False: 4, True: 1},
-        "talk": {False: 2, True: 1},
+        "talk": {False: 1, True: 1},
         "reward": {"win": 4, "score": 1},
     },
     wins=wins,
@@ -92,6 +92,6 @@ COACHING = Coaching(
             "learning_rate": [1.5e-3, 5e-5],
             "entropy": [0.03, 0.004],
         },
-        "league": {"styles": {"farmer": ["counter", "bluffer", "random"]}},
+        "league": {"styles": {"farmer": ["counter", "honest", "bluffer"]}},
     },
 )

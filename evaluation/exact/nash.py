@@ -71,7 +71,8 @@ def nash_conv(
     seed = checked_seed(seed)
     loaded = [load_bot(table.game, bot, seed) for bot in bots]
     tree = grow_tree(table)
-    spiel, rows = SpielGame(tree), []
+    spiel = SpielGame(tree)
+    rows: list[dict[str, Any]] = []
 
     def add(name: str, policy: Any, sampled: bool = False) -> None:
         rows.append({"policy": name, "nash_conv": spiel.nash_conv(policy), "sampled": sampled})
