@@ -109,11 +109,11 @@ class _Child:
         except OSError as error:
             self._keeper.communicate()
             raise ProgramError(f"it could not be started: {error.strerror}") from None
-        os.set_blocking(self._process.stdin.fileno(), False)
 
     def exchange(self, line: bytes, seconds: float) -> bytes:
         """Sends a line and returns what comes back, up to the end of a line that is not blank."""
         process, deadline, answer = self._process, time.monotonic() + seconds, b""
+        os.set_blocking(process.stdin.fileno(), False)
         with selectors.DefaultSelector() as selector:
             selector.register(process.stdin, selectors.EVENT_WRITE)
             selector.register(process.stdout, selectors.EVENT_READ)

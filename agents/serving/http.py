@@ -67,7 +67,7 @@ class Refusal(BaseModel):
 
 
 _BAD: dict[int | str, dict[str, Any]] = {422: {"model": Refusal, "description": "The request cannot be used."}}
-_ACTING = _BAD | {
+_ACTING: dict[int | str, dict[str, Any]] = _BAD | {
     413: {"description": "The body is over the limit.", "content": {"text/plain": {}, "application/json": {}}},
     502: {"model": Refusal, "description": "A bot that the operator supplied failed."},
 }
@@ -178,8 +178,9 @@ async def _refuse(request: Request, error: Exception) -> Response:
 def _with_bodies(document: dict[str, Any]) -> dict[str, Any]:
     """Describes the bodies that the routes read for themselves, with examples that can be sent as they are."""
     views = [view_model(game) for game in all_games()]
+    models: list[type[BaseModel]] = [ActRequest, BatchRequest, *views]
     references, definitions = models_json_schema(
-        [(model, "validation") for model in (ActRequest, BatchRequest, *views)],
+        [(model, "validation") for model in models],
         ref_template=_SCHEMAS + "{model}",
     )
     schemas = document["components"]["schemas"]
@@ -188,7 +189,7 @@ def _with_bodies(document: dict[str, Any]) -> dict[str, Any]:
     asks = {
         game.name: {"game": game.name, "bot": DEFAULT_BOT, "view": opening_view(game)} for game in all_games()
     }
-    bodies = {
+    bodies: dict[str, tuple[str, dict[str, Any]]] = {
         "/v1/act": ("ActRequest", asks),
         "/v1/act/batch": ("BatchRequest", {"both games": {"requests": list(asks.values())}}),
     }

@@ -11,7 +11,11 @@ from commonground.envs.core.layout import LIMIT
 from commonground.envs.core.records import MAX_SEATS
 
 if TYPE_CHECKING:
-    Role = Agenda = District = Phase = Outcome = str
+    Role = str
+    Agenda = str
+    District = str
+    Outcome = str
+    Phase = str
 else:
     Role, Agenda, District = Literal[c.ROLES], Literal[c.AGENDAS], Literal[c.DISTRICTS]
     Outcome = Literal[c.OUTCOMES]

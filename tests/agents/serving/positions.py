@@ -120,8 +120,9 @@ def first_view(game, phase, variant=False):
 def sparse(view):
     """As a client that tracks little would send it, but with `legal`."""
     view, (fields, seat_fields) = copy.deepcopy(view), _OPTIONAL[view["game"]]
+    needed = {"to_act": view["to_act"] != view["seat"], "busts": view["result"]}
     for field in fields:
-        if {"to_act": view["to_act"] == view["seat"], "busts": not view["result"]}.get(field, True):
+        if not needed.get(field):
             del view[field]
     for seat in view["seats"]:
         for field in seat_fields:
