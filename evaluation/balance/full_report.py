@@ -16,8 +16,6 @@ from commonground.evaluation.balance.study import Study
 from commonground.evaluation.balance.wording import listed, seats
 from commonground.evaluation.report import Finding, Page, Section, line_chart, write_csv, write_json
 
-_RELATED_IN_FULL = 2
-
 
 def write_report(study: Study, headline: dict[str, Any], out: Path) -> dict[str, Any]:
     """Returns the JSON: the headline, with the findings and each section's figures."""
@@ -86,18 +84,13 @@ def _findings_note(findings: int, comparisons: int) -> str:
 
 
 def _told(finding: dict[str, Any], section: str) -> Finding:
-    mark = f"a gap of {100 * abs(finding['mark']):.0f} points" if finding["gap"] else f"{finding['mark']:.0%}"
-    sentences = [
-        finding["evidence"],
-        f"Over {finding['estimate']['games']:,} games, that is {100 * finding['size']:.0f} points past our "
-        f"mark of {mark}.",
-    ]
-    for count, other in enumerate(finding["related"]):
-        label = " (a correlation)" * (other["correlation"] and not finding["correlation"])
-        sentences.append(f"Also{label}: {other['claim']}" if count < _RELATED_IN_FULL else other["claim"])
-        sentences += [other["evidence"]] * (count < _RELATED_IN_FULL)
+    mark = f"our mark of {finding['mark']:.0%}"
+    if finding["gap"]:
+        mark = f"the {100 * abs(finding['mark']):.0f}-point gap that we allow"
+    size = f"That is {100 * finding['size']:.0f} points past {mark} ({finding['estimate']['games']:,} games)."
     tag = "correlation, not proof of cause" if finding["correlation"] else ""
-    return Finding(finding["claim"], " ".join(sentences), finding["advice"], section, tag)
+    related = [_told(other, section) for other in finding["related"]]
+    return Finding(finding["claim"], f"{finding['evidence']} {size}", finding["advice"], section, tag, related)
 
 
 def _game_rows(study: Study) -> Iterator[list[Any]]:

@@ -58,9 +58,9 @@ def policy_of(bot: Bot, role: str) -> NeuralBot | None:
 
 def _caveats(study: Study, sizes: Sequence[Match]) -> list[str]:
     names, ruleset = study.bot_names(), study.table.ruleset
-    who = listed(f"{name} as {role.title()}" for role, name in names.items())
+    who = listed(f"'{name}' as {role.title()}" for role, name in names.items())
     if len(set(names.values())) == 1:
-        who = f"{next(iter(names.values()))} in every seat"
+        who = f"the bot '{next(iter(names.values()))}' in every seat"
     caveats = [f"This is how the game plays with {who}; people may play it otherwise."]
     policies = [policy_of(bot, role) for role, bots in study.bots.items() for bot in bots]
     if any(policy and policy.info and policy.info.ruleset_hash != ruleset.fingerprint for policy in policies):

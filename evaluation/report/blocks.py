@@ -16,6 +16,7 @@ class Finding:
     advice: str = ""
     section: str = ""
     tag: str = ""
+    related: Sequence["Finding"] = ()  # Listed under it, with their evidence folded away.
 
 
 @dataclass(frozen=True)

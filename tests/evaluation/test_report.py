@@ -28,7 +28,9 @@ def words_in(chart):
 def test_text_stays_text_everywhere_on_a_page():
     grid = Grid(MARKUP, [MARKUP, MARKUP], [[MARKUP, MARKUP]], MARKUP)
     sections = [Section(MARKUP, [MARKUP, Details(MARKUP, [grid])])] * 3
-    html = Page(MARKUP, [MARKUP], {MARKUP: MARKUP}, [Finding(*[MARKUP] * 5)], MARKUP, sections).html()
+    html = Page(
+        MARKUP, [MARKUP], {MARKUP: MARKUP}, [Finding(*[MARKUP] * 5, [Finding(*[MARKUP] * 5)])], MARKUP, sections
+    ).html()
     assert "<script" not in html
     assert html.count("&lt;script&gt;") > 20
 

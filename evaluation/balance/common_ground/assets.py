@@ -117,6 +117,7 @@ def _checks(match: Match, piece: Piece, pieces: list[Piece]) -> list[Check]:
     terms = f"It costs {asset.cost}, yields {asset.income} and scores {asset.legacy}."
     ruleset = " --ruleset YOURS.toml" * bool(match.table.ruleset.changes())
     test = f"with `commonground compare common-ground{ruleset} --set {subject}.cost={{}}`."
+    cause = f"`commonground restrict common-ground{ruleset} --forbid {key}` tells whether it is the cause."
     dearer = f"{terms} Try it dearer " + test.format(min(100, asset.cost + max(2, asset.cost // 4)))
     cheaper = f"{terms} Try it cheaper " + test.format(asset.cost * 3 // 4) if asset.cost else terms
     checks = [
@@ -141,8 +142,10 @@ def _checks(match: Match, piece: Piece, pieces: list[Piece]) -> list[Check]:
             champion.estimate,
             f"A Citizen who takes one ends as champion {champion.first} of the time, against "
             f"{champion.second} for the other {group} assets.",
-            below=Flag(-_EDGE, f"The {name} goes with losing the race for champion.", cheaper, "weak assets"),
-            above=Flag(_EDGE, f"The {name} goes with becoming champion, and may be underpriced.", dearer),
+            below=Flag(
+                -_EDGE, f"The {name} goes with losing the race for champion.", f"{terms} {cause}", "weak assets"
+            ),
+            above=Flag(_EDGE, f"The {name} goes with becoming champion.", f"{dearer} {cause}"),
             subject=subject,
             gap=True,
             correlation=True,

@@ -125,7 +125,7 @@ def _judgement(match: Match) -> str:
     if estimate["low"] > highest:
         return "the Baron is too strong" if baron else "the game is too easy"
     if lowest <= estimate["low"] and estimate["high"] <= highest:
-        return "the game is balanced"
+        return "the table and the Baron are in balance" if baron else "the game is as hard as it should be"
     return "the balance is too near the edge to call"
 
 

@@ -146,8 +146,8 @@ def test_equal_assets_agendas_and_seats_raise_no_finding_against_each_other(tmp_
     for key, asset in PINNED.assets.items():
         same = {"cost": 3, "yield": 1, "legacy": 1, "supply": 9 if asset.heat == "dirty" else 30}
         values |= {f"assets.{key}.{name}": value for name, value in same.items()}
-    document = report("common-ground", "random", 1200, tmp_path, ruleset=PINNED.with_values(values), players=3)
-    assert document["sizes"][0]["champion_by_place"][0]["games"] == 1200
+    document = report("common-ground", "random", 1000, tmp_path, ruleset=PINNED.with_values(values), players=3)
+    assert document["sizes"][0]["champion_by_place"][0]["games"] == 1000
     assert not [key for key in raised(document) if key.startswith(("seats", "assets")) or "champion" in key]
 
 

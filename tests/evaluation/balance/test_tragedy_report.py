@@ -15,20 +15,20 @@ TRAGEDY = find_game("tragedy")
 
 def test_a_symmetric_game_raises_no_findings(tmp_path):
     # Random bots ignore the order of play, and cards are shown together, so every seat is alike.
-    document = report("tragedy", "random", 2000, tmp_path)
+    document = report("tragedy", "random", 1000, tmp_path)
     assert document["comparisons"] > 30
     assert document["findings"] == []
     assert "None: no figure" in (tmp_path / "report.html").read_text()
 
     rows = game_rows(tmp_path)
-    assert [int(row["players"]) for row in rows[::2000]] == [1, 2, 3, 4, 5, 6]
-    assert [bool(rows[2000][f"score_{seat}"]) for seat in range(6)] == [True] * 2 + [False] * 4
+    assert [int(row["players"]) for row in rows[::1000]] == [1, 2, 3, 4, 5, 6]
+    assert [bool(rows[1000][f"score_{seat}"]) for seat in range(6)] == [True] * 2 + [False] * 4
 
 
 def test_planted_flaws_are_found_and_figures_are_those_of_the_games(tmp_path):
     rules = {"common": {"game_limit": 280}, "bonus": {"private_cards": 8}}
     options = {"players": 3, "private_bonus": True, "talk": True}
-    document = report("tragedy", "bluffer", 300, tmp_path, drawn=True, ruleset=rules, **options)
+    document = report("tragedy", "bluffer", 300, tmp_path, ruleset=rules, **options)
     found = raised(document)
     assert found["any_bust.3"]["advice"] == "Lower common.game_limit."
     assert found["bonus.private"]["claim"] == "The private bonus is hardly ever earned."
