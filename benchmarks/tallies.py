@@ -4,27 +4,35 @@ python benchmarks/tallies.py [--game G] [--bot X] [--games N]
 """
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import typer
 
 from commonground.agents import Bot, Lineup, load_bot
 from commonground.agents.bot import Turns
-from commonground.envs.common_ground.constants import CONDUCT
-from commonground.envs.common_ground.view_reading import GUESSES
+from commonground.envs.common_ground.view_guesses import guess_conduct
 from commonground.envs.core.records import Array
 from commonground.evaluation.scores import paired_gain, seat_scores
-from commonground.evaluation.statistics import mean, percent, rate
+from commonground.evaluation.statistics import mean, number, percent, rate
 
-# The options, the role whose wins are counted, and whether only one of its seats goes without.
+
+class Case(NamedTuple):
+    role: str  # Whose wins are counted.
+    options: dict[str, bool] | None = None
+    alone: bool = False  # Only one seat of the role goes without.
+    baron: str | None = None  # In place of the bot itself.
+
+
 CASES = {
     "common-ground": {
-        "every Citizen": ({}, "citizen", False),
-        "the Baron": ({}, "baron", False),
-        "every Citizen, with unmasking": ({"unmasking": True}, "citizen", False),
-        "the Baron, with unmasking": ({"unmasking": True}, "baron", False),
+        "one Citizen": Case("citizen", alone=True),
+        "every Citizen": Case("citizen"),
+        "every Citizen, against the `sleeper` Baron": Case("citizen", baron="sleeper"),
+        "every Citizen, with `unmasking`": Case("citizen", {"unmasking": True}),
+        "the Baron": Case("baron"),
     },
-    "tragedy": {"one seat, with talk": ({"talk": True}, "farmer", True)},
+    "tragedy": {"one Tragedy seat, with `talk`": Case("farmer", {"talk": True}, alone=True)},
 }
 
 
@@ -37,11 +45,13 @@ class WithoutTallies(Bot):
 
     def choose(self, turns: Turns) -> Array:
         observations = turns.observations.copy()
-        seats = self.game.layout.named(observations)["seats"]
+        sight = self.game.layout.named(observations)
+        seats = sight["seats"]
         seats["conduct"] = 0
         if self.game.name == "common-ground":
-            for tally, held in GUESSES.items():
-                seats["conduct"][..., list(CONDUCT).index(tally)] = seats[held]
+            rounds = turns.table.ruleset.setup.rounds - sight["rounds_left"].argmax(axis=1, keepdims=True)
+            guesses = guess_conduct(seats["dirty"], seats["clean"], seats["shares"], rounds)
+            seats["conduct"] = guesses * seats["seated"][..., None]
         view = turns.view(0)
         for seat in view["seats"]:
             del seat["conduct"]
@@ -49,17 +59,19 @@ class WithoutTallies(Bot):
         return self.bot.choose(replace(turns, observations=observations))
 
 
-def main(game: str = "common-ground", bot: str = "champion", games: int = 10_000, seed: int = 8) -> None:
+def main(game: str = "common-ground", bot: str = "champion", games: int = 4000, seed: int = 8) -> None:
     whole = load_bot(game, bot)
-    print("| without tallies | wins with them | wins without | change, points | games |\n|---|---|---|---|---|")
-    for case, (options, role, alone) in CASES[whole.game.name].items():
-        table, scores = whole.game.table(**options), []
+    print("| without tallies | wins with them | wins without | change, points | change in reward | games |")
+    print("|---" * 6 + "|")
+    for name, (role, options, alone, baron) in CASES[whole.game.name].items():
+        table, scores = whole.game.table(**options or {}), []
         for tested in (whole, WithoutTallies(whole)):
-            lineup = Lineup(game, whole, **{role: [tested, whole] if alone else tested})
+            lineup = Lineup(game, whole, **{"baron": baron, role: [tested, whole] if alone else tested})
             scores.append(seat_scores(table, lineup, role, games, seed))
-        change = mean(paired_gain(scores[1], scores[0], "win"))
-        rates = " | ".join(percent(rate(each["win"])) for each in scores)
-        print(f"| {case} | {rates} | {percent(change, signed=True)} | {change['games']:,} |", flush=True)
+        wins, reward = (mean(paired_gain(scores[1], scores[0], column)) for column in ("win", "reward"))
+        cells = [percent(rate(each["win"])) for each in scores]
+        cells += [percent(wins, signed=True), number(reward, 3, signed=True), f"{wins['games']:,}"]
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from commonground.agents.export.inputs import Encoding, Inputs, clockwise_from, 
 from commonground.agents.export.tensors import Operand, Tensor
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.options import BARON_RECOMMENDED_FROM, CommonGroundOptions
-from commonground.envs.common_ground.view_reading import GUESSES, guess_drawn
+from commonground.envs.common_ground.view_guesses import CONDUCT_TENTHS, guess_drawn
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import MAX_SEATS, Array
 
@@ -129,9 +129,11 @@ class _Encoder:
         to_act = field("to_act", default=self.seat)
         only_if_revealed = ~self.sight["open_roles"] * ~self.phase[c.OVER]
         accuses_me = field("seats.*.accusation.target").equals(self.seat)
+        missed, rounds = seen["shares"].max() - seen["shares"], self.seated * self.round
+        hints = self.graph.columns([seen["dirty"], seen["clean"], seen["shares"], missed, rounds])
+        guesses = (hints @ CONDUCT_TENTHS + 5) // 10
         tallies = [
-            field(f"seats.*.conduct.{name}", default=seen[GUESSES[name]] if name in GUESSES else 0)
-            for name in c.CONDUCT
+            field(f"seats.*.conduct.{name}", default=guesses[:, at]) for at, name in enumerate(c.CONDUCT)
         ]
         seen |= {
             "seated": self.seated,

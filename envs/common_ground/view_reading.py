@@ -13,18 +13,16 @@ from commonground.envs.common_ground.description import GAME
 from commonground.envs.common_ground.options import CommonGroundOptions
 from commonground.envs.common_ground.records import Private, Public
 from commonground.envs.common_ground.view_checks import check_view
+from commonground.envs.common_ground.view_guesses import guess_conduct, guess_drawn
 from commonground.envs.common_ground.view_kernels import is_asked, set_the_table
-from commonground.envs.common_ground.view_model import Conduct, Progress, Result, SeatView, Seizure, ViewModel
+from commonground.envs.common_ground.view_model import Progress, Result, SeatView, Seizure, ViewModel
 from commonground.envs.core.errors import suggestion, validated
 from commonground.envs.core.game import Position, Table
-from commonground.envs.core.layout import LIMIT
 from commonground.envs.core.records import NOBODY, Array, blank
 from commonground.envs.core.views import check_legal, refusal, table_for
 
 __all__ = ["ViewModel", "read_view"]
 
-# Tallies that the table hints at, with the total that stands in for each. The others start from 0.
-GUESSES = {"dirty_acquired": "dirty", "clean_acquired": "clean", "joins": "shares"}
 # Null is no value of these, so it counts as leaving them out.
 _NEVER_NULL: dict[type, tuple[str, ...]] = {
     ViewModel: ("options", "tipped", "supply", "drawn", "legal"),
@@ -32,7 +30,6 @@ _NEVER_NULL: dict[type, tuple[str, ...]] = {
 }
 # Where these are needed they are required, so leaving one out says "none" and nothing is filled in.
 _NULL_IS_PLAIN = ("version", "game", "rules", "agenda", "sealed", "actions_left", "seizure", "role", "result")
-_HELD = ("asset_legacy", "community_legacy", *GUESSES.values())
 
 
 def read_view(data: Any) -> Position:
@@ -118,16 +115,6 @@ def _cards_of(table: Table) -> dict[str, tuple[int, int]]:
     return {key: (index, c.DECKS.index(deck)) for index, (deck, key, _) in enumerate(table.ruleset.cards)}
 
 
-@lru_cache(maxsize=1024)
-def guess_drawn(table: Table, round_number: int) -> tuple[str, ...]:
-    """A Story card a round, from the kind with most left. Bots see only how many of each kind remain."""
-    decks = [
-        [key for deck, key, card in table.ruleset.cards if deck == kind for _ in range(card.copies)]
-        for kind in c.DECKS[: c.WILDCARD]
-    ]
-    return tuple(max(decks, key=len).pop() for _ in range(min(round_number, sum(map(len, decks)))))
-
-
 def _read_cards(view: ViewModel, table: Table, public: Array) -> None:
     cards, undrawn, deck_left = _cards_of(table), public["undrawn"][0], public["deck_left"][0]
     if view.card is not None:
@@ -158,9 +145,7 @@ def _read_tiles(view: ViewModel, table: Table, public: Array) -> None:
 
 
 def _read_seats(view: ViewModel, table: Table, records: Array) -> None:
-    held = [
-        dict(zip(_HELD, row, strict=True)) for row in zip(*(records[f].tolist() for f in _HELD), strict=True)
-    ]
+    from_assets = (records["asset_legacy"] + records["community_legacy"]).tolist()
     rows = [
         {
             "capital": seat.capital,
@@ -172,18 +157,18 @@ def _read_seats(view: ViewModel, table: Table, records: Array) -> None:
             "suspect": _or_nobody(seat.suspect),
             "accused": seat.accusation.target if seat.accusation else NOBODY,
             "accusation_tokens": seat.accusation.tokens if seat.accusation else 0,
-            "awards": _awards(view, number, table, held[number]),
-            "conduct": _conduct(seat.conduct, held[number]),
+            "awards": _awards(view, number, table, from_assets[number]),
             **_progress(view, number, seat.progress or Progress()),
         }
         for number, seat in enumerate(view.seats)
     ]
     for field in rows[0]:  # By column, which is several times faster than by seat.
         records[field] = [row[field] for row in rows]
+    records["conduct"] = _conduct(view, records)
 
 
-def _awards(view: ViewModel, number: int, table: Table, held: Mapping[str, int]) -> int:
-    legacy, least = view.seats[number].legacy, held["asset_legacy"] + held["community_legacy"]
+def _awards(view: ViewModel, number: int, table: Table, least: int) -> int:
+    legacy = view.seats[number].legacy
     if legacy is None:
         return 0
     most = least + view.round * (table.ruleset.vote.legacy + table.ruleset.reckoning.legacy)
@@ -210,12 +195,13 @@ def _progress(view: ViewModel, number: int, given: Progress) -> dict[str, int]:
     return vars(given) | {"seizures": seizures, "first_seizure_round": first or 0}
 
 
-def _conduct(given: Conduct | None, held: Mapping[str, int]) -> list[int]:
-    """A tally that is left out is guessed from what the seat holds, where that says anything."""
-    if given is not None and len(given.model_fields_set) == c.CONDUCT_COUNT:
-        return list(vars(given).values())
-    tallies = dict.fromkeys(c.CONDUCT, 0) | {tally: min(LIMIT, held[of]) for tally, of in GUESSES.items()}
-    return list((tallies | (given.model_dump(exclude_unset=True) if given else {})).values())
+def _conduct(view: ViewModel, records: Array) -> list[list[int]]:
+    given = [seat.conduct for seat in view.seats]
+    if all(each and len(each.model_fields_set) == c.CONDUCT_COUNT for each in given):
+        return [list(vars(each).values()) for each in given]
+    guesses = guess_conduct(records["dirty"], records["clean"], records["shares"], view.round).tolist()
+    stated = [each.model_dump(exclude_unset=True) if each else {} for each in given]
+    return [list(map(known.get, c.CONDUCT, guessed)) for known, guessed in zip(stated, guesses, strict=True)]
 
 
 def _read_seizure(seizure: Seizure, phase: str, table: Table, public: Array) -> None:

@@ -1,7 +1,6 @@
 import pytest
 
 from commonground.envs import InputError
-from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.view_reading import read_view
 from tests.agents.serving.positions import ruleset_of, sample_views
 from tests.envs.view_fuzzing import fuzz
@@ -108,7 +107,8 @@ def test_what_is_left_out_is_worked_out_from_the_table():
     assert (view["options"]["players"], view["to_act"], view["turn"], view["tipped"]) == (4, 0, 0, [500])
     assert (view["supply"]["fossil_fuel_plant"], len(view["drawn"]), view["seats"][1]["legacy"]) == (10, 3, -2)
     assert view["seats"][3]["progress"]["first_seizure_round"] == 2
-    assert view["seats"][1]["conduct"] == dict.fromkeys(c.CONDUCT, 0) | {"refusals": 4, "dirty_acquired": 1}
+    conduct = [seat["conduct"] for seat in view["seats"]]
+    assert (conduct[1]["refusals"], conduct[1]["dirty_acquired"], conduct[3]["joins"]) == (4, 2, 1)
     assert {"supply", "drawn", "seats.*.conduct", "seats.*.conduct.joins"} <= set(position.filled)
     assert "seats.*.conduct.refusals" not in position.filled
 
