@@ -5,11 +5,11 @@ PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 RUN := runs/quickstart
 SEED ?= 1
 
-.PHONY: run test check install champion
+.PHONY: run test check compile install champion
 
 # Trains Citizen and Baron policies, sets them against random and scripted bots, and prints a balance table.
 run: install
-	$(BIN)/commonground train common-ground --decisions 10000000 --seed 1 --threads 2 --out $(RUN) --resume
+	$(BIN)/commonground train common-ground --decisions 8000000 --seed 1 --threads 2 --out $(RUN) --resume
 	$(BIN)/commonground tournament common-ground --seed 2 --bots $(RUN),random,cooperator,free_rider,overt
 	$(BIN)/commonground balance common-ground --bots $(RUN) --games 4000 --seed 3
 
@@ -20,7 +20,9 @@ champion: install
 		"$(abspath $(BIN))/commonground" train common-ground --seed $(SEED) --out $$stage --resume \
 			--config ../../agents/champions/common_ground_$$stage.toml || exit; done
 
-test: check
+# The checks and the first compile take a core each.
+test: $(VENV)/.test-installed
+	$(MAKE) --jobs 2 check compile
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --quiet --numprocesses 2 --dist worksteal
 	NUMBA_DISABLE_JIT=1 $(BIN)/python -m pytest --quiet --numprocesses 2 tests/envs/common_ground tests/envs/tragedy
 
@@ -29,6 +31,10 @@ check: $(VENV)/.test-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+compile: install
+	for game in common-ground tragedy; do \
+		$(BIN)/commonground tournament $$game --games 8 --seed 0 --workers 1 >/dev/null || exit; done
 
 install: $(VENV)/.installed
 

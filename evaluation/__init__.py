@@ -1,3 +1,3 @@
-"""Statistics, balance, bluffing and reports."""
+"""Statistics, balance, bluffing and reports. Each public module lists its names in its own `__all__`."""
 
-__all__: list[str] = []
+__all__ = ["balance", "beliefs", "bluff", "exploit", "tournament", "what_if"]

@@ -17,6 +17,8 @@ from commonground.envs.core.games import Games
 from commonground.envs.core.records import MAX_SEATS, Array
 from commonground.evaluation.statistics import ratio
 
+__all__ = ["belief_calibration"]
+
 BINS = 10
 
 
@@ -92,5 +94,5 @@ class _Tally:
             scores[rows] += ((guess - truth) ** 2).sum(axis=1)
         row, column = np.nonzero(possible)
         cells = rows[row], np.minimum((beliefs[row, column] * BINS).astype(int), BINS - 1)
-        for sums, amount in zip(self.bins, (1, beliefs[row, column], truth[row, column]), strict=True):
+        for sums, amount in zip(self.bins, (np.ones(len(row)), beliefs[row, column], truth[row, column]), strict=True):
             np.add.at(sums, cells, amount)

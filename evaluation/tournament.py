@@ -18,6 +18,8 @@ from commonground.envs.core.records import Array
 from commonground.evaluation.ratings import ratings
 from commonground.evaluation.statistics import rate
 
+__all__ = ["tournament"]
+
 
 def default_entrants(game: Game) -> list[str]:
     """The champion, the scripted styles of the game's league, and random play."""

@@ -108,7 +108,8 @@ def _flag(name: str) -> str:
 
 
 def _option_flags() -> dict[str, Any]:
-    games, flags = all_games(), {}
+    games = all_games()
+    flags: dict[str, Any] = {}
     for game in games:
         for name, option in game.options.model_fields.items():
             kinds = (option.annotation, *get_args(option.annotation))
