@@ -60,6 +60,8 @@ def belief_calibration(
     ]
     _, believed, true = tally.bins.sum(axis=1)
     return {
+        "format": "commonground-beliefs",
+        "version": 1,
         "game": game.name,
         "bots": bot.name,
         "options": table.options.model_dump(),

@@ -73,6 +73,8 @@ def tournament(
     if not failures and not any(len(cell["number"]) for cell in counted):
         raise InputError(f"No {lone} was seated in these games, so there is nothing to rate.")
     report = {
+        "format": "commonground-tournament",
+        "version": 1,
         "game": game.name,
         "options": table.options.model_dump(),
         "ruleset_hash": table.ruleset.fingerprint,

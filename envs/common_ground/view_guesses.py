@@ -11,7 +11,7 @@ from commonground.envs.core.layout import LIMIT
 from commonground.envs.core.records import Array
 
 # Tenths of a tally for each of a seat's dirty assets, clean assets, Community shares, shares fewer than the
-# seat with most, and for each round. A least-squares fit to the champion's games: zeros would show a bot a
+# seat with most, and for each round. benchmarks/fit_tallies.py fits them. Zeros would show a bot a
 # table unlike any that it trained at. A seat that lacks shares has mostly had its own dirty assets seized.
 _TENTHS = {
     "votes_given": (1, 0, 1, 0, 3),
