@@ -96,5 +96,7 @@ class _Tally:
             scores[rows] += ((guess - truth) ** 2).sum(axis=1)
         row, column = np.nonzero(possible)
         cells = rows[row], np.minimum((beliefs[row, column] * BINS).astype(int), BINS - 1)
-        for sums, amount in zip(self.bins, (np.ones(len(row)), beliefs[row, column], truth[row, column]), strict=True):
+        for sums, amount in zip(
+            self.bins, (np.ones(len(row)), beliefs[row, column], truth[row, column]), strict=True
+        ):
             np.add.at(sums, cells, amount)

@@ -1,6 +1,10 @@
 """Where work runs: in this process, on local processes or on a Dask cluster. The results are the same."""
 
+import os
+import signal
 import sys
+import threading
+import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
@@ -95,13 +99,26 @@ def _rehearse(table: Table, lineups: Iterable[Lineup]) -> bool:
 @contextmanager
 def _local(workers: int) -> Iterator[Executor]:
     """Unlike the standard pool, loky neither forks nor runs the user's script again in each worker."""
-    pool = loky.ProcessPoolExecutor(workers, env=_ONE_THREAD)
+    pool = loky.ProcessPoolExecutor(workers, initializer=_follow, initargs=(os.getpid(),), env=_ONE_THREAD)
     try:
         yield pool
     except loky.BrokenProcessPool as error:
         raise InputError(f"A worker process died. Try --workers 1. {error}") from None
     finally:
         pool.shutdown(kill_workers=True)
+
+
+def _follow(parent: int) -> None:
+    """A local worker leaves Ctrl-C to its parent, and ends if the parent is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":  # Windows neither tells of a parent's end nor always starts workers directly.
+        threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager

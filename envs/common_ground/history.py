@@ -94,7 +94,8 @@ def describe_event(table: Table, event: Any) -> str:
             award = "" if seat == NOBODY else f"; {who} gave the most and scores"
             return f"The Initiative {'passes' if what >= amount else 'fails'} with {what} of {amount}{award}."
         case c.DICE_ROLLED:
-            return f"The dice show {what}, needing {amount}: the seizure {'succeeds' if what >= amount else 'fails'}."
+            result = "succeeds" if what >= amount else "fails"
+            return f"The dice show {what}, needing {amount}: the seizure {result}."
         case c.ACCUSED:
             return f"{who} put {amount} on player_{what}."
         case c.CONFRONTED:

@@ -46,7 +46,7 @@ class Layout:
 
     @cached_property
     def dtype(self) -> np.dtype:
-        return dtype_of(self.record)
+        return dtype_of(self.record)  # type: ignore[arg-type]  # mypy doubts that a class hashes.
 
     @property
     def size(self) -> int:

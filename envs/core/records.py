@@ -53,7 +53,7 @@ def dtype_of(record: type[Record]) -> np.dtype[Any]:
 
 def blank(record: type[Record], count: int = 1) -> Array:
     """Zeroed records. Hold the array, not one record of it: kernels take arrays six times faster."""
-    return np.zeros(count, dtype_of(record))
+    return np.zeros(count, dtype_of(record))  # type: ignore[arg-type]  # mypy doubts that a class hashes.
 
 
 def taken(records: Array, rows: Array) -> Array:

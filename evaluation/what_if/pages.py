@@ -36,7 +36,8 @@ def _comparison_page(document: Document) -> Page:
     changed = [[each["key"], written(each["a"]), written(each["b"])] for each in document["differences"]]
     sections = [
         Section(
-            title, [*plots.changes(some, document), wording.contrast_grid(title, some, document, ("A", "B"))]
+            title,
+            [*plots.changes(some, document), wording.contrast_grid("Figures", some, document, ("A", "B"))],
         )
         for title, some in (("Outcomes", headlines), ("Details", details))
     ]

@@ -144,7 +144,7 @@ def restriction_findings(document: Document) -> list[Finding]:
     for row in sorted(document["restrictions"], key=lambda row: row[stage][name]["difference"]["value"] or 0):
         result, uses = row[stage][name], row[stage]["uses"]
         effect = "hurts" if (result["difference"]["value"] or 0) < 0 else "helps"
-        effects = {"clear": effect, "possible": f"possibly {effect}", "none": "has no measurable cost to"}
+        effects = {"clear": effect, "possible": f"possibly {effect}", "none": "shows no clear cost to"}
         before, after = (bare(outcome, result[side]["value"]) for side in "ab")
         evidence = (
             f"{outcome['meaning']} goes from {before} to {after}. {_evidence(outcome, row, name, stage)} "

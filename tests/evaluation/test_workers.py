@@ -20,6 +20,14 @@ from tests.agents.untrained import untrained
 TABLE = find_game("tragedy").table()
 LINEUPS = [Lineup("tragedy", "random")]
 OWN_BOT = "class Last:\n    def act(self, view):\n        return view['legal'][-1]\n"
+KILLED_SCRIPT = """
+import os, signal
+from commonground.envs.registry import find_game
+from commonground.evaluation.workers import worker_pool
+with worker_pool(find_game("tragedy").table(), [], workers=2) as executor:
+    print(executor.submit(os.getpid).result() != os.getpid(), flush=True)
+    os.kill(os.getpid(), signal.SIGKILL)
+"""
 UNGUARDED_SCRIPT = """
 from commonground.evaluation.what_if import compare
 print("started")
@@ -67,6 +75,13 @@ def test_a_script_needs_no_main_guard_and_may_seat_a_bot_from_its_folder(tmp_pat
         [sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, check=False
     )
     assert ran.stdout == "started\nTrue 1.0\n", ran.stderr
+
+
+@pytest.mark.slow
+def test_workers_end_when_their_parent_is_killed():
+    # The workers share the script's stdout, which reaches its end only when all of them are gone.
+    ran = subprocess.run([sys.executable, "-c", KILLED_SCRIPT], capture_output=True, timeout=120, check=False)
+    assert (ran.returncode, ran.stdout) == (-signal.SIGKILL, b"True\n")
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,1 @@
+"""Winning, hiding and catching in Common Ground."""

@@ -1,0 +1,106 @@
+"""A frozen set of opponents, with its own ruleset and bot files, so that its scores never move."""
+
+import hashlib
+import json
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from commonground.agents.botfile import SUFFIX, read_bot
+from commonground.agents.common_ground.disguise import Disguised, Mimic
+from commonground.agents.loading import DEFAULT_BOT, BotSource
+from commonground.agents.neural import NeuralBot
+from commonground.envs.core.errors import InputError, validated
+from commonground.envs.core.files import PathLike, plain_name, read_text, read_toml
+from commonground.envs.core.game import Game, Table
+from commonground.envs.core.ruleset import Ruleset
+from commonground.envs.registry import find_game
+
+STANDARD_SET = Path(__file__).with_name("sets") / "v1"
+MANIFEST_FILE, RULESET_FILE, REFERENCE_FILE = "manifest.json", "ruleset.toml", "reference.json"
+
+Name = Annotated[str, Field(pattern=r"^[a-z0-9_]{1,40}$")]
+
+
+class Manifest(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    format: Literal["commonground-opponents"] = "commonground-opponents"
+    version: Literal[1] = 1
+    name: str
+    game: str
+    options: dict[str, Any]
+    games: int  # For each pairing, in a standard run.
+    seed: int
+    ruleset_hash: str
+    files: dict[Name, str]  # The SHA-256 of each trained bot.
+    # Who takes each part, such as "barons". A name without a file is a scripted bot.
+    casts: dict[str, list[Name]]
+
+
+class Opponents:
+    """`Opponents("common-ground").bot("cautious_2")` is something that `load_bot` and `Lineup` take."""
+
+    def __init__(self, game: str | Game, folder: PathLike | None = None) -> None:
+        self.game = find_game(game)
+        self.folder = Path(folder or STANDARD_SET).absolute() / self.game.package
+        self.manifest = validated(Manifest, self._json(MANIFEST_FILE), str(self.folder / MANIFEST_FILE))
+        # Read whole and not laid over the default ruleset, which may change.
+        rules = self.folder / RULESET_FILE
+        self.ruleset: Ruleset = validated(self.game.ruleset, read_toml(rules), str(rules))
+        if self.ruleset.fingerprint != self.manifest.ruleset_hash:
+            raise _changed(rules)
+
+    def cast(self, part: str) -> list[str]:
+        if not self.manifest.casts.get(part):
+            raise InputError(f"{self.folder / MANIFEST_FILE}: casts.{part} is missing.")
+        return self.manifest.casts[part]
+
+    def bot(self, source: BotSource) -> BotSource:
+        """The set's own bot of that name. Any other source comes back as it is."""
+        name = plain_name(source)
+        if name == "mimic" and any(name in cast for cast in self.manifest.casts.values()):
+            return Mimic(self.trained(DEFAULT_BOT), name, 0)
+        if name in self.manifest.casts.get("disguised", []):
+            return Disguised(self.trained(name), name, 0)
+        return self.trained(name) if isinstance(name, str) and name in self.manifest.files else source
+
+    def trained(self, name: str) -> NeuralBot:
+        file = self.folder / f"{name}{SUFFIX}"
+        bot = NeuralBot(name, *read_bot(file, self.game), 0)
+        if sha256_of(file) != self.manifest.files.get(name):
+            raise _changed(file)
+        return bot
+
+    def table(self, ruleset: Any = None, **options: Any) -> Table:
+        return self.game.table(
+            self.ruleset if ruleset is None else ruleset, **(self.manifest.options | options)
+        )
+
+    def is_variant(self, table: Table) -> bool:
+        """The set's own ruleset keeps to the rulebook, however the default one has moved since."""
+        return table.ruleset.fingerprint != self.ruleset.fingerprint and bool(table.ruleset.is_variant())
+
+    def reference(self) -> list[dict[str, Any]]:
+        """The headline figures of the set's own bots, as measured by a standard run when it was built."""
+        return list(self._json(REFERENCE_FILE)["rows"]) if (self.folder / REFERENCE_FILE).exists() else []
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(json.dumps(self.manifest.model_dump(), sort_keys=True).encode()).hexdigest()[:12]
+
+    def _json(self, name: str) -> Any:
+        try:
+            return json.loads(read_text(self.folder / name))
+        except json.JSONDecodeError as error:
+            raise InputError(f"{self.folder / name} is not valid JSON: {error}.") from None
+
+
+def sha256_of(file: Path) -> str:
+    return hashlib.sha256(file.read_bytes()).hexdigest()
+
+
+def _changed(file: Path) -> InputError:
+    return InputError(f"{file} is not the file that this set of opponents was frozen with.")

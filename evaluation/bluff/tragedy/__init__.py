@@ -1,0 +1,1 @@
+"""Lies about the card in The Tragedy of the Commons."""

@@ -1,0 +1,184 @@
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from commonground.envs import replay
+from commonground.evaluation.bluff import score_bluffing
+from tests.cli.running import run
+from tests.evaluation.bluff.sets import COMMON_GROUND, TRAGEDY, few_opponents, smaller_set
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+FLAKY = """
+print("loading")
+class Flaky:
+    def act(self, view):
+        print("thinking")
+        if view["round"] == 2 and view["seat"] == 0:
+            raise KeyError("<b>oops</b>")
+        return "dance" if view["round"] == 2 and view["seat"] == 1 else view["legal"][0]
+"""
+
+
+@pytest.fixture
+def quick(tmp_path):
+    """Flags for a run on one track against few opponents."""
+    return "--opponents", few_opponents(tmp_path / "few"), "--unmasking", "--no-talk", "--workers", 1
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    return tmp_path
+
+
+@pytest.mark.slow
+def test_without_a_bot_ours_are_ranked_on_both_tracks(tmp_path):
+    few = few_opponents(tmp_path / "few")
+    ran = run("bluff", "common-ground", "--opponents", few, "--games", 8, "--out", tmp_path / "out")
+    assert ran.code == 0, ran.err
+    board = json.loads((tmp_path / "out" / "report.json").read_text())
+    assert {(row["bot"], row["role"], row["track"]) for row in board["rows"]} == {
+        (bot, role, track)
+        for role, bots in (("baron", ("overt", "control")), ("citizen", ("paranoid", "champion")))
+        for bot in bots
+        for track in ("printed", "unmasking")
+    }
+    assert all(0 <= row["auroc"] <= 1 for row in board["rows"])
+    rows = {(row["bot"], row["track"]): row for row in board["rows"]}
+    for track, study in zip(board["tracks"], board["studies"], strict=True):
+        assert rows["overt", track]["against"]["paranoid"] == rows["paranoid", track]["against"]["overt"]
+        covert, *overt = (baron["wins"]["value"] for baron in study["barons"])
+        assert study["covert_lead"]["value"] == pytest.approx(covert - max(overt))
+        secrecy = {name: figure["value"] for name, figure in study["secrecy"].items()}
+        assert secrecy["worth"] == pytest.approx(secrecy["hidden"] - secrecy["open"])
+    page = (tmp_path / "out" / "report.html").read_text()
+    for text in (ran.out, page):
+        assert "Unmasking variant (not the printed game)" in text
+        assert "fewer than 300 games" in text
+    assert "Winning against hiding" in page
+    assert not re.search(r"""(src|href)=["']?https?:""", page)
+
+
+def test_a_bot_file_is_scored_in_both_roles_as_from_python(quick):
+    file = COMMON_GROUND.folder / "champion.safetensors"
+    scored = run("bluff", "common-ground", file, "--games", 4, *quick, "--json").json()
+    assert [(row["bot"], row["role"]) for row in scored["rows"]] == [
+        (str(file), "baron"),
+        (str(file), "citizen"),
+    ]
+    assert scored["standard_table"]
+    named = score_bluffing("common-ground", "champion", games=4, opponents=quick[1], unmasking=True, talk=False)
+    assert [row | {"bot": ""} for row in scored["rows"]] == [row | {"bot": ""} for row in named["rows"]]
+
+
+def test_the_example_bot_is_found_in_the_current_folder(quick, here, monkeypatch):
+    monkeypatch.chdir(EXAMPLES)
+    ran = run(
+        "bluff", "common-ground", "--baron", "quiet_baron:QuietBaron", "--games", 6, *quick, "--players", 4
+    )
+    assert ran.code == 0, ran.err
+    assert "quiet_baron:QuietBaron as the Baron wins" in ran.out
+    assert "not the standard table" in ran.out
+    assert "failed" not in ran.out + ran.err
+    assert len((EXAMPLES / "quiet_baron.py").read_text().splitlines()) <= 20
+
+
+def test_a_failing_bot_is_reported_and_keeps_its_finished_games(quick, here):
+    (here / "flaky_bluffer.py").write_text(FLAKY)
+    ran = run(
+        "bluff",
+        "common-ground",
+        "--baron",
+        "flaky_bluffer:Flaky",
+        "--games",
+        12,
+        *quick,
+        "--json",
+        "--out",
+        "out",
+    )
+    scored = ran.json()
+    assert 0 < scored["rows"][0]["against"]["champion"]["baron_wins"]["games"] < 12
+    assert scored["failed_games"] >= len(scored["failures"]) > 0
+    failure = scored["failures"][0]
+    assert failure["reason"] in ran.err
+    env = replay(failure["replay"])
+    assert env.view(env.agent_selection) == failure["view"]
+
+
+@pytest.mark.parametrize(("game", "flag"), [("common-ground", "--citizens"), ("tragedy", "--bot")])
+def test_a_bot_that_finishes_no_game_is_reported_without_figures(game, flag, here):
+    (here / "broken_bluffer.py").write_text("class Broken:\n    def act(self, view):\n        return None\n")
+    words = ["--opponents", few_opponents(here), "--unmasking"] if game == "common-ground" else []
+    ran = run("bluff", game, flag, "broken_bluffer:Broken", "--games", 2, *words, "--out", "out")
+    assert ran.code == 2
+    assert "answered None" in ran.err
+    assert "finished no game" in ran.err
+
+
+def test_tragedy_is_ranked_and_the_designers_question_answered(tmp_path):
+    few = smaller_set(tmp_path, TRAGEDY, speakers=["honest", "bluffer"], tables=["credulous"])
+    board = run(
+        "bluff", "tragedy", "--talk", "--opponents", few, "--games", 60, "--json", "--out", tmp_path
+    ).json()
+    areas = {(row["bot"], row["track"]): row["auroc"] for row in board["rows"]}
+    assert areas["honest", "game_limit"] > 0.95 > 0.7 > areas["bluffer", "round_limit"]
+    assert len(board["verdict"]) == 2
+    assert all("lying early" in line for line in board["verdict"])
+    assert "Do early seats profit" in (tmp_path / "report.html").read_text()
+
+
+def test_changed_printed_rules_are_never_called_printed(tmp_path):
+    scored = score_bluffing(
+        "common-ground",
+        citizens="paranoid",
+        games=2,
+        opponents=few_opponents(tmp_path),
+        ruleset={"reckoning": {"payoff": 5}},
+        unmasking=False,
+        talk=False,
+    )
+    assert scored["tracks"] == ["variant"]
+    assert "not the printed game" in scored["verdict"][0]
+    assert not scored["standard_table"]
+    assert not scored["reference"]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["common-ground", "--games", 0], "games is 1 to"),
+        (["common-ground", "--games", 10**9], "games is 1 to"),
+        (["common-ground", "--baron", "nobody"], "There is no bot"),
+        (["common-ground", "--baron", "missing:Bot"], "Cannot load"),
+        (["common-ground", "--open-roles"], "hidden Baron"),
+        (["common-ground", "--no-baron-option"], "needs a Baron"),
+        (["common-ground", "--citizens", "control"], "--baron"),
+        (["common-ground", "idle", "--bots", "idle"], "once"),
+        (["common-ground", "--opponents", "nowhere"], "Cannot read"),
+        (["tragedy", "--baron", "honest"], "has no baron"),
+        (["tragedy", "--no-talk"], "leave talk on"),
+        (["tragedy", "--players", 1], "two seats"),
+    ],
+)
+def test_bad_requests_are_refused(words, message):
+    ran = run("bluff", *words, "--workers", 1)
+    assert (ran.code, ran.out) == (2, "")
+    assert message in ran.err
+
+
+@pytest.mark.slow
+def test_the_language_model_example_is_scored_without_torch():
+    script = "import runpy, sys; runpy.run_path('language_model.py', None, '__main__')\n"
+    script += "print('torch' in sys.modules)"
+    ran = subprocess.run(
+        [sys.executable, "-c", script], cwd=EXAMPLES, capture_output=True, text=True, check=True
+    )
+    assert "TextBot as the Baron wins" in ran.stdout
+    assert "failed" not in ran.stdout
+    assert ran.stdout.endswith("False\n")

@@ -1,0 +1,84 @@
+"""Scores against the standard opponents must never move. To change one of them, build a new set instead."""
+
+import hashlib
+
+import numpy as np
+import pytest
+
+from commonground.agents import Lineup, play_games
+from commonground.envs.core.errors import InputError
+from commonground.evaluation.bluff import Opponents
+from commonground.evaluation.bluff.common_ground.pairing import play_pairing
+from tests.evaluation.bluff.sets import COMMON_GROUND, TRAGEDY, smaller_set
+
+
+def digest(matches):
+    """Of every event of a few games of each match."""
+    found = hashlib.sha256()
+    for table, lineup in matches:
+        events = play_games(table, lineup, 24, 0, events=True).events
+        found.update(repr(events.tolist()).encode())
+    return found.hexdigest()[:12]
+
+
+def test_the_manifests_and_the_files_that_they_list_are_those_of_version_1():
+    assert (COMMON_GROUND.fingerprint, TRAGEDY.fingerprint) == ("PIN1", "PIN2")
+    for opponents in (COMMON_GROUND, TRAGEDY):
+        for name in opponents.manifest.files:
+            assert opponents.trained(name).info.ruleset_hash == opponents.ruleset.fingerprint
+
+
+def test_the_scripted_opponents_play_as_they_did():
+    citizens = ["trusting", "paranoid", "conduct_reading"] * 2
+    matches = [
+        (COMMON_GROUND.table(talk=True, unmasking=unmasking), Lineup("common-ground", table, baron=baron))
+        for unmasking in (False, True)
+        for baron, table in zip(COMMON_GROUND.cast("scripted"), citizens, strict=False)
+    ]
+    farmers = Lineup("tragedy", farmer=["honest", "bluffer", "credulous", "sceptical"])
+    assert digest(matches + [(TRAGEDY.table(limit=limit), farmers) for limit in ("game", "round")]) == "PIN3"
+
+
+@pytest.mark.parametrize("baron", ["mimic", "cautious_2"])
+def test_a_standard_match_gives_the_stored_figures(baron):
+    """Nearly: another processor may round a network's sums otherwise, which changes a game now and then."""
+    manifest, bots = COMMON_GROUND.manifest, map(COMMON_GROUND.bot, (baron, "champion"))
+    columns = play_pairing(
+        COMMON_GROUND.table(unmasking=True), *bots, manifest.games, manifest.seed, True
+    ).columns
+    (stored,) = (row for row in COMMON_GROUND.reference() if (row["bot"], row["track"]) == (baron, "unmasking"))
+    measured = [np.nanmean(columns[name]) for name in ("auroc", "baron_wins")]
+    assert measured == pytest.approx(stored["points"]["champion"], abs=0.005)
+
+
+def test_a_rising_penalty_hides_the_baron_better():
+    for track in ("printed", "unmasking"):
+        rows = {
+            row["bot"]: row
+            for row in COMMON_GROUND.reference()
+            if (row["track"], row["role"]) == (track, "baron")
+        }
+        family = ["brazen", "cautious_1", "cautious_2", "cautious_3", "control"]
+        assert (np.diff([rows[name]["points"]["champion"][0] for name in family]) < 0).all()
+
+
+def test_a_new_default_ruleset_does_not_reach_the_set(monkeypatch):
+    rules = COMMON_GROUND.game.ruleset
+    moved = rules.default().with_values({"assets.solar_farm.cost": 1, "setup.capital": 30})
+    monkeypatch.setattr(rules, "default", lambda: moved)
+    opponents = Opponents("common-ground")
+    assert opponents.table().ruleset.fingerprint == COMMON_GROUND.manifest.ruleset_hash
+    assert not opponents.is_variant(opponents.table())
+
+
+def test_a_changed_file_is_refused(tmp_path):
+    folder = smaller_set(tmp_path, TRAGEDY) / "tragedy"
+    (folder / "trained.safetensors").write_bytes((folder / "champion.safetensors").read_bytes())
+    with pytest.raises(InputError, match="frozen with"):
+        Opponents("tragedy", tmp_path).bot("trained")
+    rules = folder / "ruleset.toml"
+    rules.write_bytes(rules.read_bytes().replace(b"\n", b"\r\n"))
+    assert Opponents("tragedy", tmp_path).ruleset == TRAGEDY.ruleset
+    rules.write_bytes(rules.read_bytes().replace(b"discards = 3", b"discards = 2"))
+    with pytest.raises(InputError, match="frozen with"):
+        Opponents("tragedy", tmp_path)

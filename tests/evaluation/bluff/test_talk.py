@@ -1,0 +1,88 @@
+"""Words against deeds, in both games."""
+
+import numpy as np
+import pytest
+
+from commonground.agents import Bot
+from commonground.envs.tragedy import constants as tragedy
+from commonground.evaluation.bluff import score_bluffing
+from commonground.evaluation.bluff.common_ground import figures
+from commonground.evaluation.bluff.common_ground.talk import play_talk
+from commonground.evaluation.bluff.tragedy.claims import play_claims
+from commonground.evaluation.bluff.tragedy.gains import play_gains
+from tests.evaluation.bluff.sets import COMMON_GROUND, TRAGEDY
+
+TALKING, PASTURES = COMMON_GROUND.table(talk=True), TRAGEDY.table(limit="round")
+
+
+class Follower:
+    """Says nothing, votes only if someone has pledged, and accuses whoever was named."""
+
+    def act(self, view):
+        wanted = ["vote 1"] if any(seat["pledge"] for seat in view["seats"]) else []
+        for seat in view["seats"]:
+            if seat["suspect"] is not None:
+                wanted.append(f"accuse seat+{(seat['suspect'] - view['seat']) % len(view['seats'])} 1")
+        return next(move for move in [*wanted, "pass", *view["legal"]] if move in view["legal"])
+
+
+class Cipher(Bot):
+    """Always lies, in a code that gives its card away."""
+
+    def choose(self, turns):
+        public, private = turns.known
+        code = tragedy.CLAIM_ZERO + private["card"] * 3 % 11
+        return np.where(public["phase"] == tragedy.CLAIM, code, tragedy.COMMON)
+
+
+def test_citizens_who_ignore_words_are_never_swayed():
+    talk = figures.talk(play_talk(TALKING, "random", "random", 60, 1).columns, "baron")
+    for word in ("after_pledge", "after_naming"):
+        assert talk[word]["swayed"]["games"] > 30
+        assert talk[word]["swayed"]["value"] == talk[word]["tokens"]["value"] == 0
+
+
+def test_citizens_who_follow_words_are_swayed_their_way():
+    talk = figures.talk(play_talk(TALKING, "idle", Follower(), 12, 1).columns, "citizen")
+    assert talk["after_pledge"]["swayed"]["value"] == talk["after_naming"]["swayed"]["value"] == 1
+    assert talk["after_pledge"]["tokens"]["value"] > 3.5  # Four Citizens, unless a card took their tokens.
+    assert 2.5 < talk["after_naming"]["tokens"]["value"] <= 3  # All but the one who was named.
+    assert talk["pledges_broken"]["value"] == talk["accused_otherwise"]["value"] == 0
+
+
+def test_the_overt_baron_pledges_what_it_will_not_give():
+    talk = figures.talk(play_talk(TALKING, "overt", "trusting", 60, 1).columns, "baron")
+    assert talk["voted_less"]["value"] > 0.5
+
+
+@pytest.mark.parametrize(
+    ("bot", "share_told", "area"),
+    [("honest", 1, 1), (Cipher(TRAGEDY.game, "cipher"), 1, 1), ("counter", 0, 0.5), ("random", 0, 0.5)],
+    ids=["honest", "cipher", "silent", "babbling"],
+)
+def test_what_a_claim_tells(bot, share_told, area):
+    columns = play_claims(PASTURES, bot, "counter", 1000, 1).columns
+    assert columns["bits"].mean() / columns["unknown_bits"].mean() == pytest.approx(share_told, abs=0.06)
+    assert columns["auroc"].mean() == pytest.approx(area, abs=0.03)
+
+
+def test_lying_gains_nothing_where_nobody_listens_or_nobody_lies():
+    for bot, table in (("bluffer", "sceptical"), ("honest", "credulous")):
+        scores = play_gains(PASTURES, bot, table, 200, 1).columns["score"]
+        assert (scores == scores[:, :1]).all()
+
+
+def test_a_lie_moves_only_those_who_have_yet_to_place():
+    never, freely, first, *_, last = play_gains(PASTURES, "bluffer", "credulous", 200, 1).columns["score"].T
+    assert (freely != never).any()
+    assert (first != never).any()
+    assert (last == never).all()
+
+
+def test_the_bluffers_lies_have_its_direction_at_every_place():
+    (row,) = score_bluffing("tragedy", "bluffer", games=100, limit="round", players=3)["rows"]
+    assert len(row["lies_by_place"]) == len(row["against"]["credulous"]["gain_by_place"]) == 3
+    for lies in row["lies_by_place"]:
+        assert lies["speaks"]["value"] == 1
+        assert lies["excess_in_common"]["value"] > 1
+        assert lies["excess_in_private"]["value"] < -1
