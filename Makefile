@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
 RUN := runs/quickstart
 SEED ?= 1
 
@@ -38,14 +38,15 @@ compile: install
 
 install: $(VENV)/.installed
 
+# pip fetches torch, so that its settings can choose a CPU build. uv does the rest in a fraction of the time.
 $(VENV)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(PIP) torch
-	$(PIP) --editable .
+	$(BIN)/python -m pip install --quiet --no-compile --no-deps --constraint constraints.txt torch uv
+	$(INSTALL) --editable .
 	touch $@
 
 $(VENV)/.test-installed: $(VENV)/.installed
-	$(PIP) --editable ".[test]"
+	$(INSTALL) --editable ".[test]"
 	if command -v npm >/dev/null; then \
 		npm install --prefix examples/node --no-package-lock --ignore-scripts --no-audit --no-fund; fi
 	touch $@

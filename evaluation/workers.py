@@ -126,7 +126,7 @@ def _cluster(address: str, has_outsiders: bool) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("--scheduler needs Dask: pip install 'commonground[cluster]'.") from None
+        raise InputError('--scheduler needs Dask. In the clone, run: pip install ".[cluster]"') from None
     if not address.strip():  # Dask would start a cluster of its own.
         raise InputError("--scheduler takes an address, such as tcp://127.0.0.1:8786.")
     try:

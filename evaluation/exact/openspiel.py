@@ -13,7 +13,7 @@ from commonground.evaluation.exact.tree import Chance, Tree
 try:
     import pyspiel
 except ImportError:
-    raise InputError("This needs OpenSpiel: pip install 'commonground[openspiel]'.") from None
+    raise InputError('This needs OpenSpiel. In the clone, run: pip install ".[openspiel]"') from None
 
 
 class SpielGame:

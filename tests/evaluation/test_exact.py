@@ -166,4 +166,4 @@ def test_what_cannot_be_solved_is_refused(words, message):
 def test_without_openspiel_the_command_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyspiel", None)
     monkeypatch.delitem(sys.modules, "commonground.evaluation.exact.openspiel")
-    assert "commonground[openspiel]" in run("nashconv", "tragedy").err
+    assert ".[openspiel]" in run("nashconv", "tragedy").err
