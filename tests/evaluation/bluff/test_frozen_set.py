@@ -22,7 +22,7 @@ def digest(matches):
 
 
 def test_the_manifests_and_the_files_that_they_list_are_those_of_version_1():
-    assert (COMMON_GROUND.fingerprint, TRAGEDY.fingerprint) == ("PIN1", "PIN2")
+    assert (COMMON_GROUND.fingerprint, TRAGEDY.fingerprint) == ("bf08735ca169", "8d16c7d6e9ef")
     for opponents in (COMMON_GROUND, TRAGEDY):
         for name in opponents.manifest.files:
             assert opponents.trained(name).info.ruleset_hash == opponents.ruleset.fingerprint
@@ -36,7 +36,10 @@ def test_the_scripted_opponents_play_as_they_did():
         for baron, table in zip(COMMON_GROUND.cast("scripted"), citizens, strict=False)
     ]
     farmers = Lineup("tragedy", farmer=["honest", "bluffer", "credulous", "sceptical"])
-    assert digest(matches + [(TRAGEDY.table(limit=limit), farmers) for limit in ("game", "round")]) == "PIN3"
+    assert (
+        digest(matches + [(TRAGEDY.table(limit=limit), farmers) for limit in ("game", "round")])
+        == "246cf70074f0"
+    )
 
 
 @pytest.mark.parametrize("baron", ["mimic", "cautious_2"])
