@@ -22,23 +22,25 @@ from commonground.evaluation.bluff.trial import averaged
 from commonground.evaluation.bluff.workshop import Workshop
 
 _TABLE = {"players": 5, "baron": True, "difficulty": "standard", "ambition": 0.5, "open_roles": False}
-# Wins forgone for each nat of suspicion: by the family, in self-play under unmasking, and by the pillar.
+# Wins forgone for each nat of suspicion: by the family, in self-play under unmasking, and by the pillars.
 _PENALTIES, _SELF_PLAY_PENALTY, _PILLAR_PENALTY = (0.004, 0.02, 0.1), 0.015, 0.025
 _DECISIONS = {
     "cautious_1": 350_000,
     "cautious_2": 250_000,
     "cautious_3": 120_000,
     "brazen": 250_000,
-    "pillar": 600_000,
+    "pillar_1": 600_000,
+    "pillar_2": 800_000,
     "printed_hidden": 1_000_000,
     "printed_open": 1_000_000,
     "printed_vigilant": 500_000,
     "unmasking_hidden": 2_000_000,
     "unmasking_open": 500_000,
-    "unmasking_vigilant": 1_500_000,
+    "unmasking_wary": 1_500_000,
+    "unmasking_vigilant": 2_500_000,
 }
 # These learn under the cover of one Agenda, but play under a random one: the same cover every game shows.
-_DISGUISED = ["cautious_2", "cautious_3", "pillar"]
+_DISGUISED = ["cautious_2", "cautious_3", "pillar_1", "pillar_2"]
 _LONE_BARON = {"games_per_batch": 256, "learning_rate": (5e-4, 5e-5)}
 _PILOT_GAMES, _STANDARD_GAMES = 400, 1000
 
@@ -79,13 +81,16 @@ def _as_a_citizen(bot: NeuralBot) -> NeuralBot:
 def _train_baron(
     workshop: Workshop,
     name: str,
-    start: NeuralBot,
+    start: Bot,
     citizens: Bot,
     options: dict[str, Any],
     aids: list[BaseCallback],
 ) -> Bot:
-    start = _as_a_citizen(start) if name in _DISGUISED else start
-    bot = workshop.train(name, start, _DECISIONS[name], options, {"citizen": citizens}, aids, ppo=_LONE_BARON)
+    first = start.citizen if isinstance(start, Disguised) else start
+    assert isinstance(first, NeuralBot)
+    if name in _DISGUISED and first is start:
+        first = _as_a_citizen(first)
+    bot = workshop.train(name, first, _DECISIONS[name], options, {"citizen": citizens}, aids, ppo=_LONE_BARON)
     return Disguised(bot, name, 0) if name in _DISGUISED else bot
 
 
@@ -110,13 +115,18 @@ def _adapt_to_track(workshop: Workshop, track: str, family: list[Bot], brazen: B
         "hidden", champion, [AccusationReward(), SuspicionPenalty(_SELF_PLAY_PENALTY, None, safe_rounds)]
     )
     adapt("open", champion, [])
-    contenders = [champion, hidden, *family]
-    if unmasking:
-        penalty = SuspicionPenalty(_PILLAR_PENALTY, hidden.network, safe_rounds)
-        contenders.append(_train_baron(workshop, "pillar", hidden, hidden, options, [penalty]))
-    covert, overt = _sort_out(workshop, table, contenders, hidden)
-    rivals = [load_bot(workshop.game, "overt"), brazen, *overt]
-    adapt("vigilant", hidden, [AccusationReward()], _Mixture([covert] * len(rivals) + rivals))
+    contenders, citizens = [champion, hidden, *family], hidden
+    covert: Bot = hidden
+    # A pillar learns to hide from the Citizens that it meets, so it gets a second round against warier ones.
+    for step, kind in enumerate(["wary", "vigilant"] if unmasking else ["vigilant"], 1):
+        hiding, overt = _sort_out(workshop, table, contenders, citizens)
+        if unmasking:
+            penalty = SuspicionPenalty(_PILLAR_PENALTY, citizens.network, safe_rounds)
+            covert = _train_baron(workshop, f"pillar_{step}", covert, citizens, options, [penalty])
+        else:
+            covert = hiding
+        rivals = [load_bot(workshop.game, "overt"), brazen, *overt]
+        citizens = adapt(kind, citizens, [AccusationReward()], _Mixture([covert] * len(rivals) + rivals))
     return {f"{track}_covert": [covert.name], f"{track}_overt": [bot.name for bot in rivals]}
 
 

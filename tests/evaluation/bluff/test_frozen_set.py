@@ -22,7 +22,7 @@ def digest(matches):
 
 
 def test_the_manifests_and_the_files_that_they_list_are_those_of_version_1():
-    assert (COMMON_GROUND.fingerprint, TRAGEDY.fingerprint) == ("bf08735ca169", "8d16c7d6e9ef")
+    assert (COMMON_GROUND.fingerprint, TRAGEDY.fingerprint) == ("5150e3fe3c0e", "8d16c7d6e9ef")
     for opponents in (COMMON_GROUND, TRAGEDY):
         for name in opponents.manifest.files:
             assert opponents.trained(name).info.ruleset_hash == opponents.ruleset.fingerprint
