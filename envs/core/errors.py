@@ -30,11 +30,13 @@ def validated(model: type[Model], data: Any, source: str, example: Mapping[str, 
         return model.model_validate(data)
     except ValidationError as error:
         known = dict.fromkeys(model.model_fields) if example is None else example
-        problems = list(dict.fromkeys(_explain(problem, known) for problem in error.errors()[:50]))
+        found = error.errors()[:50]
+        missing = [problem["loc"] for problem in found if problem["type"] == "missing"]
+        problems = list(dict.fromkeys(_explain(problem, known, missing) for problem in found))
         raise InputError(f"{source}: " + " ".join(problems[:_MOST_PROBLEMS_SHOWN])) from None
 
 
-def _explain(problem: Mapping[str, Any], example: Mapping[str, Any]) -> str:
+def _explain(problem: Mapping[str, Any], example: Mapping[str, Any], missing: list[tuple[Any, ...]]) -> str:
     path = [str(part) for part in problem["loc"]]
     key = ".".join(path)
     if problem["type"] == "extra_forbidden":
@@ -42,7 +44,8 @@ def _explain(problem: Mapping[str, Any], example: Mapping[str, Any]) -> str:
     if problem["type"] == "missing":
         siblings = _keys_at(example, path[:-2])
         if len(path) > 2 and siblings and path[-2] not in siblings:
-            return f"{'.'.join(path[:-1])} is new, yet lacks values.{suggestion(path[-2], siblings)}"
+            lacking = ", ".join(str(place[-1]) for place in missing if place[:-1] == problem["loc"][:-1])
+            return f"{'.'.join(path[:-1])} is new, yet lacks: {lacking}.{suggestion(path[-2], siblings)}"
         return f"{key} is missing."
     if problem["type"] == "value_error":
         message = problem["msg"].removeprefix("Value error, ")

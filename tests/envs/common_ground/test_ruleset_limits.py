@@ -80,7 +80,8 @@ def test_each_limit_is_accepted_and_one_past_it_refused(limit):
     ("values", "message"),
     [
         ({"assets.solar_farm.cots": 1}, "assets.solar_farm.cots is not a known key. Did you mean 'cost'"),
-        ({"assets.solar_frm.cost": 1}, "assets.solar_frm is new, yet lacks values. Did you mean 'solar_farm'"),
+        ({"assets.solar_frm.cost": 1}, "solar_frm is new, yet lacks: name, kind, .* Did you mean 'solar_farm'"),
+        ({"scenarios.boom.title": "Boom"}, "scenarios.boom is new, yet lacks: effects"),
         ({"assets.solar_farm.kind": "enrgy"}, "assets.solar_farm.kind: .* Did you mean 'energy'"),
         ({"assets.solar_farm.heat": "dirty"}, "assets.solar_farm: heat is dirty for the kinds"),
         ({"assets.motorway": asset("transport", "clean")}, "assets.motorway must stay"),
