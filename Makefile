@@ -4,6 +4,8 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
 RUN := runs/quickstart
 SEED ?= 1
+# uv installs no bytecode, so with this set every process would compile torch and Numba from source.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test check compile install champion
 
@@ -24,7 +26,8 @@ champion: install
 test: $(VENV)/.test-installed
 	$(MAKE) --jobs 2 check compile
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --quiet --numprocesses 2 --dist worksteal
-	NUMBA_DISABLE_JIT=1 $(BIN)/python -m pytest --quiet --numprocesses 2 tests/envs/common_ground tests/envs/tragedy
+	NUMBA_DISABLE_JIT=1 $(BIN)/python -m pytest --quiet --numprocesses 2 -m "not slow" \
+		tests/envs/common_ground tests/envs/tragedy
 
 check: $(VENV)/.test-installed
 	$(BIN)/ruff check .

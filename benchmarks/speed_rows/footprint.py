@@ -54,7 +54,7 @@ def first_step(name: str, **variables: str) -> tuple[float, str]:
 def measure_start(effort: Effort) -> dict[str, float]:
     figures = {}
     for name in TABLES:
-        first_step(name)  # Compiles, if nothing has yet.
+        first_step(name, PYTHONDONTWRITEBYTECODE="")  # Compiles the kernels and the bytecode.
         figures[name] = statistics.median(first_step(name)[0] for _ in range(min(3, effort.rounds)))
     if effort.thorough:
         with tempfile.TemporaryDirectory() as empty:

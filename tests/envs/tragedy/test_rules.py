@@ -47,6 +47,7 @@ def test_the_common_grows_with_the_seats_and_the_private_pasture_does_not(option
     assert {view["private_limit"] for view in views} == {private}
 
 
+@pytest.mark.slow
 def test_the_start_seat_and_each_draw_are_uniform():
     table = GAME.table(players=3, low_deck=True, face_cards=True)
     played = play_games(table, Lineup(GAME, "private_first"), 600, seed=1, events=True)
