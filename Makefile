@@ -14,6 +14,7 @@ run: install
 	$(BIN)/commonground train common-ground --decisions 8000000 --seed 1 --threads 2 --out $(RUN) --resume
 	$(BIN)/commonground tournament common-ground --seed 2 --bots $(RUN),random,cooperator,free_rider,overt
 	$(BIN)/commonground balance common-ground --bots $(RUN) --games 4000 --seed 3
+	@echo "These bots trained for minutes. For the stronger shipped ones, run: $(BIN)/commonground balance common-ground"
 
 # Retrains Common Ground's champion; the result is runs/champion$(SEED)/second.
 champion: install
