@@ -76,6 +76,7 @@ def _bot(table: Table, role: str, bot: Bot) -> dict[str, Any]:
         "role": role,
         "name": bot.name,
         "decisions": info.decisions if info else None,
+        "fine_tuned": bool(info and info.config.get("start_from")),
         "trained_on_this_ruleset": info.ruleset_hash == table.ruleset.fingerprint if info else None,
         "exploitability": stored if stored and role in stored["roles"] else NOT_MEASURED,
     }
@@ -84,9 +85,9 @@ def _bot(table: Table, role: str, bot: Bot) -> dict[str, Any]:
 def _training(bot: dict[str, Any]) -> str:
     if bot["decisions"] is None:
         return "none known"
-    return (
-        f"{bot['decisions']:,} decisions, on {'this' if bot['trained_on_this_ruleset'] else 'another'} ruleset"
-    )
+    ruleset = "this" if bot["trained_on_this_ruleset"] else "another"
+    earlier = ", after earlier training" if bot["fine_tuned"] else ""
+    return f"{bot['decisions']:,} decisions on {ruleset} ruleset{earlier}"
 
 
 def _exploitability(table: Table, bot: dict[str, Any]) -> str:

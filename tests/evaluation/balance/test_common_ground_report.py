@@ -7,6 +7,7 @@ import pytest
 from commonground.agents import Lineup, play_games
 from commonground.envs.common_ground import constants as c
 from commonground.envs.registry import find_game
+from commonground.evaluation.balance import measure_balance
 from tests.browser import browser_page
 from tests.evaluation.balance.reports import PINNED, game_rows, raised, report
 
@@ -173,3 +174,10 @@ def test_the_page_works_in_a_browser_wide_and_narrow(flawed):
         for width in (1280, 360):
             page.set_viewport_size({"width": width, "height": 800})
             assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_the_basis_gives_the_champions_stored_exploitability_and_does_not_undercount_its_training(tmp_path):
+    document = measure_balance("common-ground", "champion", 4, 1, out=tmp_path, players=5, workers=1)
+    for bot in document["sections"]["basis"]["bots"]:
+        assert bot["exploitability"]["roles"][bot["role"]]["gain"]["games"] > 10_000
+    assert "on this ruleset, after earlier training" in (tmp_path / "report.html").read_text("utf-8")
