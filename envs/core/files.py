@@ -1,5 +1,6 @@
 """Reading the files that users type, and writing files that must never be left half-written."""
 
+import json
 import os
 import re
 import tomllib
@@ -24,6 +25,13 @@ def read_text(path: PathLike) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+
+
+def read_json(path: PathLike) -> Any:
+    try:
+        return json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path} is not valid JSON: {error}.") from None
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from commonground.agents.common_ground.disguise import Disguised, Mimic
 from commonground.agents.loading import DEFAULT_BOT, BotSource
 from commonground.agents.neural import NeuralBot
 from commonground.envs.core.errors import InputError, validated
-from commonground.envs.core.files import PathLike, plain_name, read_text, read_toml
+from commonground.envs.core.files import PathLike, plain_name, read_json, read_toml
 from commonground.envs.core.game import Game, Table
 from commonground.envs.core.ruleset import Ruleset
 from commonground.envs.registry import find_game
@@ -46,7 +46,8 @@ class Opponents:
     def __init__(self, game: str | Game, folder: PathLike | None = None) -> None:
         self.game = find_game(game)
         self.folder = Path(folder or STANDARD_SET).absolute() / self.game.package
-        self.manifest = validated(Manifest, self._json(MANIFEST_FILE), str(self.folder / MANIFEST_FILE))
+        manifest = self.folder / MANIFEST_FILE
+        self.manifest = validated(Manifest, read_json(manifest), str(manifest))
         # Read whole and not laid over the default ruleset, which may change.
         rules = self.folder / RULESET_FILE
         self.ruleset: Ruleset = validated(self.game.ruleset, read_toml(rules), str(rules))
@@ -85,17 +86,12 @@ class Opponents:
 
     def reference(self) -> list[dict[str, Any]]:
         """The headline figures of the set's own bots, as measured by a standard run when it was built."""
-        return list(self._json(REFERENCE_FILE)["rows"]) if (self.folder / REFERENCE_FILE).exists() else []
+        file = self.folder / REFERENCE_FILE
+        return list(read_json(file)["rows"]) if file.exists() else []
 
     @cached_property
     def fingerprint(self) -> str:
         return hashlib.sha256(json.dumps(self.manifest.model_dump(), sort_keys=True).encode()).hexdigest()[:12]
-
-    def _json(self, name: str) -> Any:
-        try:
-            return json.loads(read_text(self.folder / name))
-        except json.JSONDecodeError as error:
-            raise InputError(f"{self.folder / name} is not valid JSON: {error}.") from None
 
 
 def sha256_of(file: Path) -> str:
