@@ -14,9 +14,10 @@ from commonground.agents.loading import BotSource, load_bot
 from commonground.agents.neural import NeuralBot
 from commonground.envs.core.chance import checked_seed
 from commonground.envs.core.errors import InputError
-from commonground.envs.core.files import PathLike, plain_name
+from commonground.envs.core.files import PathLike
 from commonground.envs.core.game import Game
 from commonground.envs.core.ruleset import RulesetSource
+from commonground.envs.registry import find_game
 from commonground.evaluation.bluff.opponents import Opponents
 from commonground.evaluation.bluff.trial import Entrant, Trial
 from commonground.evaluation.report import Page, prepare_folder, write_json
@@ -81,7 +82,7 @@ def score_bluffing(
 
 
 def headline_grids(document: Mapping[str, Any]) -> list[Any]:
-    return list(_part_for(document, "telling").headline_grids(document))
+    return list(_part(document["game"], "telling").headline_grids(document))
 
 
 def page(document: Mapping[str, Any]) -> Page:
@@ -97,7 +98,7 @@ def page(document: Mapping[str, Any]) -> Page:
         f"Bluffing in {document['title']}",
         [*document["verdict"], *document["notes"], "In brackets are 95% intervals."],
         facts,
-        sections=_part_for(document, "pages").sections(document),
+        sections=_part(document["game"], "pages").sections(document),
     )
 
 
@@ -165,9 +166,5 @@ def _notes(trial: Trial, document: Mapping[str, Any]) -> list[str]:
     return [note for note, applies in notes.items() if applies]
 
 
-def _part(game: Game, module: str) -> ModuleType:
-    return import_module(f"{__package__}.{game.package}.{module}")
-
-
-def _part_for(document: Mapping[str, Any], module: str) -> ModuleType:
-    return import_module(f"{__package__}.{plain_name(document['game'])}.{module}")
+def _part(game: str | Game, module: str) -> ModuleType:
+    return import_module(f"{__package__}.{find_game(game).package}.{module}")
