@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,7 +11,7 @@ from pydantic import BaseModel
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from commonground.agents.network import Network, head_of
+from commonground.agents.network import Network, head_of, role_prefixes
 from commonground.envs.core.errors import InputError, validated
 from commonground.envs.core.files import PathLike, write_atomically
 from commonground.envs.core.game import Game
@@ -23,7 +24,7 @@ _METADATA_KEY = "commonground"
 
 class BotInfo(BaseModel):
     format: Literal["commonground-bot"] = "commonground-bot"
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 1  # 2 has a network for each role.
     game: str
     environment: str
     layout: str  # A hash of the observation's slices.
@@ -46,8 +47,8 @@ def read_tensors(path: PathLike, kind: str) -> tuple[dict[str, Array], dict[str,
             metadata = json.loads((file.metadata() or {}).get(_METADATA_KEY, "{}"))
             if not isinstance(metadata, dict) or metadata.get("format") != f"commonground-{kind}":
                 raise InputError(f"{path} is a safetensors file, but not a commonground {kind} file.")
-            if metadata.get("version") != 1:
-                raise InputError(f"{path} has format version {metadata.get('version')}; this release reads 1.")
+            if (version := metadata.get("version")) not in (1, 2):
+                raise InputError(f"{path} has format version {version}; this release reads 1 and 2.")
             return {name: file.get_tensor(name) for name in file.keys()}, metadata  # noqa: SIM118
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
@@ -74,10 +75,15 @@ def read_bot(path: PathLike, game: Game) -> tuple[Network, BotInfo]:
 
 
 def _is_a_network(weights: Mapping[str, Array], game: Game) -> bool:
-    width, missing = game.layout.size, np.zeros(())
-    for layer in range((len(weights) + 1) // 2):
-        matrix, bias = (weights.get(f"layers.{layer}.{name}", missing) for name in ("weight", "bias"))
-        if bias.ndim != 1 or matrix.shape != (len(bias), width):
-            return False
-        width = len(bias)
-    return width == head_of(game).size and all(np.isfinite(array).all() for array in weights.values())
+    prefixes = [prefix for prefix in role_prefixes(game) if f"{prefix}layers.0.bias" in weights]
+    depth = sum(name.startswith("layers.") for name in weights) // 2
+    biases = [weights.get(f"layers.{layer}.bias", np.zeros(())) for layer in range(depth)]
+    widths = [game.layout.size, *(bias.size for bias in biases)]
+    shapes = {
+        f"{prefix}layers.{layer}.{name}": shape
+        for prefix in prefixes
+        for layer, (inputs, outputs) in enumerate(pairwise(widths))
+        for name, shape in (("weight", (outputs, inputs)), ("bias", (outputs,)))
+    }
+    fits = widths[-1] == head_of(game).size and shapes == {name: array.shape for name, array in weights.items()}
+    return fits and all(np.isfinite(array).all() for array in weights.values())

@@ -51,34 +51,65 @@ def softmax(logits: Array, allowed: Array) -> Array:
     return shares
 
 
+def role_prefixes(game: Game) -> list[str]:
+    """What the names of each role's own weights start with."""
+    return ["", *(f"{role}." for role in game.roles[1:] if game.coaching.role_slice)]
+
+
+def roles_seen(game: Game, observations: Array) -> Array:
+    """The observer's role in each row, in a game whose roles can have their own networks."""
+    assert game.coaching.role_slice is not None
+    return observations[:, game.layout.slices[game.coaching.role_slice].start]
+
+
 class Network:
-    """`weights` holds "layers.N.weight" [out, in] and "layers.N.bias". Inputs are scaled by the layout."""
+    """`weights` holds "layers.N.weight" [out, in] and "layers.N.bias". Inputs are scaled by the layout.
+
+    A later role may have layers of its own, such as "baron.layers.N.weight". The observation then decides
+    which are used.
+    """
 
     def __init__(self, game: Game, weights: Mapping[str, Array]) -> None:
         self.game = game
         self.weights = {name: np.array(array, np.float32) for name, array in weights.items()}
         self.head = head_of(game)
         self.parts = part_table(game)
-        count = len(weights) // 2
-        matrices = [self.weights[f"layers.{layer}.weight"] for layer in range(count)]
-        matrices[0] = matrices[0] * game.layout.scale
-        # (matrix [in, out], bias) of each layer, the first with the input scale folded in.
-        self.layers = [
-            (np.ascontiguousarray(matrix.T), self.weights[f"layers.{layer}.bias"])
-            for layer, matrix in enumerate(matrices)
-        ]
+        # For every role, or for each: (matrix [in, out], bias) by layer, with the input scale folded in.
+        self.towers = [layers for prefix in role_prefixes(game) if (layers := self._layers(prefix))]
+        self.layers = self.towers[0]
+
+    def _layers(self, prefix: str) -> list[tuple[Array, Array]]:
+        layers: list[tuple[Array, Array]] = []
+        while f"{(name := f'{prefix}layers.{len(layers)}')}.weight" in self.weights:
+            matrix = self.weights[f"{name}.weight"] * (1 if layers else self.game.layout.scale)
+            layers.append((np.ascontiguousarray(matrix.T), self.weights[f"{name}.bias"]))
+        return layers
 
     @property
     def hidden(self) -> list[int]:
         return [len(bias) for _, bias in self.layers[:-1]]
 
     def outputs(self, observations: Array) -> Array:
+        if len(self.towers) == 1:
+            return self.through(0, observations)
+        roles = roles_seen(self.game, observations)
+        outputs = np.empty((len(observations), self.head.size), np.float32)
+        for role in range(len(self.towers)):
+            rows = np.flatnonzero(roles == role)
+            if len(rows) == len(roles):
+                return self.through(role, observations)
+            if len(rows):
+                outputs[rows] = self.through(role, observations.take(rows, 0))
+        return outputs
+
+    def through(self, tower: int, observations: Array) -> Array:
+        *hidden, (head, head_bias) = self.towers[tower]
         values = observations.astype(np.float32)
-        for matrix, bias in self.layers[:-1]:
+        for matrix, bias in hidden:
             values = values @ matrix
             _add_and_rectify(values, bias)
-        matrix, bias = self.layers[-1]
-        outputs: Array = values @ matrix + bias
+        outputs: Array = values @ head
+        outputs += head_bias
         return outputs
 
     def sample(
@@ -117,6 +148,29 @@ def _add_and_rectify(values: Array, bias: Array) -> None:
 
 
 @kernel
+def weigh_legal(
+    scores: Array, parts: Array, mask: Array, sharpness: float, legal: Array, weights: Array
+) -> int:
+    """List the legal actions, which are few, with the exponentials of their logits, and return how many."""
+    count, top = 0, -np.inf
+    for action in range(len(mask)):  # Without a branch, which would be mispredicted.
+        legal[count] = action
+        count += int(mask[action])
+    if count == 0:
+        raise ValueError("no action is legal")
+    for index in range(count):
+        logit = 0.0
+        for slot in range(parts.shape[1]):
+            if parts[legal[index], slot] != NOBODY:
+                logit += scores[parts[legal[index], slot]]
+        weights[index] = logit * sharpness
+        top = max(top, weights[index])
+    for index in range(count):
+        weights[index] = np.exp(weights[index] - top)
+    return count
+
+
+@kernel
 def _sample(
     outputs: Array,
     parts: Array,
@@ -129,23 +183,9 @@ def _sample(
     actions: Array,
     log_chances: Array,
 ) -> None:
-    """Scores only the legal actions, which are few."""
     for row in range(len(actions)):
-        count, top = 0, -np.inf
-        for action in range(masks.shape[1]):
-            if masks[row, action]:
-                logit = 0.0
-                for slot in range(parts.shape[1]):
-                    if parts[action, slot] != NOBODY:
-                        logit += outputs[row, parts[action, slot]]
-                legal[count], weights[count] = action, logit * sharpness
-                top = max(top, weights[count])
-                count += 1
-        if count == 0:
-            raise ValueError("no action is legal")
-        total = 0.0
+        count, total = weigh_legal(outputs[row], parts, masks[row], sharpness, legal, weights), 0.0
         for index in range(count):
-            weights[index] = np.exp(weights[index] - top)
             total += weights[index]
         seed_streams(streams, luck[row])
         left, index = uniform(streams, 0) * total - weights[0], 0

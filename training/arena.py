@@ -1,8 +1,9 @@
 """Plays one batch of whole games for the learner, and works out what it should learn from them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -25,6 +26,7 @@ ExtraReward = Callable[[Games, Decisions], Array]
 _HANDICAP_RANGE = (-20.0, 8.0)
 _HANDICAP_STEP = 6.0
 _HANDICAP_SPREAD = 2.0
+_ENDGAME = 0.55  # The share of a game after which a sleeper turns.
 
 
 @dataclass
@@ -62,7 +64,8 @@ class Arena:
         random, aid = np.random.default_rng(seed), self.aid(progress)
         seeds = game_seeds(seed, self.config.ppo.games_per_batch)
         games = Games.dealt(self.table, seeds, self._draw_setups(random, len(seeds), aid))
-        learner = Learner(network, self._studied_seats(games.roles, progress, seed), self.forbidden)
+        studied = self._studied_seats(games.roles, progress, seed)
+        learner = Learner(network, studied, self.forbidden, self.league.sleepers(games.roles, seed))
         bots, seating = self.league.seat(learner, games.roles, seeds, random)
         dealer = Dealer(games, bots, seating, seeds)
         dealer.play_out()
@@ -81,7 +84,7 @@ class Arena:
             rewards = rewards + self.extra_reward(games, decisions)
         forecast = self.coaching.forecasts
         forecasts = forecast(self.table.rules, games.states) if forecast else np.zeros((*rewards.shape, 0))
-        charges = self._cover_charges(decisions, network, aid)
+        charges = self._cover_charges(decisions, network, aid) + self._overt_charges(games, decisions, aid)
         return Batch(decisions, rewards, forecasts, games.culprits, charges, figures | {"aid": aid})
 
     def _option_mix(self) -> tuple[Array, Array]:
@@ -90,7 +93,7 @@ class Arena:
         mix = {
             name: weights for name, weights in self.coaching.option_mix.items() if name not in config.options
         }
-        mix = mix if config.vary else {}
+        mix = {name: self._focused(name, weights) for name, weights in mix.items()} if config.vary else {}
         setups, chances = [], []
         for values in product(*mix.values()):
             try:
@@ -102,6 +105,11 @@ class Arena:
                 np.prod([weights[value] for weights, value in zip(mix.values(), values, strict=True)])
             )
         return np.concatenate(setups, dtype=self.table.setup.dtype), np.array(chances) / np.sum(chances)
+
+    def _focused(self, option: str, weights: Mapping[Any, float]) -> dict[Any, float]:
+        focus, default = self.config.focus, getattr(self.table.options, option)
+        shares = {value: (1 - focus) * weight / sum(weights.values()) for value, weight in weights.items()}
+        return shares | {default: shares.get(default, 0) + focus}
 
     def _draw_setups(self, random: np.random.Generator, count: int, aid: float) -> Array:
         setups = taken(self._setups, random.choice(len(self._setups), count, p=self._setup_chances))
@@ -128,6 +136,14 @@ class Arena:
         return weight * evidence(
             decisions, np.flatnonzero(self.coaching.needs_cover(decisions.observations)), network
         )
+
+    def _overt_charges(self, games: Games, decisions: Decisions, aid: float) -> Array:
+        charges, lying_low = np.zeros(len(decisions), np.float32), self.coaching.lying_low
+        if lying_low is not None and (weight := aid * self.config.aids.lie_low):
+            hidden = games.roles[decisions.games, decisions.seats] > 0
+            rows = np.flatnonzero(hidden & lying_low.overt_actions[decisions.actions])
+            charges[rows] = weight * (lying_low.elapsed(decisions.observations[rows]) < _ENDGAME)
+        return charges
 
     def _figures(self, games: Games, learner_seats: Array) -> dict[str, float]:
         played = Games(self.table, taken(games.states, np.flatnonzero(games.to_act == NOBODY)))

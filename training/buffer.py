@@ -12,6 +12,8 @@ from commonground.envs.core.kernel import kernel
 from commonground.envs.core.records import Array
 from commonground.training.policy import Lesson
 
+_FEWEST_TO_THIN = 64
+
 
 @dataclass
 class Decisions:
@@ -37,29 +39,65 @@ class SeatBuffer:
     ) -> None:
         self.device = device
         self.gae_lambda = settings["gae_lambda"]
+        self.kept_share = settings.get("kept_share", 1.0)
+        self.hidden_role_passes = settings.get("hidden_role_passes", 1)
 
-    def fill(self, decisions: Decisions, rewards: Array, forecasts: Array, culprits: Array, seed: int) -> None:
-        """`rewards`, `forecasts` and `culprits` are by game and seat."""
+    def fill(
+        self,
+        decisions: Decisions,
+        rewards: Array,
+        forecasts: Array,
+        culprits: Array,
+        seed: int,
+        towers: Array | None = None,
+    ) -> None:
+        """`rewards`, `forecasts` and `culprits` are by game and seat; `towers` is each decision's network."""
         self.decisions = decisions
         self.values = decisions.values
         self.advantages = seat_advantages(decisions, rewards, self.gae_lambda)
         self.returns = self.values + self.advantages
         self._forecasts = forecasts[decisions.games, decisions.seats].astype(np.float32)
         self._culprits = culprits[decisions.games, decisions.seats]
+        self._towers = np.zeros(len(decisions), np.int8) if towers is None else towers
         self._random = np.random.default_rng(seed)
 
     def get(self, batch_size: int) -> Iterator[MaskableRolloutBufferSamples]:
-        """Minibatches of near-equal size: a last one of a single sample would turn the weights to NaN."""
+        """Minibatches of near-equal size, each for one network, with its advantages normalised."""
         decisions = self.decisions
-        order = self._random.permutation(len(decisions))
-        for rows in np.array_split(order, max(1, len(order) // batch_size)):
-            columns = (decisions.observations, self._forecasts, self._culprits, decisions.actions)
-            columns += (self.values, decisions.log_chances, self.advantages, self.returns)  # type: ignore[assignment]
-            tensors: list[Any] = [
-                torch.as_tensor(column.take(rows, 0), device=self.device) for column in columns
-            ]
-            samples: list[Any] = [Lesson(*tensors[:3]), *tensors[3:], decisions.masks.take(rows, 0)]
-            yield MaskableRolloutBufferSamples(*samples)
+        for tower in np.unique(self._towers).tolist():
+            own = np.flatnonzero(self._towers == tower)
+            advantages = (self.advantages[own] - self.advantages[own].mean()) / (
+                self.advantages[own].std() + 1e-8
+            )
+            for _ in range(self.hidden_role_passes if tower else 1):
+                order, weights = self._draw(own, advantages, 1.0 if tower else self.kept_share)
+                for places in np.array_split(order, max(1, round(len(order) / batch_size))):
+                    rows = own[places]
+                    observations, *columns = (
+                        torch.as_tensor(column.take(rows, 0), device=self.device)
+                        for column in (
+                            *(decisions.observations, decisions.actions, self.values),
+                            *(decisions.log_chances, self.returns),
+                        )
+                    )
+                    lesson = Lesson(
+                        observations, self._forecasts[rows], self._culprits[rows], weights[places], tower
+                    )
+                    columns.insert(3, torch.as_tensor(advantages[places], device=self.device))
+                    samples: list[Any] = [lesson, *columns, decisions.masks.take(rows, 0)]
+                    yield MaskableRolloutBufferSamples(*samples)
+
+    def _draw(self, rows: Array, advantages: Array, share: float) -> tuple[Array, Array]:
+        """About a share of the places in `rows`, shuffled, and for every place the weight that undoes the bias.
+
+        A move that was nearly certain, or that turned out as expected, has almost no gradient.
+        """
+        order = self._random.permutation(len(rows))
+        if share == 1 or len(rows) * share < _FEWEST_TO_THIN:
+            return order, np.ones(len(rows), np.float32)
+        worth = (np.abs(advantages) + 0.25) * (1.2 - np.exp(self.decisions.log_chances[rows]))
+        chances = np.minimum(1, worth * (share / worth.mean()))
+        return order[self._random.random(len(rows)) < chances[order]], chances.mean() / chances
 
 
 def seat_advantages(decisions: Decisions, rewards: Array, gae_lambda: float) -> Array:

@@ -11,6 +11,7 @@ from commonground.agents.botfile import read_tensors, write_tensors
 from commonground.agents.network import Network
 from commonground.envs.core.errors import validated
 from commonground.envs.core.records import Array
+from commonground.training.acceleration import accelerated
 from commonground.training.ppo import SelfPlayPPO
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
@@ -18,7 +19,7 @@ CHECKPOINT_FILE = "checkpoint.safetensors"
 
 class CheckpointInfo(BaseModel):
     format: Literal["commonground-checkpoint"] = "commonground-checkpoint"
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2  # 2 may hold a network for each role, and Muon's state.
     config: dict[str, Any]
     ruleset: dict[str, Any]  # Whole, so that the run goes on under it even if the default changes.
     decisions: int
@@ -41,7 +42,7 @@ class Checkpoint(NamedTuple):
         }
         policy.optimizer.load_state_dict({**policy.optimizer.state_dict(), "state": moments})
         snapshots = (self._under(f"snapshot{index}") for index in range(self.info.snapshots))
-        arena.league.snapshots = [Network(policy.game, weights) for weights in snapshots]
+        arena.league.snapshots = [accelerated(Network(policy.game, each), arena.config) for each in snapshots]
         arena.batches_played, arena.handicap = self.info.batches, self.info.handicap
         model.num_timesteps = self.info.decisions
 

@@ -30,6 +30,9 @@ class _Section(BaseModel):
 
 class Ppo(_Section):
     hidden: list[Annotated[int, Field(ge=1, le=4096)]] = Field([192, 128], min_length=1, max_length=8)
+    role_networks: bool = False  # A network for each role, where the game has several.
+    optimiser: Annotated[Literal["adam", "muon"], BeforeValidator(plain_name)] = "adam"
+    bfloat16: bool = False  # For the hidden layers' arithmetic, on a CPU that has it.
     games_per_batch: int = Field(384, ge=2, le=100_000)
     minibatch: int = Field(2048, ge=2)
     epochs: int = Field(1, ge=1, le=100)
@@ -37,6 +40,9 @@ class Ppo(_Section):
     entropy: Annealed = (0.03, 0.012)
     # Of the seats in the game's first role, the share learned from. Below 1, a rare role gets more training.
     first_role_share: Annealed = (1.0, 1.0)
+    # Of the first role's decisions, the share that an update uses, drawn by how much each has to teach.
+    kept_share: float = Field(1.0, gt=0, le=1)
+    hidden_role_passes: int = Field(1, ge=1, le=100)  # Over the other role's decisions, in each epoch.
     gae_lambda: Share = 0.9
     clip: float = Field(0.2, gt=0, le=10)
     value_weight: Weight = 0.5
@@ -50,22 +56,25 @@ class Aids(_Section):
     shaping: Weight = 1.0
     handicap: bool = True
     cover: Weight = 0.0  # The charge for each nat that a move gives away, where the hidden role must hide.
+    lie_low: Weight = 0.0  # The charge for each overt move that the hidden role makes before the endgame.
     until: float = Field(0.7, gt=0, le=0.95)
 
 
 class League(_Section):
     snapshot_share: Share = 0.15  # Of games in which some seats go to a past policy,
     style_share: Share = 0.15  # and to scripted bots.
+    sleeper_share: Share = 0.0  # Of games in which the learner's hidden role is held back for a while.
     snapshots: int = Field(12, ge=1, le=100)  # Taken at even intervals.
     styles: dict[Word, list[str]] = Field(default_factory=dict)  # Bots by role.
 
 
 class TrainConfig(_Section):
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     game: str
     decisions: int = Field(3_000_000, ge=1, le=10**12)
     seed: int = Field(0, ge=0, le=MAX_SEED)
     vary: bool = True  # Whether options that are not given vary from game to game or keep their defaults.
+    focus: Share = 0.0  # The chance that an option which varies keeps its default all the same.
     start_from: str | None = None  # A trained bot whose weights to begin with.
     lone_role: Word | None = None  # Learn in only one seat of this role; `frozen` fills all the others.
     forbid: list[str] = Field(default_factory=list)  # Actions that the learner may not take, as patterns.

@@ -11,16 +11,18 @@ from commonground.agents.network import Network
 from commonground.agents.neural import NeuralBot
 from commonground.envs.core.records import NOBODY, Array
 from commonground.envs.registry import find_game
+from commonground.training.acceleration import accelerated_bot
 from commonground.training.config import TrainConfig
 
 LEARNER = 0
+_SLEEPS_UNTIL = (0.2, 0.7)
 
 
 class League:
     def __init__(self, config: TrainConfig, frozen: Mapping[str, Bot]) -> None:
         self.config = config
         self.game = find_game(config.game)
-        self.frozen = dict(frozen)
+        self.frozen = {role: accelerated_bot(bot, config) for role, bot in frozen.items()}
         self.styles = {
             role: [load_bot(self.game, name, config.seed) for name in names]
             for role, names in config.league.styles.items()
@@ -32,6 +34,18 @@ class League:
         """Keep a snapshot if one is due."""
         if len(self.snapshots) + 1 <= progress * (self.config.league.snapshots + 1) and progress < 1:
             self.snapshots.append(network)
+
+    def sleepers(self, roles: Array, seed: int) -> Array | None:
+        """[game, seat]: the share of the game for which the learner must lie low there.
+
+        Self-play cannot find a sleeper by small steps, since one overt move gives the role away. Held back,
+        the hidden role learns what turning late is worth, and the others meet one who does.
+        """
+        if self.game.coaching.lying_low is None or not self.config.league.sleeper_share:
+            return None
+        lot, until = np.random.default_rng([seed, 2]).random((2, len(roles), 1))
+        held = (roles > 0) & (lot < self.config.league.sleeper_share)
+        return np.where(held, np.interp(until, (0, 1), _SLEEPS_UNTIL), -1.0)
 
     def seat(
         self, learner: Bot, roles: Array, seeds: Array, random: np.random.Generator

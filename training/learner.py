@@ -10,23 +10,38 @@ from commonground.training.buffer import Decisions
 
 
 class Learner(Bot):
-    def __init__(self, network: Network, studied: Array, forbidden: Array | None) -> None:
-        """`studied[game, seat]` marks the seats whose decisions are kept."""
+    def __init__(
+        self, network: Network, studied: Array, forbidden: Array | None, sleepers: Array | None = None
+    ) -> None:
+        """By game and seat, `studied` marks whose decisions are kept, and `sleepers` how long each lies low."""
         super().__init__(network.game, "learner", 0)
         self.network = network
         self.studied = studied
         self.forbidden = forbidden
+        self.sleepers = sleepers
         self._steps: list[tuple[Array, ...]] = []
 
     def choose(self, turns: Turns) -> Array:
+        observations = turns.observations
         masks = turns.masks if self.forbidden is None else without(turns.masks, self.forbidden)
-        outputs = self.network.outputs(turns.observations)
+        if self.sleepers is not None:
+            self._hold_back(self.sleepers[turns.games, turns.seats], observations, masks)
+        outputs = self.network.outputs(observations)
         actions, log_chances = self.network.sample(outputs, masks, turns.luck)
         values = self.network.values(outputs).copy()
-        step = (turns.games, turns.seats, turns.observations, masks, actions, log_chances, values)
+        step = (turns.games, turns.seats, observations, masks, actions, log_chances, values)
         kept = self.studied[turns.games, turns.seats]
         self._steps.append(step if kept.all() else tuple(column[kept] for column in step))
         return actions
+
+    def _hold_back(self, until: Array, observations: Array, masks: Array) -> None:
+        """In place. The seat sees how long it is held, or its values would mix held and free games."""
+        lying_low, rows = self.game.coaching.lying_low, np.flatnonzero(until > 0)
+        if lying_low is not None and len(rows):
+            left = until[rows] - lying_low.elapsed(observations[rows])
+            rows, left = rows[left > 0], left[left > 0]
+            observations[rows, self.game.layout.slices[lying_low.plan_slice].start] = np.ceil(5 * left)
+            masks[rows] = without(masks[rows], lying_low.overt_actions)
 
     def decisions(self) -> Decisions | None:
         """Forced moves stay in: they carry no policy gradient, and their values are still worth learning."""

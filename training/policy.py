@@ -6,119 +6,125 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from sb3_contrib.common.maskable.distributions import MaskableDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 from torch.nn import functional
 
-from commonground.agents.network import Network, head_of, part_table
+from commonground.agents.network import Network, head_of, part_table, role_prefixes, roles_seen
 from commonground.envs.core.records import NOBODY, Array
 from commonground.envs.registry import find_game
+from commonground.training.acceleration import inputs
+from commonground.training.muon import Muon
+from commonground.training.scoring import score_actions
 
 
 class Lesson(NamedTuple):
-    """Observations with the answers for the extra heads. SB3 hands it from the buffer to the policy unread."""
+    """A minibatch's observations, with what else its update needs. SB3 hands it to the policy unread."""
 
     observations: Tensor
-    forecasts: Tensor
-    culprits: Tensor
-
-
-class _WithExtraLoss(torch.autograd.Function):
-    """Passes a tensor through and adds a loss to the backward pass, so that SB3's `train` needs no change."""
-
-    @staticmethod
-    def forward(ctx: Any, values: Tensor, loss: Tensor) -> Tensor:
-        return values.clone()
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:
-        return gradient, gradient.new_ones(())
+    forecasts: ArrayLike  # The answers for the extra heads.
+    culprits: ArrayLike
+    weights: Array | None = None  # By row, on every part of the loss.
+    tower: int | None = None  # The network that serves every row, if that is known.
 
 
 class SelfPlayPolicy(MaskableActorCriticPolicy):
-    """One network for every seat and role. It takes the environments' int8 observations as they are."""
+    """One network for every seat, or one for each role. It takes the environments' int8 observations."""
 
     scale: Tensor
     part_matrix: Tensor
 
     def __init__(
-        self, *args: Any, game: str, forecast_weight: float = 0.0, belief_weight: float = 0.0, **kwargs: Any
+        self,
+        *args: Any,
+        game: str,
+        forecast_weight: float = 0.0,
+        belief_weight: float = 0.0,
+        role_networks: bool = False,
+        optimiser: str = "adam",
+        bfloat16: bool = False,
+        **kwargs: Any,
     ) -> None:
         self.game = find_game(game)
         self.head = head_of(self.game)
         self.forecast_weight = forecast_weight
         self.belief_weight = belief_weight
+        self.role_networks = role_networks
+        self.optimiser = optimiser
+        self.bfloat16 = bfloat16
+        self.hidden_dtype = torch.bfloat16 if bfloat16 else torch.float32
         super().__init__(*args, **kwargs)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
-        weights = {"forecast_weight": self.forecast_weight, "belief_weight": self.belief_weight}
-        return {**super()._get_constructor_parameters(), "game": self.game.name, **weights}
+        ours = ("forecast_weight", "belief_weight", "role_networks", "optimiser", "bfloat16")
+        settings = {name: getattr(self, name) for name in ours}
+        return {**super()._get_constructor_parameters(), "game": self.game.name, **settings}
 
     def _build(self, lr_schedule: Schedule) -> None:
-        assert isinstance(self.net_arch, list)
-        widths = [self.game.layout.size, *self.net_arch, self.head.size]
-        self.layers: Any = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(widths))
-        for layer in self.layers:
-            self.init_weights(layer, gain=0.01 if layer is self.layers[-1] else 2**0.5)
+        self.layers: Any = self._new_layers()
+        self.towers = [self.layers]
+        for prefix in role_prefixes(self.game)[1:] if self.role_networks else ():
+            self.towers.append(self._new_layers())
+            self.add_module(prefix.rstrip("."), nn.ModuleDict({"layers": self.towers[-1]}))
         parts = part_table(self.game)
         matrix = np.zeros((self.head.size, len(parts)), np.float32)
         actions, slots = np.nonzero(parts != NOBODY)
         matrix[parts[actions, slots], actions] = 1
         self.register_buffer("scale", torch.tensor(self.game.layout.scale), persistent=False)
         self.register_buffer("part_matrix", torch.tensor(matrix), persistent=False)
-        self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, fused=True)
+        hidden = [layer.weight for layers in self.towers for layer in layers[:-1]]
+        matrices = hidden if self.optimiser == "muon" else []
+        self.optimizer = Muon(self.parameters(), matrices, lr_schedule(1), self.hidden_dtype)
 
-    def outputs(self, observations: Any) -> Tensor:
-        first = self.layers[0]
-        values = functional.linear(observations.float(), first.weight * self.scale, first.bias)
-        for layer in self.layers[1:]:
-            values = layer(values.relu_())
-        return values
+    def _new_layers(self) -> nn.ModuleList:
+        assert isinstance(self.net_arch, list)
+        widths = [self.game.layout.size, *self.net_arch, self.head.size]
+        layers = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(widths))
+        for layer in layers:
+            self.init_weights(layer, gain=0.01 if layer is layers[-1] else 2**0.5)
+        return layers
+
+    def towers_for(self, observations: Array) -> Array | None:
+        """Which network serves each row, or None if there is only one."""
+        return roles_seen(self.game, observations) if len(self.towers) > 1 else None
+
+    def outputs(self, observations: Any, tower: int | None = None) -> Tensor:
+        if tower is None and len(self.towers) > 1:
+            each = torch.stack([self.outputs(observations, index) for index in range(len(self.towers))])
+            return each[roles_seen(self.game, observations).long(), torch.arange(len(observations))]
+        *hidden, head = self.towers[tower or 0]
+        values = inputs(observations, kind := self.hidden_dtype)
+        for layer in hidden:
+            matrix = layer.weight * self.scale if layer is hidden[0] else layer.weight
+            values = functional.linear(values, matrix.to(kind), layer.bias.to(kind)).relu_()
+        outputs: Tensor = head(values[: len(observations)].float())
+        return outputs
 
     def evaluate_actions(
         self, obs: Any, actions: Tensor, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        outputs = self.outputs(obs.observations if isinstance(obs, Lesson) else obs)
+        lesson = obs if isinstance(obs, Lesson) else Lesson(obs, (), ())
+        outputs = self.outputs(lesson.observations, lesson.tower)
         if action_masks is None:
             action_masks = np.ones((len(outputs), self.game.action_count), np.bool_)
-        log_chances, entropy = self._score_legal_actions(outputs, actions, action_masks)
-        values = outputs[:, self.head.value, None]
-        if isinstance(obs, Lesson):
-            values = _WithExtraLoss.apply(values, self._extra_loss(outputs, obs))
-        return values, log_chances, entropy
+        masks = np.asarray(action_masks.cpu() if isinstance(action_masks, Tensor) else action_masks, np.bool_)
+        extra = self._extra_gradient(outputs.detach().cpu().numpy(), lesson) if lesson is obs else None
+        return score_actions(self.game, outputs, masks, actions, extra, lesson.weights)
 
-    def _score_legal_actions(self, outputs: Tensor, actions: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
-        """A log-softmax over a flat list of the legal actions, which are a few in hundreds."""
-        count, action_count = masks.shape
-        legal = np.flatnonzero(masks.cpu() if isinstance(masks, Tensor) else masks)
-        row_of, action_of = np.divmod(legal, action_count)
-        parts = part_table(self.game)[action_of]
-        owner, slot = np.nonzero(parts != NOBODY)
-        taken = np.searchsorted(legal, np.arange(count) * action_count + actions.cpu().numpy())
-        rows, owners, cells, chosen = (
-            torch.as_tensor(index, device=self.device)
-            for index in (row_of, owner, row_of[owner] * self.head.size + parts[owner, slot], taken)
-        )
-        zeros = outputs.new_zeros(count)
-        logits = outputs.new_zeros(len(legal)).index_add(0, owners, outputs.flatten().index_select(0, cells))
-        logits = logits - zeros.scatter_reduce(0, rows, logits.detach(), "amax", include_self=False)[rows]
-        log_chances = logits - zeros.index_add(0, rows, logits.exp()).log().index_select(0, rows)
-        entropy = zeros.index_add(0, rows, -log_chances.exp() * log_chances)
-        return log_chances.index_select(0, chosen), entropy
-
-    def _extra_loss(self, outputs: Tensor, lesson: Lesson) -> Tensor:
-        loss = outputs.new_zeros(())
+    def _extra_gradient(self, outputs: Array, lesson: Lesson) -> Array:
+        """Of the forecasts' mean squared error and the beliefs' cross-entropy, which SB3's loss lacks."""
+        gradient, head, count = np.zeros_like(outputs), self.head, len(outputs)
         if self.game.coaching.forecast_count:
-            loss = loss + self.forecast_weight * functional.mse_loss(
-                outputs[:, self.head.forecasts], lesson.forecasts
-            )
+            errors = outputs[:, head.forecasts] - np.asarray(lesson.forecasts)
+            gradient[:, head.forecasts] = errors * (2 * self.forecast_weight / errors.size)
         if self.game.coaching.suspects:
-            loss = loss + self.belief_weight * functional.cross_entropy(
-                outputs[:, self.head.beliefs], lesson.culprits
-            )
-        return loss
+            errors = torch.from_numpy(outputs[:, head.beliefs].T.copy()).softmax(0).numpy().T
+            errors[np.arange(count), np.asarray(lesson.culprits)] -= 1
+            gradient[:, head.beliefs] = errors * (self.belief_weight / count)
+        return gradient
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> MaskableDistribution:
         distribution = self.action_dist.proba_distribution(self.outputs(obs) @ self.part_matrix)
@@ -140,4 +146,6 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
         return Network(self.game, {name: tensor.cpu().numpy() for name, tensor in self.state_dict().items()})
 
     def load_weights(self, weights: Mapping[str, Array]) -> None:
-        self.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+        """A role that has no weights of its own starts from those that all share."""
+        chosen = {name: weights.get(name, weights[name[name.index("layers.") :]]) for name in self.state_dict()}
+        self.load_state_dict({name: torch.tensor(array) for name, array in chosen.items()})

@@ -2,12 +2,14 @@
 
 from typing import Any
 
+import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.utils import LinearSchedule
 
 from commonground.agents.lineup import Lineup
 from commonground.envs.core.chance import derived_seed
+from commonground.training.acceleration import accelerated, hidden_dtype
 from commonground.training.arena import Arena
 from commonground.training.buffer import SeatBuffer
 from commonground.training.policy import SelfPlayPolicy
@@ -37,11 +39,16 @@ class SelfPlayPPO(MaskablePPO):
             clip_range=ppo.clip,
             vf_coef=ppo.value_weight,
             rollout_buffer_class=SeatBuffer,  # type: ignore[arg-type]
+            rollout_buffer_kwargs={"kept_share": ppo.kept_share, "hidden_role_passes": ppo.hidden_role_passes},
+            normalize_advantage=False,  # The buffer does, by role.
             policy_kwargs={
                 "game": config.game,
                 "net_arch": ppo.hidden,
                 "forecast_weight": ppo.forecast_weight,
                 "belief_weight": ppo.belief_weight,
+                "role_networks": ppo.role_networks,
+                "optimiser": ppo.optimiser,
+                "bfloat16": hidden_dtype(config) == torch.bfloat16,
             },
             seed=derived_seed(config.seed, "weights") % 2**32,
             device=config.device,
@@ -59,9 +66,10 @@ class SelfPlayPPO(MaskablePPO):
         callback.on_rollout_start()
         progress = min(1.0, self.num_timesteps / config.decisions)
         self.ent_coef = LinearSchedule(*config.ppo.entropy, end_fraction=1.0)(1 - progress)
-        batch = self.arena.play(self.policy.to_network(), progress)
+        batch = self.arena.play(accelerated(self.policy.to_network(), config), progress)
         order_seed = derived_seed(config.seed, "minibatches", self.arena.batches_played)
-        rollout_buffer.fill(batch.decisions, batch.rewards, batch.forecasts, batch.culprits, order_seed)
+        towers = self.policy.towers_for(batch.decisions.observations)
+        rollout_buffer.fill(batch.decisions, batch.rewards, batch.forecasts, batch.culprits, order_seed, towers)
         rollout_buffer.advantages -= batch.charges
         self.num_timesteps += len(batch.decisions)
         self.figures = batch.figures

@@ -83,7 +83,8 @@ def train(
     settings = _resumed_config(game, checkpoint, values) if checkpoint else build_config(game, values)
     start = None if checkpoint else _starting_network(settings, start_from or settings.start_from)
     if start is not None:
-        settings = settings.model_copy(update={"ppo": settings.ppo.model_copy(update={"hidden": start.hidden})})
+        shape = {"hidden": start.hidden, "role_networks": settings.ppo.role_networks or len(start.towers) > 1}
+        settings = settings.model_copy(update={"ppo": settings.ppo.model_copy(update=shape)})
     _check_device(settings.device)
     bots = {
         role: load_bot(game, frozen.get(role, name), settings.seed) for role, name in settings.frozen.items()

@@ -17,7 +17,7 @@ from commonground.agents.neural import NeuralBot
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import Table
 from commonground.envs.core.layout import LIMIT
-from commonground.envs.core.records import MAX_SEATS, NOBODY
+from commonground.envs.core.records import MAX_SEATS, NOBODY, Array
 
 _OPSET, _IR_VERSION = 18, 8
 _OUTPUTS = {
@@ -36,10 +36,11 @@ def export_bot(bot: Bot, table: Table) -> tuple[ModelProto, dict[str, Any]]:
     mask = inputs.choice("legal.*", table.game.action_count, names=table.action_names).max(0)
     observation = _observation(graph, encoding, table)
 
-    head = _last_layer(networks[0], observation)
-    for role, network in enumerate(networks[1:], start=1):
+    towers = [network.towers[min(role, len(network.towers) - 1)] for role, network in enumerate(networks)]
+    head = _last_layer(towers[0], observation)
+    for role, layers in enumerate(towers[1:], start=1):
         assert encoding.role is not None
-        head = encoding.role[role].pick(_last_layer(network, observation), head)
+        head = encoding.role[role].pick(_last_layer(layers, observation), head)
     network = networks[0]
     parts = np.arange(network.head.parts.stop)[:, None, None] == network.parts
     outputs = {
@@ -64,7 +65,7 @@ def _networks(bot: Bot, table: Table) -> list[Network]:
             raise InputError(f"'{each.name}' is not a trained network, and only those can be exported.")
         each.check_ruleset(table)
         networks.append(each.network)
-    return networks
+    return networks if isinstance(bot, ByRole) else networks * len(networks[0].towers)
 
 
 def _observation(graph: Graph, encoding: Encoding, table: Table) -> Tensor:
@@ -78,10 +79,10 @@ def _observation(graph: Graph, encoding: Encoding, table: Table) -> Tensor:
     return graph.joined(pieces).within(-LIMIT, LIMIT)
 
 
-def _last_layer(network: Network, values: Tensor) -> Tensor:
-    for matrix, bias in network.layers[:-1]:
+def _last_layer(layers: list[tuple[Array, Array]], values: Tensor) -> Tensor:
+    for matrix, bias in layers[:-1]:
         values = (values @ matrix + bias).apply("Relu")
-    matrix, bias = network.layers[-1]
+    matrix, bias = layers[-1]
     return values @ matrix + bias
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
-from commonground.envs.common_ground.actions import DO_CLAIM
 from commonground.envs.common_ground.observation import LAYOUT
-from commonground.envs.core.game import Coaching
+from commonground.envs.core.game import Coaching, LyingLow
 from commonground.envs.core.records import MAX_SEATS, Array
 
 
@@ -66,7 +66,12 @@ def disguise(observations: Array, masks: Array) -> None:
     sight["agenda"][:, c.COMMONS] = 1
     sight["agenda_gap"] = np.maximum(2 - sight["seats"]["shares"][:, 0], 0)
     sight["agenda_met"] = sight["agenda_gap"] == 0
-    masks[:, DO_CLAIM] = False
+    masks[:, a.DO_CLAIM] = False
+
+
+def elapsed(observations: Array) -> Array:
+    share: Array = 0.9 - LAYOUT.named(observations)["rounds_left"].argmax(axis=1) / 10
+    return share
 
 
 def handicap(setups: Array, amounts: Array) -> None:
@@ -102,6 +107,8 @@ def _legacy_lead(states: Array) -> Array:
     return lead
 
 
+_ACQUIRES_DIRTY = np.isin(a.VERB_OF, (a.BUILD, a.BUY)) & (a.ASSET_OF < c.DIRTY_SLOTS)
+
 COACHING = Coaching(
     option_mix={
         "players": {2: 1, 3: 1.5, 4: 2.5, 5: 4, 6: 2},
@@ -121,6 +128,8 @@ COACHING = Coaching(
     needs_cover=needs_cover,
     disguise=disguise,
     handicap=handicap,
+    role_slice="is_baron",
+    lying_low=LyingLow(_ACQUIRES_DIRTY | (a.VERB_OF == a.DO_CLAIM), elapsed, "spare"),
     config={
         "aids": {"cover": 0.05},
         "league": {"styles": {"citizen": ["cooperator", "free_rider"], "baron": ["idle", "sleeper", "overt"]}},

@@ -49,6 +49,12 @@ class Position(NamedTuple):
     filled: tuple[str, ...] = ()  # Optional fields that the view left out.
 
 
+class LyingLow(NamedTuple):
+    overt_actions: Array  # By action: whether it shows the hidden role for what it is.
+    elapsed: Callable[[Array], Array]  # observations -> [row]: the share of the game that has gone by.
+    plan_slice: str  # Always 0 in real games. In training it tells a seat that it is being held back.
+
+
 @dataclass(frozen=True)
 class Coaching:
     """What helps a learner in this game. Functions of `states` take finished games and the packed rules."""
@@ -74,6 +80,10 @@ class Coaching:
     disguise: Callable[[Array, Array], None] | None = None
     # (setups, amounts): make games harder for the first role, in place. Used in training only.
     handicap: Callable[[Array, Array], None] | None = None
+    # The observation's slice that holds the observer's role. With it, each role can have its own network.
+    role_slice: str | None = None
+    # How the hidden role can lie low, so that self-play explores that plan too.
+    lying_low: "LyingLow | None" = None
     # Default training config values for this game.
     config: Mapping[str, Any] = field(default_factory=dict)
 
