@@ -3,9 +3,9 @@
 from commonground.agents.bot import Bot
 from commonground.agents.gym_env import register_envs as _register_envs
 from commonground.agents.lineup import Lineup
-from commonground.agents.loading import bot_names, load_bot
+from commonground.agents.loading import bot_names, load_bot, panel_names
 from commonground.agents.match import Played, play_games
 
-__all__ = ["Bot", "Lineup", "Played", "bot_names", "load_bot", "play_games"]
+__all__ = ["Bot", "Lineup", "Played", "bot_names", "load_bot", "panel_names", "play_games"]
 
 _register_envs()

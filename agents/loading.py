@@ -2,15 +2,16 @@
 
 import os
 import re
+import warnings
 from collections.abc import Callable
-from importlib import import_module
-from importlib.util import find_spec
+from functools import partial
 from pathlib import Path
 
 from commonground.agents.bot import Bot, ByRole
 from commonground.agents.botfile import SUFFIX, read_bot
 from commonground.agents.neural import NeuralBot
 from commonground.agents.outsider import Actor, OutsiderBot, import_actor
+from commonground.agents.panel import Panel
 from commonground.agents.program import program_named
 from commonground.agents.scripted import RandomBot
 from commonground.agents.search import DEFAULT_SIMULATIONS, SearchBot
@@ -23,7 +24,6 @@ BotSource = PathLike | Bot | Actor
 BotFactory = Callable[[Game, str, int | None], Bot]  # (game, name, seed)
 
 DEFAULT_BOT = "champion"
-CHAMPIONS = Path(__file__).with_name("champions")
 
 
 def load_bot(game: str | Game, bot: BotSource = DEFAULT_BOT, seed: int | None = None) -> Bot:
@@ -40,6 +40,9 @@ def load_bot(game: str | Game, bot: BotSource = DEFAULT_BOT, seed: int | None = 
     name, built_in = os.fspath(bot), _built_in(game)
     if isinstance(bot, str) and plain_name(name) in built_in:
         return built_in[plain_name(name)](game, plain_name(name), seed)
+    if bot == DEFAULT_BOT:
+        warnings.warn(f"{game.name} ships no trained bot, so random play stands in. Train one.", stacklevel=2)
+        return RandomBot(game, "random", seed)
     if isinstance(bot, str) and (program := program_named(name, seed)) is not None:
         return OutsiderBot(game, name, program)
     if os.path.isdir(name):  # noqa: PTH112 (Path would raise for an overlong name)
@@ -61,18 +64,32 @@ def bot_names(game: str | Game) -> list[str]:
     return list(_built_in(find_game(game)))
 
 
+def panel_names(game: str | Game) -> list[str]:
+    """The built-in bots that are independent training seeds of the game's champion.
+
+    Args:
+        game: Its name.
+    """
+    panel = find_game(game).part("panel")
+    return list(panel.members) if panel else []
+
+
 def champion_file(game: Game) -> Path:
-    return CHAMPIONS / f"{game.package}{SUFFIX}"
+    panel: Panel = game.part("panel")
+    return panel.files[panel.champion - 1]
 
 
 def _built_in(game: Game) -> dict[str, BotFactory]:
     bots: dict[str, BotFactory] = {}
-    if champion_file(game).exists():
-        bots["champion"] = lambda game, name, seed: _from_file(game, champion_file(game), name, seed)
+    if (panel := game.part("panel")) is not None:
+        for name, file in ({DEFAULT_BOT: champion_file(game)} | panel.members).items():
+            bots[name] = partial(_shipped, file)
         bots["search"] = lambda game, name, seed: _searching(game, name, "champion", DEFAULT_SIMULATIONS, seed)
-    bots["random"] = RandomBot
-    package = f"commonground.agents.{game.package}"
-    return bots | (import_module(package).BOTS if find_spec(package) else {})
+    return bots | {"random": RandomBot} | (game.part("bots") or {})
+
+
+def _shipped(file: Path, game: Game, name: str, seed: int | None) -> NeuralBot:
+    return _from_file(game, file, name, seed)
 
 
 def _from_file(game: Game, path: Path, name: str, seed: int | None) -> NeuralBot:

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from commonground.agents.bot import Turns
-from commonground.agents.dealer import Dealer, Watcher
 from commonground.agents.lineup import Lineup
+from commonground.agents.rollout import Rollout, Watcher
 from commonground.envs.core.chance import derived_seed, game_seeds
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import Table
-from commonground.envs.core.games import Games
-from commonground.envs.core.record import write_record
 from commonground.envs.core.records import Array, taken
+from commonground.envs.core.replays import write_record
+from commonground.envs.core.states import Games
 
 CHUNK = 1024  # Games played at once. It is fixed, so that results do not depend on the workers.
 MAX_GAMES = 10_000_000
@@ -79,7 +79,7 @@ def play_games(
     seeds = game_seeds(seed, games, first)
     batch = Games.dealt(table, seeds)
     seating = lineup.seating(batch.roles, seeds)
-    dealer = Dealer(batch, lineup.load(derived_seed(seed, "bots", first)), seating, seeds)
+    rollout = Rollout(batch, lineup.load(derived_seed(seed, "bots", first)), seating, seeds)
     moves: list[tuple[Array, Array]] = []
 
     def keep_moves(batch: Games, turns: Turns, actions: Array) -> None:
@@ -91,16 +91,16 @@ def play_games(
     while len(moved):
         if events:
             logs.append(batch.events(moved))
-        moved = dealer.step(keep_moves)
+        moved = rollout.step(keep_moves)
 
     failures = []
-    for count, (game, bot, reason, view) in enumerate(dealer.stumbles):
+    for count, (game, bot, reason, view) in enumerate(rollout.failed_moves):
         failure = Failure(first + game, int(seeds[game]), bot, reason, None, None)
         if count < _FAILURES_WITH_DETAIL:
             made = [move for rows, actions in moves for move in actions[rows == game].tolist()]
             failure = replace(failure, view=view, record=write_record(table, failure.seed, made, None))
         failures.append(failure)
-    kept = np.setdiff1d(np.arange(games), [stumble.game for stumble in dealer.stumbles])
+    kept = np.setdiff1d(np.arange(games), [failed.game for failed in rollout.failed_moves])
     played = Played(Games(table, taken(batch.states, kept)), first + kept, seeds[kept], seating[kept], failures)
     if events:
         owners = np.concatenate([owner for _, owner in logs])

@@ -38,8 +38,8 @@ def part_table(game: Game) -> Array:
 @cache
 def head_of(game: Game) -> Head:
     parts = int(part_table(game).max()) + 1
-    beliefs = parts + 1 + game.coaching.forecast_count
-    belief_count = MAX_SEATS + 1 if game.coaching.suspects else 0
+    beliefs = parts + 1 + game.hints.forecast_count
+    belief_count = MAX_SEATS + 1 if game.hints.suspects else 0
     return Head(slice(0, parts), parts, slice(parts + 1, beliefs), slice(beliefs, beliefs + belief_count))
 
 
@@ -53,13 +53,13 @@ def softmax(logits: Array, allowed: Array) -> Array:
 
 def role_prefixes(game: Game) -> list[str]:
     """What the names of each role's own weights start with."""
-    return ["", *(f"{role}." for role in game.roles[1:] if game.coaching.role_slice)]
+    return ["", *(f"{role}." for role in game.roles[1:] if game.hints.role_slice)]
 
 
 def roles_seen(game: Game, observations: Array) -> Array:
     """The observer's role in each row, in a game whose roles can have their own networks."""
-    assert game.coaching.role_slice is not None
-    return observations[:, game.layout.slices[game.coaching.role_slice].start]
+    assert game.hints.role_slice is not None
+    return observations[:, game.layout.slices[game.hints.role_slice].start]
 
 
 class Network:
@@ -130,7 +130,7 @@ class Network:
 
     def beliefs(self, outputs: Array, observations: Array) -> Array:
         """[row, MAX_SEATS + 1]: who holds the hidden role, clockwise from the observer, and last nobody."""
-        suspects = self.game.coaching.suspects
+        suspects = self.game.hints.suspects
         if suspects is None:
             return np.tile(np.eye(MAX_SEATS + 1)[-1], (len(outputs), 1))
         return softmax(outputs[:, self.head.beliefs], suspects(observations))

@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from commonground.agents.dealer import Dealer
 from commonground.agents.lineup import Lineup, shuffled_places
+from commonground.agents.rollout import Rollout
 from commonground.envs.core.batch import checked_actions
 from commonground.envs.core.chance import checked_seed, game_seeds
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import Table
-from commonground.envs.core.games import Games
 from commonground.envs.core.records import NOBODY, Array, blank
+from commonground.envs.core.states import Games
 
 _MOST_EMPTY_DEALS = 200
 
@@ -33,7 +33,7 @@ class OneSeatGames:
     def reset(self, seed: int | None) -> None:
         self._seed, self._dealt = checked_seed(seed), 0
         unseated = np.full(self.games.roles.shape, NOBODY)
-        self._dealer = Dealer(
+        self._dealer = Rollout(
             self.games, self.lineup.load(self._seed), unseated, np.zeros(len(unseated), np.uint64)
         )
         self.redeal(self._rows)
@@ -69,4 +69,4 @@ class OneSeatGames:
 
     def _play_the_bots(self) -> None:
         self._dealer.play_out()
-        self._dealer.raise_any_stumble()
+        self._dealer.raise_any_failure()

@@ -94,7 +94,7 @@ class Program:
 
 
 class _Child:
-    """The program's process, in a group with a keeper that kills the group if we die without doing so."""
+    """The program's process, in a group with a run_folder that kills the group if we die without doing so."""
 
     def __init__(self, command: list[str], seed: int | None) -> None:
         self._owner = os.getpid()

@@ -3,13 +3,13 @@
 import numpy as np
 
 from commonground.agents.bot import Bot, Turns
-from commonground.agents.dealer import Dealer
 from commonground.agents.neural import NeuralBot
+from commonground.agents.rollout import Rollout
 from commonground.envs.core.chance import scrambled
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import View
-from commonground.envs.core.games import Games
 from commonground.envs.core.records import MAX_SEATS, NOBODY, Array, taken
+from commonground.envs.core.states import Games
 
 DEFAULT_SIMULATIONS = 64
 MAX_SIMULATIONS = 65_536
@@ -73,13 +73,13 @@ class SearchBot(Bot):
         return values
 
     def _play_ahead(self, games: Games, seats: Array, seeds: Array) -> Array:
-        dealer = Dealer(games, [self.policy], np.zeros((len(games), MAX_SEATS), np.int64), seeds)
+        rollout = Rollout(games, [self.policy], np.zeros((len(games), MAX_SEATS), np.int64), seeds)
         moved, own_turns = np.arange(len(games)), np.zeros(len(games), np.int64)
         while len(moved):
             own_turns[moved] += games.to_act[moved] == seats[moved]
-            dealer.stop(moved[own_turns[moved] > _OWN_MOVES_AHEAD])
-            moved = dealer.step()
-        scaled, network = self.game.coaching.scaled_rewards, self.policy.network
+            rollout.stop(moved[own_turns[moved] > _OWN_MOVES_AHEAD])
+            moved = rollout.step()
+        scaled, network = self.game.hints.scaled_rewards, self.policy.network
         rewards = scaled(games.table.rules, games.states) if scaled else games.rewards
         values: Array = rewards[np.arange(len(games)), seats]
         unfinished, askers = games.waiting()

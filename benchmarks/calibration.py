@@ -15,8 +15,8 @@ from commonground.agents.match import Measured
 from commonground.agents.neural import NeuralBot
 from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
-from commonground.envs.core.games import Games
 from commonground.envs.core.records import Array
+from commonground.envs.core.states import Games
 from commonground.envs.registry import find_game
 from commonground.evaluation.scores import paired_gain, seat_scores
 from commonground.evaluation.statistics import Estimate, mean, percent, rate, ratio

@@ -11,7 +11,7 @@ import typer
 
 from commonground.agents import Bot, Lineup, load_bot
 from commonground.agents.bot import Turns
-from commonground.envs.common_ground.view_guesses import guess_conduct
+from commonground.envs.common_ground.view.guesses import guess_conduct
 from commonground.envs.core.records import Array
 from commonground.evaluation.scores import paired_gain, seat_scores
 from commonground.evaluation.statistics import mean, number, percent, rate

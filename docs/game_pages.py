@@ -6,7 +6,8 @@ from pathlib import Path
 from textwrap import fill
 from typing import NamedTuple
 
-from commonground.envs.common_ground import constants, scoring
+from commonground.envs.common_ground import constants
+from commonground.envs.common_ground.rules import scoring
 from commonground.envs.core.aec import GameEnv
 from commonground.envs.core.game import Game
 from commonground.envs.core.layout import LIMIT, Slice

@@ -13,8 +13,8 @@ from commonground.agents.neural import NeuralBot
 from commonground.envs.core.chance import checked_seed
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import Table
-from commonground.envs.core.games import Games
 from commonground.envs.core.records import MAX_SEATS, Array
+from commonground.envs.core.states import Games
 from commonground.evaluation.statistics import ratio
 
 __all__ = ["belief_calibration"]
@@ -36,7 +36,7 @@ def belief_calibration(
     """
     check_game_count(games)
     game, seed, bot = table.game, checked_seed(seed), load_bot(table.game, bots)
-    if game.coaching.suspects is None:
+    if game.hints.suspects is None:
         raise InputError(f"{game.name} has no hidden role to hold beliefs about.")
     if not isinstance(bot, NeuralBot):
         raise InputError(f"The bot '{bot.name}' holds no beliefs about roles; a trained policy does.")
@@ -84,7 +84,7 @@ class _Tally:
         self.bins = np.zeros((3, games, BINS))  # Count, sum of beliefs, count that were true.
 
     def __call__(self, games: Games, turns: Turns, actions: Array) -> None:
-        network, suspects = self.bot.network, self.bot.game.coaching.suspects
+        network, suspects = self.bot.network, self.bot.game.hints.suspects
         assert suspects is not None
         in_doubt = np.flatnonzero(suspects(turns.observations).sum(axis=1) > 1)
         turns = turns.only(in_doubt)

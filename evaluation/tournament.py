@@ -23,7 +23,7 @@ __all__ = ["tournament"]
 
 def default_entrants(game: Game) -> list[str]:
     """The champion, the scripted styles of the game's league, and random play."""
-    styles = game.coaching.config.get("league", {}).get("styles", {})
+    styles = game.hints.config.get("league", {}).get("styles", {})
     wanted = dict.fromkeys([DEFAULT_BOT, *chain(*styles.values()), "random"])
     return [name for name in wanted if name in bot_names(game)]
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from commonground.agents.dealer import Dealer
 from commonground.agents.network import Network
 from commonground.agents.restricted import forbidden_actions
+from commonground.agents.rollout import Rollout
 from commonground.envs.core.chance import derived_seed, game_seeds
 from commonground.envs.core.errors import InputError
-from commonground.envs.core.games import Games
 from commonground.envs.core.records import NOBODY, Array, taken
+from commonground.envs.core.states import Games
 from commonground.training.buffer import Decisions
 from commonground.training.config import TrainConfig
 from commonground.training.cover import evidence
@@ -47,7 +47,7 @@ class Arena:
         self.league = league
         self.extra_reward = extra_reward
         self.table = config.table()
-        self.coaching = self.table.game.coaching
+        self.hints = self.table.game.hints
         self.forbidden = forbidden_actions(self.table, config.forbid) if config.forbid else None
         self.batches_played = 0
         self.handicap = 0.0  # Where the first role would win about half its games.
@@ -67,9 +67,9 @@ class Arena:
         studied = self._studied_seats(games.roles, progress, seed)
         learner = Learner(network, studied, self.forbidden, self.league.sleepers(games.roles, seed))
         bots, seating = self.league.seat(learner, games.roles, seeds, random)
-        dealer = Dealer(games, bots, seating, seeds)
-        dealer.play_out()
-        dealer.raise_any_stumble()
+        rollout = Rollout(games, bots, seating, seeds)
+        rollout.play_out()
+        rollout.raise_any_failure()
         decisions = learner.decisions()
         if decisions is None or len(decisions) < 2:
             roles = " or ".join(self.config.learned_roles())
@@ -82,7 +82,7 @@ class Arena:
         rewards = self._rewards(games, aid)
         if self.extra_reward is not None:
             rewards = rewards + self.extra_reward(games, decisions)
-        forecast = self.coaching.forecasts
+        forecast = self.hints.forecasts
         forecasts = forecast(self.table.rules, games.states) if forecast else np.zeros((*rewards.shape, 0))
         charges = self._cover_charges(decisions, network, aid) + self._overt_charges(games, decisions, aid)
         return Batch(decisions, rewards, forecasts, games.culprits, charges, figures | {"aid": aid})
@@ -90,9 +90,7 @@ class Arena:
     def _option_mix(self) -> tuple[Array, Array]:
         """Every combination of the options that vary, and its chance."""
         config, game = self.config, self.table.game
-        mix = {
-            name: weights for name, weights in self.coaching.option_mix.items() if name not in config.options
-        }
+        mix = {name: weights for name, weights in self.hints.option_mix.items() if name not in config.options}
         mix = {name: self._focused(name, weights) for name, weights in mix.items()} if config.vary else {}
         setups, chances = [], []
         for values in product(*mix.values()):
@@ -113,9 +111,9 @@ class Arena:
 
     def _draw_setups(self, random: np.random.Generator, count: int, aid: float) -> Array:
         setups = taken(self._setups, random.choice(len(self._setups), count, p=self._setup_chances))
-        if self.config.aids.handicap and self.coaching.handicap and aid > 0:
+        if self.config.aids.handicap and self.hints.handicap and aid > 0:
             amounts = random.normal(self.handicap, _HANDICAP_SPREAD, count) * min(1.0, 2 * aid)
-            self.coaching.handicap(setups, amounts.round().astype(np.int16))
+            self.hints.handicap(setups, amounts.round().astype(np.int16))
         return setups
 
     def _studied_seats(self, roles: Array, progress: float, seed: int) -> Array:
@@ -124,21 +122,21 @@ class Arena:
         return studied
 
     def _rewards(self, games: Games, aid: float) -> Array:
-        rules, scaled, shaping = self.table.rules, self.coaching.scaled_rewards, self.coaching.shaping
+        rules, scaled, shaping = self.table.rules, self.hints.scaled_rewards, self.hints.shaping
         rewards = scaled(rules, games.states) if scaled else games.rewards
         weight = aid * self.config.aids.shaping
         return rewards + weight * shaping(rules, games.states) if shaping and weight else rewards
 
     def _cover_charges(self, decisions: Decisions, network: Network, aid: float) -> Array:
         weight = aid * self.config.aids.cover
-        if not weight or self.coaching.needs_cover is None or self.config.frozen:
+        if not weight or self.hints.needs_cover is None or self.config.frozen:
             return np.zeros(len(decisions), np.float32)
         return weight * evidence(
-            decisions, np.flatnonzero(self.coaching.needs_cover(decisions.observations)), network
+            decisions, np.flatnonzero(self.hints.needs_cover(decisions.observations)), network
         )
 
     def _overt_charges(self, games: Games, decisions: Decisions, aid: float) -> Array:
-        charges, lying_low = np.zeros(len(decisions), np.float32), self.coaching.lying_low
+        charges, lying_low = np.zeros(len(decisions), np.float32), self.hints.lying_low
         if lying_low is not None and (weight := aid * self.config.aids.lie_low):
             hidden = games.roles[decisions.games, decisions.seats] > 0
             rows = np.flatnonzero(hidden & lying_low.overt_actions[decisions.actions])
@@ -147,7 +145,7 @@ class Arena:
 
     def _figures(self, games: Games, learner_seats: Array) -> dict[str, float]:
         played = Games(self.table, taken(games.states, np.flatnonzero(games.to_act == NOBODY)))
-        figures = self.coaching.summary(self.table.rules, played.states)
+        figures = self.hints.summary(self.table.rules, played.states)
         wins, roles = games.wins, games.roles
         for index, role in enumerate(self.table.game.roles):
             seats = learner_seats & (roles == index)

@@ -122,7 +122,7 @@ def build_config(game: Game, values: Mapping[str, Any], source: str = "The train
         raise InputError(f"{source} is for {values['game']}, not for {game.name}.")
     ruleset: RulesetSource = values.get("ruleset")
     settled = {"game": game.name, "ruleset": game.ruleset.load(ruleset).changes()}
-    values = {"seed": checked_seed(None), **merged(game.coaching.config, values), **settled}
+    values = {"seed": checked_seed(None), **merged(game.hints.config, values), **settled}
     config = validated(TrainConfig, values, source, TrainConfig(game=game.name).model_dump())
     options = config.table().options.model_dump()
     for role in [*config.frozen, *config.league.styles, *filter(None, [config.lone_role])]:

@@ -11,7 +11,7 @@ _MOST_EVIDENCE = 10.0  # Nats. A move that no ordinary seat makes must not swamp
 
 def evidence(decisions: Decisions, rows: Array, ordinary: Network) -> Array:
     """By decision: in `rows`, the log of how much likelier the move was than from `ordinary`; else 0."""
-    disguise = ordinary.game.coaching.disguise
+    disguise = ordinary.game.hints.disguise
     assert disguise is not None
     observations, masks = decisions.observations[rows], decisions.masks[rows]
     disguise(observations, masks)

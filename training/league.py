@@ -41,7 +41,7 @@ class League:
         Self-play cannot find a sleeper by small steps, since one overt move gives the role away. Held back,
         the hidden role learns what turning late is worth, and the others meet one who does.
         """
-        if self.game.coaching.lying_low is None or not self.config.league.sleeper_share:
+        if self.game.hints.lying_low is None or not self.config.league.sleeper_share:
             return None
         lot, until = np.random.default_rng([seed, 2]).random((2, len(roles), 1))
         held = (roles > 0) & (lot < self.config.league.sleeper_share)

@@ -36,7 +36,7 @@ class Learner(Bot):
 
     def _hold_back(self, until: Array, observations: Array, masks: Array) -> None:
         """In place. The seat sees how long it is held, or its values would mix held and free games."""
-        lying_low, rows = self.game.coaching.lying_low, np.flatnonzero(until > 0)
+        lying_low, rows = self.game.hints.lying_low, np.flatnonzero(until > 0)
         if lying_low is not None and len(rows):
             left = until[rows] - lying_low.elapsed(observations[rows])
             rows, left = rows[left > 0], left[left > 0]

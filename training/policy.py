@@ -45,7 +45,7 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
         belief_weight: float = 0.0,
         role_networks: bool = False,
         optimiser: str = "adam",
-        bfloat16: bool = False,
+        in_bfloat16: bool = False,
         **kwargs: Any,
     ) -> None:
         self.game = find_game(game)
@@ -54,18 +54,17 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
         self.belief_weight = belief_weight
         self.role_networks = role_networks
         self.optimiser = optimiser
-        self.bfloat16 = bfloat16
-        self.hidden_dtype = torch.bfloat16 if bfloat16 else torch.float32
+        self.hidden_dtype = torch.bfloat16 if in_bfloat16 else torch.float32
         super().__init__(*args, **kwargs)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
-        ours = ("forecast_weight", "belief_weight", "role_networks", "optimiser", "bfloat16")
+        ours = ("forecast_weight", "belief_weight", "role_networks", "optimiser")
         settings = {name: getattr(self, name) for name in ours}
         return {**super()._get_constructor_parameters(), "game": self.game.name, **settings}
 
     def _build(self, lr_schedule: Schedule) -> None:
         self.layers: Any = self._new_layers()
-        self.towers = [self.layers]
+        self.towers: list[Any] = [self.layers]
         for prefix in role_prefixes(self.game)[1:] if self.role_networks else ():
             self.towers.append(self._new_layers())
             self.add_module(prefix.rstrip("."), nn.ModuleDict({"layers": self.towers[-1]}))
@@ -94,7 +93,8 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
     def outputs(self, observations: Any, tower: int | None = None) -> Tensor:
         if tower is None and len(self.towers) > 1:
             each = torch.stack([self.outputs(observations, index) for index in range(len(self.towers))])
-            return each[roles_seen(self.game, observations).long(), torch.arange(len(observations))]
+            roles = torch.as_tensor(roles_seen(self.game, observations)).long()
+            return each[roles, torch.arange(len(observations))]
         *hidden, head = self.towers[tower or 0]
         values = inputs(observations, kind := self.hidden_dtype)
         for layer in hidden:
@@ -117,10 +117,10 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
     def _extra_gradient(self, outputs: Array, lesson: Lesson) -> Array:
         """Of the forecasts' mean squared error and the beliefs' cross-entropy, which SB3's loss lacks."""
         gradient, head, count = np.zeros_like(outputs), self.head, len(outputs)
-        if self.game.coaching.forecast_count:
+        if self.game.hints.forecast_count:
             errors = outputs[:, head.forecasts] - np.asarray(lesson.forecasts)
             gradient[:, head.forecasts] = errors * (2 * self.forecast_weight / errors.size)
-        if self.game.coaching.suspects:
+        if self.game.hints.suspects:
             errors = torch.from_numpy(outputs[:, head.beliefs].T.copy()).softmax(0).numpy().T
             errors[np.arange(count), np.asarray(lesson.culprits)] -= 1
             gradient[:, head.beliefs] = errors * (self.belief_weight / count)

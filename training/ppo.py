@@ -48,7 +48,7 @@ class SelfPlayPPO(MaskablePPO):
                 "belief_weight": ppo.belief_weight,
                 "role_networks": ppo.role_networks,
                 "optimiser": ppo.optimiser,
-                "bfloat16": hidden_dtype(config) == torch.bfloat16,
+                "in_bfloat16": hidden_dtype(config) == torch.bfloat16,
             },
             seed=derived_seed(config.seed, "weights") % 2**32,
             device=config.device,

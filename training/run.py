@@ -22,15 +22,11 @@ from commonground.envs.core.game import Game
 from commonground.envs.core.ruleset import RulesetSource
 from commonground.envs.registry import find_game
 from commonground.training.arena import Arena, ExtraReward
-from commonground.training.checkpoint import CHECKPOINT_FILE, Checkpoint, read_checkpoint
+from commonground.training.checkpointing import CHECKPOINT_FILE, Checkpoint, read_checkpoint
 from commonground.training.config import ConfigSource, TrainConfig, build_config, config_values
-from commonground.training.keeper import (
-    Keeper,
-    current_bot,
-    run_files,
-)
 from commonground.training.league import League
 from commonground.training.ppo import SelfPlayPPO
+from commonground.training.run_folder import RunFolder, current_bot, run_files
 
 # These may differ when a run is resumed.
 _FREE_ON_RESUME = ("decisions", "device", "threads", "checkpoint_every", "evaluation_games")
@@ -95,17 +91,19 @@ def train(
             checkpoint.restore(model)
         elif start is not None:
             model.policy.load_weights(start.weights)
-        keeper = Keeper(folder, checkpoint, progress)
+        run_folder = RunFolder(folder, checkpoint, progress)
         if model.num_timesteps >= settings.decisions:  # Finished, but perhaps killed before its bot files.
-            keeper.init_callback(model)
-            keeper.save_bots()
+            run_folder.init_callback(model)
+            run_folder.save_bots()
         else:
-            _learn(model, keeper, callback)
-    return Run(settings, current_bot(model, str(folder or "trained")), model, keeper.curve, folder)
+            _learn(model, run_folder, callback)
+    return Run(settings, current_bot(model, str(folder or "trained")), model, run_folder.curve, folder)
 
 
-def _learn(model: SelfPlayPPO, keeper: Keeper, callback: BaseCallback | list[BaseCallback] | None) -> None:
-    callbacks = [keeper, *(callback if isinstance(callback, list) else filter(None, [callback]))]
+def _learn(
+    model: SelfPlayPPO, run_folder: RunFolder, callback: BaseCallback | list[BaseCallback] | None
+) -> None:
+    callbacks = [run_folder, *(callback if isinstance(callback, list) else filter(None, [callback]))]
     model.set_logger(Logger(None, []))
     try:
         model.learn(model.arena.config.decisions - model.num_timesteps, callbacks, reset_num_timesteps=False)

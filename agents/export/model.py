@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -30,9 +29,10 @@ _OUTPUTS = {
 
 def export_bot(bot: Bot, table: Table) -> tuple[ModelProto, dict[str, Any]]:
     """The model and its description. It has the table's ruleset built in, and takes any options."""
+    encode = table.game.require("onnx")
     networks, graph = _networks(bot, table), Graph()
     inputs = Inputs(graph)
-    encoding: Encoding = import_module(f"{__package__}.{table.game.package}").encode(inputs, table)
+    encoding: Encoding = encode(inputs, table)
     mask = inputs.choice("legal.*", table.game.action_count, names=table.action_names).max(0)
     observation = _observation(graph, encoding, table)
 

@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import from_json
 
 from commonground.agents.bot import Bot, ByRole, Turns
-from commonground.agents.dealer import note_illegal
 from commonground.agents.neural import NeuralBot
+from commonground.agents.rollout import note_illegal
 from commonground.agents.search import SearchBot
 from commonground.envs.core.chance import MAX_SEED, checked_seed
 from commonground.envs.core.errors import InputError
@@ -163,7 +163,7 @@ def _turns_at(position: Position, seed: int | None) -> Turns:
 def _beliefs(
     policy: NeuralBot, positions: Sequence[Position], outputs: Array, observations: Array
 ) -> list[Beliefs | None]:
-    if policy.game.coaching.suspects is None:
+    if policy.game.hints.suspects is None:
         return [None] * len(positions)
     beliefs: list[Beliefs | None] = []
     for position, clockwise in zip(

@@ -177,7 +177,7 @@ async def _refuse(request: Request, error: Exception) -> Response:
 
 def _with_bodies(document: dict[str, Any]) -> dict[str, Any]:
     """Describes the bodies that the routes read for themselves, with examples that can be sent as they are."""
-    views = [view_model(game) for game in all_games()]
+    views = [view_model(game) for game in all_games() if game.parts.view_model]
     models: list[type[BaseModel]] = [ActRequest, BatchRequest, *views]
     references, definitions = models_json_schema(
         [(model, "validation") for model in models],

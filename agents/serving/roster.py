@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from commonground.agents.bot import Bot
-from commonground.agents.loading import bot_names, load_bot
+from commonground.agents.loading import DEFAULT_BOT, bot_names, load_bot
 from commonground.agents.neural import NeuralBot, RulesetWarning
 from commonground.agents.scripted import RandomBot, ScriptedBot
 from commonground.agents.search import SearchBot
@@ -43,6 +43,8 @@ class Roster:
 
     def find(self, game: Game, name: str) -> Bot:
         bots = self.bots[game]
+        if plain_name(name) == DEFAULT_BOT and DEFAULT_BOT not in bots:  # The game ships none.
+            return bots["random"]
         if plain_name(name) not in bots:
             raise InputError(
                 f"bot: no {game.name} bot {name!r:.60} is loaded.{suggestion(name, bots)} "

@@ -1,6 +1,5 @@
 """JSON Schemas, generated from the models that do the checking."""
 
-from importlib import import_module
 from typing import Any
 
 from pydantic import BaseModel
@@ -10,7 +9,7 @@ from commonground.envs.core.game import Game
 
 
 def view_model(game: Game) -> type[BaseModel]:
-    model: type[BaseModel] = import_module(f"commonground.envs.{game.package}.view_reading").ViewModel
+    model: type[BaseModel] = game.require("view_model")
     return model
 
 

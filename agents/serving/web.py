@@ -16,7 +16,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from commonground.agents.loading import DEFAULT_BOT
 from commonground.agents.serving.answers import Answer
 from commonground.agents.serving.roster import Roster
-from commonground.agents.serving.sitting import Sitting, record_path
+from commonground.agents.serving.session import Session, record_path
 from commonground.envs.core.chance import MAX_SEED
 from commonground.envs.core.errors import InputError, validated
 from commonground.envs.core.game import Game, Table
@@ -47,7 +47,7 @@ class Move(BaseModel):
 
 @dataclass
 class _Held:
-    sitting: Sitting
+    session: Session
     bot: str
     touched: float
     saved: bool = False
@@ -80,43 +80,44 @@ class Tables:
         bot = self.roster.find(game, wanted.bot)
         adviser = self.roster.bots[game].get(DEFAULT_BOT)
         self._make_room()
-        sitting = Sitting.dealt(table, wanted.seat, bot, adviser, wanted.seed, wanted.role)
-        sitting.let_the_bots_play()
+        session = Session.dealt(table, wanted.seat, bot, adviser, wanted.seed, wanted.role)
+        session.let_the_bots_play()
         key = secrets.token_urlsafe(16)
-        self._held[key] = _Held(sitting, wanted.bot, self.clock())
+        self._held[key] = _Held(session, wanted.bot, self.clock())
         return self.show(key)
 
     def show(self, key: str) -> dict[str, Any]:
         held = self._find(key)
-        sitting = held.sitting
-        sitting.let_the_bots_play()
-        if sitting.over and not held.saved:
-            held.saved = self._save(sitting)
+        session, game = held.session, held.session.env.table.game
+        session.let_the_bots_play()
+        if session.over and not held.saved:
+            held.saved = self._save(session)
         return {
             "id": key,
             "bot": held.bot,
-            "view": sitting.view(),
-            "observed": sitting.observed(),
-            "history": sitting.history(),
-            "ruleset": sitting.env.table.ruleset.model_dump(),
-            "suspicions": sitting.suspicions() if sitting.over else None,
+            "view": session.view(),
+            "board": None if game.parts.web_table else game.draw_text(session.view(), []),
+            "observed": session.observed(),
+            "history": session.history(),
+            "ruleset": session.env.table.ruleset.model_dump(),
+            "suspicions": session.suspicions() if session.over else None,
         }
 
     def move(self, key: str, move: Move) -> dict[str, Any]:
-        sitting = self._find(key).sitting
-        if move.seen not in (None, len(sitting.history())):
+        session = self._find(key).session
+        if move.seen not in (None, len(session.history())):
             raise HTTPException(409, "The game has moved on since that move was chosen.")
-        sitting.play(move.action)
+        session.play(move.action)
         return self.show(key)
 
     def hint(self, key: str) -> Answer:
-        return self._find(key).sitting.hint()
+        return self._find(key).session.hint()
 
     def record(self, key: str) -> dict[str, Any]:
-        sitting = self._find(key).sitting
-        if not sitting.over:
+        session = self._find(key).session
+        if not session.over:
             raise HTTPException(409, "A record gives away every secret, so it waits for the end of the game.")
-        return sitting.env.record()
+        return session.env.record()
 
     def close(self, key: str) -> None:
         self._held.pop(key, None)
@@ -136,15 +137,15 @@ class Tables:
         """A finished game gives way to a new one; a game in play never does."""
         self._expire()
         if len(self._held) >= self.limit:
-            finished = [key for key, held in self._held.items() if held.sitting.over]
+            finished = [key for key, held in self._held.items() if held.session.over]
             if not finished:
                 raise HTTPException(429, f"All {self.limit} tables are in use. Try again later.")
             self.close(min(finished, key=lambda key: self._held[key].touched))
 
-    def _save(self, sitting: Sitting) -> bool:
+    def _save(self, session: Session) -> bool:
         try:
             if self.records is not None:
-                sitting.env.save(record_path(self.records, sitting.env.table))
+                session.env.save(record_path(self.records, session.env.table))
         except InputError as error:  # The player still gets their ending, and can download the record.
             logging.getLogger(__name__).warning("%s", error)
             return False
@@ -171,6 +172,10 @@ def add_web_table(app: FastAPI, tables: Tables) -> None:
             }
             for game, bots in tables.roster.bots.items()
         ]
+
+    @router.get("/static/table-of-{game}.js")
+    async def drawing(game: str) -> FileResponse:
+        return FileResponse(find_game(game).part("web_table") or STATIC / "plain.js")
 
     @router.post("/tables", status_code=201)
     async def open_table(wanted: NewTable) -> dict[str, Any]:

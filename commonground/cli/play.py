@@ -11,7 +11,7 @@ from commonground.cli.flags import BaronBot, Bots, CitizenBot, Request, with_gam
 from commonground.envs.core.errors import InputError, suggestion
 
 if TYPE_CHECKING:
-    from commonground.agents.serving.sitting import Sitting
+    from commonground.agents.serving.session import Session
 
 RECORDS = Path("games")
 _HELP = "Type a move, the start of each of its words, or its number in `moves`. Also: hint, board, log, quit."
@@ -36,61 +36,61 @@ def play(
     """Play against bots in the terminal. The game is saved after every move."""
     from commonground.agents import Lineup, bot_names, load_bot
     from commonground.agents.bot import ByRole
-    from commonground.agents.serving.sitting import Sitting, record_path
+    from commonground.agents.serving.session import Session, record_path
     from commonground.envs import replay
 
     game = request.game
     others = ByRole(game, bots, Lineup(game, bots, citizen=citizens, baron=baron).load(seed))
     adviser = load_bot(game) if "champion" in bot_names(game) else None
     if resume is None:
-        sitting = Sitting.dealt(request.table(), seat, others, adviser, seed, role and role.strip().lower())
+        session = Session.dealt(request.table(), seat, others, adviser, seed, role and role.strip().lower())
     elif request.options or request.ruleset_given or role or seed is not None:
         raise InputError("A resumed game keeps its own options, ruleset, roles and seed, so give none.")
     elif (env := replay(resume)).table.game is not game:
         raise InputError(f"{resume} is a game of {env.table.game.name}, not of {game.name}.")
     else:
-        sitting = Sitting(env, seat, others, adviser)
-    record = out or resume or record_path(RECORDS, sitting.env.table)
-    sitting.env.save(record)
+        session = Session(env, seat, others, adviser)
+    record = out or resume or record_path(RECORDS, session.env.table)
+    session.env.save(record)
     print(_HELP)
     try:
-        _play_on(sitting, record)
+        _play_on(session, record)
     finally:
-        sitting.env.save(record)
+        session.env.save(record)
         again = f"commonground play {game.name} --seat {seat} --resume"
-        notice(f"Saved. To {'review it: commonground replay' if sitting.over else 'go on: ' + again} {record}")
+        notice(f"Saved. To {'review it: commonground replay' if session.over else 'go on: ' + again} {record}")
 
 
-def _play_on(sitting: "Sitting", record: Path) -> None:
+def _play_on(session: "Session", record: Path) -> None:
     told = 0
     while True:
-        sitting.let_the_bots_play()
-        sitting.env.save(record)
-        history = sitting.history()
-        print("", *history[told:], "", _board(sitting), sep="\n")
+        session.let_the_bots_play()
+        session.env.save(record)
+        history = session.history()
+        print("", *history[told:], "", _board(session), sep="\n")
         told = len(history)
-        if sitting.over:
-            _print_suspicions(sitting.suspicions(), sitting.view()["result"])
+        if session.over:
+            _print_suspicions(session.suspicions(), session.view()["result"])
             return
-        if (move := _ask(sitting)) is None:
+        if (move := _ask(session)) is None:
             return
-        sitting.play(move)
+        session.play(move)
 
 
-def _board(sitting: "Sitting") -> str:
-    return sitting.env.table.game.draw_text(sitting.view(), [])
+def _board(session: "Session") -> str:
+    return session.env.table.game.draw_text(session.view(), [])
 
 
-def _ask(sitting: "Sitting") -> str | None:
+def _ask(session: "Session") -> str | None:
     """A legal move, or None to stop."""
-    legal = sitting.view()["legal"]
+    legal = session.view()["legal"]
     commands = {
         "": lambda: _HELP,
         "help": lambda: _HELP,
         "moves": lambda: "\n".join(f"{number:3}  {move}" for number, move in enumerate(legal, start=1)),
-        "hint": lambda: _hint(sitting),
-        "board": lambda: _board(sitting),
-        "log": lambda: "\n".join(sitting.history()),
+        "hint": lambda: _hint(session),
+        "board": lambda: _board(session),
+        "log": lambda: "\n".join(session.history()),
     }
     while (typed := prompt(f"{_short_list(legal)}> ")) not in ("quit", "q"):
         if typed in commands:
@@ -138,8 +138,8 @@ def _short_list(legal: list[str]) -> str:
     return " / ".join(legal) + " " if len(legal) <= 4 else ""
 
 
-def _hint(sitting: "Sitting") -> str:
-    hint = sitting.hint()
+def _hint(session: "Session") -> str:
+    hint = session.hint()
     if hint.probabilities is None:
         return f"The bot would play: {hint.action}."
     best = list(hint.probabilities.items())[:_HINTS_SHOWN]
@@ -147,7 +147,7 @@ def _hint(sitting: "Sitting") -> str:
 
 
 def _print_suspicions(rounds: list[dict[str, Any]], result: dict[str, Any]) -> None:
-    from commonground.agents.serving.sitting import likeliest
+    from commonground.agents.serving.session import likeliest
 
     def suspected(beliefs: dict[str, Any] | None) -> str:
         seat, chance = likeliest(beliefs) if beliefs else (None, None)

@@ -11,7 +11,7 @@ from commonground.cli.flags import AsJson
 from commonground.cli.play import prompt
 from commonground.envs.core import aec
 from commonground.envs.core.errors import InputError
-from commonground.envs.core.record import read_record
+from commonground.envs.core.replays import read_record
 from commonground.envs.registry import find_game
 
 _HELP = "Enter: the next move. Also: back, a move's number, end, seat N, all (every secret), quit."
@@ -30,7 +30,7 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """Step through a saved game from any seat's view, checking it against the rules."""
-    from commonground.agents.serving.sitting import checked_seat
+    from commonground.agents.serving.session import checked_seat
 
     *games, file = named
     record = read_record(Path(file)).model_dump()

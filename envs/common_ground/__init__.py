@@ -1,1 +1,1 @@
-"""Common Ground: its rules as kernels, a file for each section of the rulebook."""
+"""Common Ground. The names that `rules`, `view` and `render` share are at this level."""

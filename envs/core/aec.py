@@ -15,11 +15,11 @@ from commonground.envs.core.errors import IllegalMoveError, InputError, suggesti
 from commonground.envs.core.events import MAX_EVENTS_A_STEP, Event
 from commonground.envs.core.files import PathLike, write_atomically
 from commonground.envs.core.game import Table, View
-from commonground.envs.core.games import Games
 from commonground.envs.core.layout import LIMIT
-from commonground.envs.core.record import read_record, write_record
 from commonground.envs.core.records import MAX_SEATS, NOBODY, Array, blank
 from commonground.envs.core.rendering import RENDER_FPS, RENDER_MODES, checked_mode, rendered
+from commonground.envs.core.replays import read_record, write_record
+from commonground.envs.core.states import Games
 
 _NOT_DEALT = "Call reset() before playing."
 

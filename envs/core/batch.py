@@ -11,8 +11,8 @@ from commonground.envs.core.chance import checked_seed, game_seeds
 from commonground.envs.core.drivers import FOLLOWED, PLAYED, SHARE, first_illegal
 from commonground.envs.core.errors import IllegalMoveError, InputError
 from commonground.envs.core.game import Table
-from commonground.envs.core.games import Games
 from commonground.envs.core.records import NOBODY, Array, blank
+from commonground.envs.core.states import Games
 
 MAX_GAMES = 1_000_000
 MAX_THREADS = 256

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from commonground.envs.core.intrinsics import CACHE_LINE, fetch_add, prefetch
 from commonground.envs.core.kernel import kernel, specialised
 from commonground.envs.core.layout import Layout
-from commonground.envs.core.machine import CACHE_LINE, fetch_add, prefetch
 from commonground.envs.core.records import NOBODY, Array, Record, blank
 
 SHARE = 16  # Games that a thread takes at a time.

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from commonground.envs.core.drivers import Drivers, Engine, drivers_for
-from commonground.envs.core.errors import validated
+from commonground.envs.core.errors import InputError, validated
 from commonground.envs.core.layout import Layout
 from commonground.envs.core.records import Array
 from commonground.envs.core.ruleset import Ruleset, RulesetSource
@@ -56,7 +56,7 @@ class LyingLow(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Coaching:
+class TrainingHints:
     """What helps a learner in this game. Functions of `states` take finished games and the packed rules."""
 
     # Relative weights of option values in training that covers every option.
@@ -83,13 +83,38 @@ class Coaching:
     # The observation's slice that holds the observer's role. With it, each role can have its own network.
     role_slice: str | None = None
     # How the hidden role can lie low, so that self-play explores that plan too.
-    lying_low: "LyingLow | None" = None
+    lying_low: LyingLow | None = None
     # Default training config values for this game.
     config: Mapping[str, Any] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Parts:
+    """What a game brings to the other layers. Each is "module:name", imported on first use, and optional."""
+
+    view_model: str | None = None  # The pydantic model of a view, for `schema` and the HTTP API's docs.
+    bots: str | None = None  # By name, a function of (game, name, seed) that makes a scripted bot.
+    panel: str | None = None  # A `Panel` of trained bots.
+    web_table: str | None = None  # The Path of a JavaScript module that draws the table.
+    onnx: str | None = None  # (inputs, table) -> Encoding.
+    metrics: str | None = None  # A `GameMetrics`.
+    balance: str | None = None  # A subclass of `Analysis`, for the game's own sections of the report.
+    bluffing: str | None = None  # A subclass of `Benchmark`.
+    exact: str | None = None  # A package with `solo` and `nash`, as `evaluation.exact` has.
+
+
+_NEEDED = {
+    "view_model": "model of its view, so it has no schema",
+    "onnx": "ONNX encoding, so its bots cannot be exported",
+    "bluffing": "bluffing benchmark",
+    "exact": "exact answers: it is too large to solve, or brings no solver",
+}
+
+
 @dataclass(frozen=True, eq=False)
 class Game:
+    """All that the shared code knows of a game. docs/adding-a-game.md explains each field."""
+
     name: str  # As typed on the command line.
     title: str
     env_name: str
@@ -100,7 +125,7 @@ class Game:
     engine: Engine
     # For each action, the named parts whose scores add up to its logit, so that actions share learning.
     action_parts: Sequence[tuple[str, ...]]
-    coaching: Coaching
+    hints: TrainingHints
     # (table, public, private, seat, legal) -> view. A spectator has no private record and no seat.
     write_view: Callable[["Table", Any, Any, int | None, list[str]], View]
     # Checks a view that may come from anywhere, or raises an InputError that names the field.
@@ -110,7 +135,8 @@ class Game:
     describe_event: Callable[["Table", Any], str]
     # Both take a view, and for spectators every seat's view too, to show their secrets.
     draw_text: Callable[[View, Sequence[View]], str]
-    draw_picture: Callable[[View, Sequence[View]], "Image"]
+    draw_picture: Callable[[View, Sequence[View]], "Image"] | None = None
+    parts: Parts = Parts()
 
     @cached_property
     def drivers(self) -> Drivers:
@@ -118,7 +144,7 @@ class Game:
 
     @property
     def package(self) -> str:
-        """The name of the game's subpackage, under `envs` and under `agents`."""
+        """The name as files and folders spell it."""
         return self.name.replace("-", "_")
 
     @property
@@ -135,10 +161,16 @@ class Game:
         }
         return Table(self, validated(self.options, plain, f"{self.name} options"), self.ruleset.load(ruleset))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        from commonground.envs.registry import find_game
+    def part(self, name: str) -> Any:
+        """What the field `name` of `parts` points to, or None if the game has no such part."""
+        reference = getattr(self.parts, name)
+        return None if reference is None else resolve_name(reference)
 
-        return find_game, (self.name,)
+    def require(self, name: str) -> Any:
+        """The same, for a verb that cannot do without it."""
+        if getattr(self.parts, name) is None:
+            raise InputError(f"{self.name} has no {_NEEDED[name]}.")
+        return self.part(name)
 
 
 @dataclass(frozen=True, eq=False)

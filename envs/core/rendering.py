@@ -21,6 +21,8 @@ def checked_mode(mode: str | None) -> str | None:
 def rendered(game: Game, mode: str, view: View, secrets: Sequence[View] = ()) -> str | Array | None:
     """A picture or text. "human" prints what "ansi" returns."""
     if mode == "rgb_array":
+        if game.draw_picture is None:
+            raise InputError(f"{game.name} draws no pictures. Use the render mode ansi.")
         return np.array(game.draw_picture(view, secrets).convert("RGB"))
     text = game.draw_text(view, secrets)
     if mode == "ansi":

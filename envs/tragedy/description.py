@@ -1,8 +1,7 @@
 """The Tragedy of the Commons, described for the code that serves every game."""
 
 from commonground.envs.core.drivers import Engine
-from commonground.envs.core.game import Game, on_first_use
-from commonground.envs.tragedy.coaching import COACHING
+from commonground.envs.core.game import Game, Parts, on_first_use
 from commonground.envs.tragedy.constants import ACTIONS, ROLES
 from commonground.envs.tragedy.dealing import deal, imagine
 from commonground.envs.tragedy.history import describe_event
@@ -11,6 +10,7 @@ from commonground.envs.tragedy.options import TragedyOptions
 from commonground.envs.tragedy.records import State
 from commonground.envs.tragedy.rounds import legal, play
 from commonground.envs.tragedy.ruleset import TragedyRuleset
+from commonground.envs.tragedy.training_hints import HINTS
 from commonground.envs.tragedy.view import write_result, write_view
 
 GAME = Game(
@@ -23,11 +23,22 @@ GAME = Game(
     ruleset=TragedyRuleset,
     engine=Engine(State, LAYOUT, deal, play, legal, observe, imagine),
     action_parts=[(action,) for action in ACTIONS],
-    coaching=COACHING,
+    hints=HINTS,
     write_view=write_view,
     read_view=on_first_use(f"{__package__}.view_reading:read_view"),
     write_result=write_result,
     describe_event=describe_event,
     draw_text=on_first_use(f"{__package__}.text:draw_text"),
     draw_picture=on_first_use(f"{__package__}.picture:draw_picture"),
+    parts=Parts(
+        view_model=f"{__package__}.view_reading:ViewModel",
+        bots="commonground.agents.games.tragedy:BOTS",
+        panel="commonground.agents.games.tragedy:PANEL",
+        web_table="commonground.agents.games.tragedy:WEB_TABLE",
+        onnx="commonground.agents.games.tragedy.export:encode",
+        metrics="commonground.evaluation.games.tragedy.metrics:METRICS",
+        balance="commonground.evaluation.games.tragedy.balance:ANALYSIS",
+        bluffing="commonground.evaluation.games.tragedy.bluff:BENCHMARK",
+        exact="commonground.evaluation.exact",
+    ),
 )

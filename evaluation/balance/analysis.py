@@ -10,8 +10,8 @@ import numpy as np
 from commonground.agents.lineup import Lineup
 from commonground.agents.match import Played
 from commonground.envs.core.game import Table
-from commonground.envs.core.games import Games
 from commonground.envs.core.records import Array
+from commonground.envs.core.states import Games
 from commonground.evaluation.balance.findings import Part
 from commonground.evaluation.balance.tallies import means, shares
 from commonground.evaluation.outcomes import find_outcomes

@@ -13,8 +13,8 @@ from commonground.agents.match import CHUNK, Failure, Played, play_games
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.events import Event
 from commonground.envs.core.game import Table
-from commonground.envs.core.games import Games
 from commonground.envs.core.records import MAX_SEATS, Array, blank
+from commonground.envs.core.states import Games
 from commonground.evaluation.balance.analysis import analysis_for
 from commonground.evaluation.report.failures import MOST_FAILURES_KEPT
 

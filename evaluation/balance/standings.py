@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from commonground.agents.bot import Turns
-from commonground.envs.core.games import Games
 from commonground.envs.core.records import Array
+from commonground.envs.core.states import Games
 from commonground.evaluation.balance.findings import Check, Flag
 from commonground.evaluation.balance.playing import Match
 from commonground.evaluation.balance.tallies import shares

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from commonground.agents.botfile import SUFFIX, read_bot
-from commonground.agents.common_ground.disguise import Disguised, Mimic
+from commonground.agents.games.common_ground.disguise import Disguised, Mimic
 from commonground.agents.loading import DEFAULT_BOT, BotSource
 from commonground.agents.neural import NeuralBot
 from commonground.envs.core.errors import InputError, validated

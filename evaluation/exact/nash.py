@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from commonground.agents.bot import Bot, Turns
-from commonground.agents.dealer import note_illegal
 from commonground.agents.loading import BotSource, load_bot
 from commonground.agents.neural import NeuralBot
+from commonground.agents.rollout import note_illegal
 from commonground.agents.scripted import RandomBot
 from commonground.envs.core.chance import checked_seed, game_seeds
 from commonground.envs.core.errors import InputError

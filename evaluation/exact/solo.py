@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from commonground.agents.bot import Turns
+from commonground.agents.games.tragedy.solver import Solution, solve
 from commonground.agents.lineup import Lineup
 from commonground.agents.loading import BotSource, load_bot
 from commonground.agents.match import CHUNK, MAX_GAMES, Played, play_games
-from commonground.agents.tragedy.solver import Solution, solve
 from commonground.envs.core.chance import checked_seed
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import Table
-from commonground.envs.core.games import Games
 from commonground.envs.core.records import Array
+from commonground.envs.core.states import Games
 from commonground.envs.tragedy import constants as c
 from commonground.evaluation.statistics import mean
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import Table
-from commonground.envs.core.games import Games
 from commonground.envs.core.records import NOBODY, Array, taken
+from commonground.envs.core.states import Games
 from commonground.envs.tragedy import constants as c
 
 MAX_ENDINGS = 400_000

@@ -19,9 +19,9 @@ from commonground.envs.core.chance import game_seeds
 from commonground.envs.core.errors import InputError, suggestion
 from commonground.envs.core.files import PathLike, plain_name
 from commonground.envs.core.game import Game, Table
-from commonground.envs.core.games import Games
 from commonground.envs.core.records import Array
 from commonground.envs.core.ruleset import RulesetSource
+from commonground.envs.core.states import Games
 from commonground.evaluation import budgets
 from commonground.evaluation.adapting import adapt
 from commonground.evaluation.outcomes import module_of

@@ -1,7 +1,7 @@
 import numpy as np
 
 from commonground.agents import Bot, Lineup, load_bot, play_games
-from commonground.agents.common_ground.disguise import Disguised, Mimic
+from commonground.agents.games.common_ground.disguise import Disguised, Mimic
 from commonground.envs import common_ground_v0
 from commonground.envs.common_ground import constants as c
 from commonground.envs.registry import find_game

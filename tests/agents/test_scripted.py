@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 from commonground.agents import Lineup, bot_names, load_bot, play_games
-from commonground.agents.dealer import Dealer
+from commonground.agents.rollout import Rollout
 from commonground.agents.scripted import RandomBot, ScriptedBot
 from commonground.envs.common_ground import constants as c
 from commonground.envs.core.chance import game_seeds
-from commonground.envs.core.games import Games
 from commonground.envs.core.records import MAX_SEATS
+from commonground.envs.core.states import Games
 from commonground.envs.registry import find_game
 from commonground.evaluation.statistics import mean
 from tests.envs.common_ground.scene import PINNED, PLANT, UNOWNED, Scene
@@ -34,9 +34,9 @@ def test_every_scripted_bot_plays_legally_among_its_own_kind_and_in_mixed_compan
     own_kind = np.repeat(np.arange(len(bots)), MAX_SEATS).reshape(-1, MAX_SEATS)
     seating = np.concatenate([own_kind, np.random.default_rng(0).integers(len(bots), size=(60, MAX_SEATS))])
     seeds = game_seeds(0, len(seating))
-    dealer = Dealer(Games.dealt(table, seeds), bots, seating, seeds)
-    dealer.play_out()
-    assert (dealer.stumbles, len(dealer.games.waiting()[0])) == ([], 0)
+    rollout = Rollout(Games.dealt(table, seeds), bots, seating, seeds)
+    rollout.play_out()
+    assert (rollout.failed_moves, len(rollout.games.waiting()[0])) == ([], 0)
 
 
 @every_size

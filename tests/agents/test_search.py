@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from commonground.agents import Lineup, load_bot, play_games
-from commonground.agents.dealer import Dealer
+from commonground.agents.rollout import Rollout
 from commonground.agents.search import SearchBot
 from commonground.envs import InputError, tragedy_v0
-from commonground.envs.core.games import Games
+from commonground.envs.core.states import Games
 from commonground.envs.registry import all_games, find_game
 from commonground.evaluation.scores import paired_gain, seat_scores
 from commonground.evaluation.statistics import mean
@@ -32,7 +32,7 @@ def test_search_chooses_the_same_whatever_the_true_secrets_are():
     assert (twin.roles != true.roles).any()
     searcher, chosen = SearchBot("search", untrained(), 8), []
     for games in (true, twin):
-        Dealer(games, [searcher], np.zeros((12, 6), int), seeds).step(
+        Rollout(games, [searcher], np.zeros((12, 6), int), seeds).step(
             lambda _, __, actions: chosen.append(actions)
         )
     assert (chosen[0] == chosen[1]).all()

@@ -7,7 +7,7 @@ import pytest
 
 from commonground.envs.core.aec import GameEnv
 from commonground.envs.core.chance import game_seeds
-from commonground.envs.core.games import Games
+from commonground.envs.core.states import Games
 from commonground.envs.registry import all_games
 from tests.envs.common_ground.scene import PINNED
 
@@ -38,7 +38,7 @@ def _one_option_changed(game):
     usual = game.options()
     return [
         {name: value}
-        for name, values in game.coaching.option_mix.items()
+        for name, values in game.hints.option_mix.items()
         for value in values
         if name != "players" and value != getattr(usual, name) and not isinstance(value, float)
     ]

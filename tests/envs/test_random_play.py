@@ -5,8 +5,8 @@ import pytest
 
 from commonground.envs.common_ground import constants as c
 from commonground.envs.core.chance import game_seeds
-from commonground.envs.core.games import Games
 from commonground.envs.core.records import NOBODY, taken
+from commonground.envs.core.states import Games
 from commonground.envs.registry import find_game
 from tests.envs.invariants import INVARIANTS
 from tests.envs.tables import every_game, every_size, every_table, random_actions, random_play, table_of

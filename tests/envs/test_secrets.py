@@ -9,7 +9,7 @@ import pytest
 
 from commonground.envs.common_ground import constants as c
 from commonground.envs.core.aec import GameEnv
-from commonground.envs.core.games import Games
+from commonground.envs.core.states import Games
 from commonground.envs.registry import find_game
 from tests.envs.common_ground.scene import look_afresh
 from tests.envs.tables import is_over, random_actions, seen_by, table_of, usual_tables

@@ -11,11 +11,11 @@ import sys
 import numpy as np
 
 from commonground.agents.bot import Turns
-from commonground.agents.dealer import Dealer
 from commonground.agents.loading import load_bot
+from commonground.agents.rollout import Rollout
 from commonground.envs.core.errors import InputError
-from commonground.envs.core.games import Games
 from commonground.envs.core.records import MAX_SEATS, NOBODY
+from commonground.envs.core.states import Games
 from commonground.envs.registry import find_game
 from tests.agents.serving.positions import sparse
 
@@ -93,10 +93,10 @@ def play_on(position, bots, seed):
     if not turns.masks.any():
         return
     games = Games.imagined(table, position.public, position.private, seats, np.array([NOBODY]), seeds)
-    dealer = Dealer(games, bots, np.arange(MAX_SEATS)[None] % len(bots), seeds)
+    rollout = Rollout(games, bots, np.arange(MAX_SEATS)[None] % len(bots), seeds)
     for _ in range(_MOVES_ON):
-        dealer.step()
-    dealer.raise_any_stumble()
+        rollout.step()
+    rollout.raise_any_failure()
 
 
 def fuzz(name, views, count, seed=0):

@@ -1,10 +1,8 @@
 // Talks to the server and puts the page together. The game's key lives in the address, so a reload resumes it.
-import * as commonGround from "./common-ground.js";
 import { lobby } from "./lobby.js";
 import { joined, log, make, panel, percent } from "./parts.js";
-import * as tragedy from "./tragedy.js";
 
-const GAMES = { "common-ground": commonGround, tragedy };
+const GAMES = {}; // By name: its entry in the lobby, with the module that draws it.
 const HINTS_SHOWN = 3;
 const DOUBLE_CLICK_MS = 300;
 const [main, title, subtitle, leave, error] = ["main", "title", "subtitle", "leave", "error"].map((id) =>
@@ -45,6 +43,13 @@ async function showingProblems(work) {
   }
 }
 
+async function loadGames() {
+  if (Object.keys(GAMES).length) return;
+  const entries = await call("lobby");
+  const modules = await Promise.all(entries.map(({ game }) => import(`./table-of-${game}.js`)));
+  entries.forEach((entry, index) => (GAMES[entry.game] = { ...entry, ...modules[index] }));
+}
+
 async function showLobby() {
   history.replaceState(null, "", location.pathname);
   [title.textContent, subtitle.textContent, leave.hidden, main.className] = ["commonground", "", true, "lobby"];
@@ -56,7 +61,7 @@ async function showLobby() {
       showTable(await call("tables", wanted));
       history.pushState(null, "", `#${table.id}`);
     });
-  main.replaceChildren(...(await call("lobby")).map((entry) => lobby(entry, GAMES[entry.game].about, start)));
+  main.replaceChildren(...Object.values(GAMES).map((entry) => lobby(entry, entry.about, start)));
 }
 
 function showTable(next) {
@@ -65,7 +70,8 @@ function showTable(next) {
   const game = GAMES[view.game];
   const drawn = game.draw(table);
   title.textContent = game.title;
-  subtitle.textContent = `Round ${view.round} of ${view.rounds ?? ruleset.setup.rounds} · against ${table.bot}`;
+  const rounds = view.rounds ?? ruleset.setup?.rounds;
+  subtitle.textContent = `${view.round && rounds ? `Round ${view.round} of ${rounds} · against` : "Against"} ${table.bot}`;
   [leave.hidden, main.className] = [false, `table ${view.game}`];
   main.replaceChildren(
     make("div.column.status", drawn.status),
@@ -114,6 +120,7 @@ main.addEventListener("click", ({ target, detail }) => {
 function route() {
   underWay = underWay.then(() =>
     showingProblems(async () => {
+      await loadGames();
       const key = location.hash.slice(1);
       return key ? showTable(await call(`tables/${encodeURIComponent(key)}`)) : showLobby();
     }),

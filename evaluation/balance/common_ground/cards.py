@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from commonground.envs.common_ground import constants as c
-from commonground.envs.common_ground.cards import WeatherCard
+from commonground.envs.common_ground.rules.cards import WeatherCard
 from commonground.evaluation.balance.common_ground.finished import Finished
 from commonground.evaluation.balance.findings import Check, Flag, Part
 from commonground.evaluation.balance.listing import Piece, estimates_of, listing

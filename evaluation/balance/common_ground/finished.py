@@ -7,8 +7,8 @@ from commonground.agents.match import Played
 from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
 from commonground.envs.core.game import Table
-from commonground.envs.core.games import Games
 from commonground.envs.core.records import NOBODY, Array
+from commonground.envs.core.states import Games
 from commonground.evaluation.balance.standings import Standings
 from commonground.evaluation.balance.tallies import counts_by
 from commonground.evaluation.outcomes.common_ground import moves

@@ -5,7 +5,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 
 from commonground.agents.network import Network
 from commonground.envs.common_ground import actions as a
-from commonground.envs.common_ground.observation import LAYOUT
+from commonground.envs.common_ground.view.observation import LAYOUT
 from commonground.training.cover import evidence
 from commonground.training.ppo import SelfPlayPPO
 

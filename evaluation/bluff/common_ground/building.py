@@ -6,7 +6,7 @@ import numpy as np
 from stable_baselines3.common.callbacks import BaseCallback
 
 from commonground.agents.bot import Bot, Turns
-from commonground.agents.common_ground.disguise import Disguised, game_luck
+from commonground.agents.games.common_ground.disguise import Disguised, game_luck
 from commonground.agents.loading import load_bot
 from commonground.agents.network import Network
 from commonground.agents.neural import NeuralBot

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from commonground.agents.common_ground.disguise import Disguised
+from commonground.agents.games.common_ground.disguise import Disguised
 from commonground.agents.lineup import Lineup
 from commonground.agents.loading import BotSource, load_bot
 from commonground.agents.match import Played, measure_games

@@ -5,15 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from commonground.agents.bot import Bot, Turns
-from commonground.agents.dealer import Dealer
 from commonground.agents.loading import BotSource
 from commonground.agents.match import Measured, Played, play_games
+from commonground.agents.rollout import Rollout
 from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
 from commonground.envs.core.chance import scrambled
 from commonground.envs.core.game import Table
-from commonground.envs.core.games import Games
 from commonground.envs.core.records import MAX_SEATS, Array, taken
+from commonground.envs.core.states import Games
 from commonground.evaluation.bluff.common_ground.history import History, words_and_deeds
 from commonground.evaluation.bluff.common_ground.pairing import barons_of, seated
 from commonground.evaluation.bluff.trial import Columns, Outcome, by_deal
@@ -108,12 +108,12 @@ def _replay(table: Table, moments: Moments, listeners: Bot, words: Array, deeds:
     games = Games(table, taken(moments.states, rows))
     phases = (c.PLEDGE, c.VOTE) if games.states["public"]["phase"][0] == c.PLEDGE else (c.SUSPECT, c.ACCUSE)
     seating = (np.arange(MAX_SEATS) == games.to_act[:, None]).astype(np.int64)
-    dealer = Dealer(games, [listeners, _Doer(listeners, deeds)], seating, moments.luck)
+    rollout = Rollout(games, [listeners, _Doer(listeners, deeds)], seating, moments.luck)
     games.play(rows, words)
     while len(rows):
-        dealer.stop(rows[~np.isin(games.states["public"]["phase"][rows], phases)])
-        rows = dealer.step()
-    failed = [stumble.game for stumble in dealer.stumbles]
+        rollout.stop(rows[~np.isin(games.states["public"]["phase"][rows], phases)])
+        rows = rollout.step()
+    failed = [failed.game for failed in rollout.failed_moves]
     return games.states["public"]["seats"][:, : table.players], ~np.isin(np.arange(len(words)), failed)
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from commonground.agents import Lineup, load_bot, play_games
+from commonground.agents.games.tragedy.counting import BY_RECORD, bust_chance
 from commonground.agents.loading import champion_file
-from commonground.agents.tragedy.counting import BY_RECORD, bust_chance
 from commonground.envs.tragedy import constants as c
 from commonground.evaluation.exact.solo import solo_optimum
 from commonground.evaluation.scores import seat_scores

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from commonground.agents import Lineup, load_bot, play_games
-from commonground.agents.tragedy.solver import solve
+from commonground.agents.games.tragedy.solver import solve
 from commonground.envs import InputError
-from commonground.envs.core.games import Games
 from commonground.envs.core.records import NOBODY, taken
+from commonground.envs.core.states import Games
 from commonground.envs.tragedy import constants as c
 from commonground.evaluation.statistics import mean
 from tests.envs.tragedy.rigging import GAME, Rigged

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from commonground.envs.common_ground import board
 from commonground.envs.common_ground import constants as c
+from commonground.envs.common_ground.rules import board
 from commonground.envs.common_ground.ruleset import CommonGroundRuleset
 from commonground.envs.core.aec import GameEnv
 from commonground.envs.core.chance import below

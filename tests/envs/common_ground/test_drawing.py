@@ -5,8 +5,8 @@ import pytest
 
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.description import GAME
-from commonground.envs.common_ground.picture import SIZE, draw_picture
-from commonground.envs.common_ground.text import WIDTH, draw_text
+from commonground.envs.common_ground.render.picture import SIZE, draw_picture
+from commonground.envs.common_ground.render.text import WIDTH, draw_text
 from tests.envs.common_ground.scene import PINNED
 from tests.envs.tables import finished, is_over, random_move, started, table_of
 

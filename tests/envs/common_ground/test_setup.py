@@ -9,7 +9,7 @@ from scipy.stats import chisquare
 
 from commonground.envs import InputError, common_ground_v0
 from commonground.envs.common_ground import constants as c
-from commonground.envs.core.games import Games
+from commonground.envs.core.states import Games
 from tests.envs.common_ground.scene import PINNED, QUIET, UNOWNED, Scene
 
 DEALS = 240

@@ -1,7 +1,7 @@
 import pytest
 
 from commonground.envs import InputError
-from commonground.envs.common_ground.view_reading import read_view
+from commonground.envs.common_ground.view.reading import read_view
 from tests.agents.serving.positions import ruleset_of, sample_views
 from tests.envs.view_fuzzing import fuzz
 

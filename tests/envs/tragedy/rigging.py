@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from commonground.envs.core.games import Games
+from commonground.envs.core.states import Games
 from commonground.envs.registry import find_game
 from commonground.envs.tragedy import constants as c
 

@@ -8,7 +8,7 @@ from scipy.stats import chisquare
 
 from commonground.agents import Lineup, play_games
 from commonground.envs import InputError, tragedy_v0
-from commonground.envs.core.games import Games
+from commonground.envs.core.states import Games
 from commonground.envs.tragedy import constants as c
 from tests.envs.tragedy.rigging import GAME, Rigged
 

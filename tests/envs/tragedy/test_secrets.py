@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from commonground.envs import tragedy_v0
-from commonground.envs.core.games import Games
+from commonground.envs.core.states import Games
 from commonground.envs.tragedy import constants as c
 from tests.envs.tragedy.rigging import GAME, Rigged
 

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from commonground.agents import load_bot
-from commonground.agents.dealer import Dealer
+from commonground.agents.rollout import Rollout
 from commonground.envs import InputError, tragedy_v0
-from commonground.envs.core.games import Games
+from commonground.envs.core.states import Games
 from commonground.envs.tragedy.view_reading import ViewModel
 from tests.envs.tragedy.rigging import GAME, Rigged
 
@@ -160,7 +160,7 @@ def test_whatever_view_is_accepted_can_be_played_to_a_sound_end():
             accepted += 1
             seeds = np.zeros(1, np.uint64)
             games = Games.imagined(table, public, private, np.array([seat]), np.array([-1]), seeds)
-            Dealer(games, [bot], np.zeros((1, 6), np.int64), seeds).play_out()
+            Rollout(games, [bot], np.zeros((1, 6), np.int64), seeds).play_out()
             seats = games.states["public"]["seats"][0, : table.players]
             assert (seats["unseen"] >= 0).all()
             assert (seats["unseen"].sum(axis=1) == 3).all()

@@ -6,12 +6,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from commonground.agents.dealer import Dealer
+from commonground.agents.rollout import Rollout
 from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
 from commonground.envs.core.chance import game_seeds
 from commonground.envs.core.errors import InputError
-from commonground.envs.core.games import Games
+from commonground.envs.core.states import Games
 from commonground.evaluation.bluff import Opponents
 from commonground.evaluation.bluff.common_ground.aids import AccusationReward, SuspicionPenalty
 from commonground.evaluation.bluff.workshop import Workshop
@@ -39,7 +39,7 @@ def changes_by(aid):
     seeds = game_seeds(0, 40)
     games = Games.dealt(COMMON_GROUND.table(unmasking=True), seeds)
     learner = Learner(COMMON_GROUND.trained("champion").network, games.roles >= 0, None)
-    Dealer(games, [learner], np.zeros(games.roles.shape, np.int64), seeds).play_out()
+    Rollout(games, [learner], np.zeros(games.roles.shape, np.int64), seeds).play_out()
     decisions = learner.decisions()
     aid.model = SimpleNamespace(rollout_buffer=SimpleNamespace(advantages=np.zeros(len(decisions))))
     aid.locals = {"batch": SimpleNamespace(decisions=decisions, culprits=games.culprits)}

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import mannwhitneyu
 
 from commonground.agents import load_bot
-from commonground.agents.common_ground.disguise import Disguised
+from commonground.agents.games.common_ground.disguise import Disguised
 from commonground.agents.restricted import RestrictedBot, forbidden_actions
 from commonground.evaluation.bluff.auroc import auroc
 from commonground.evaluation.bluff.common_ground import figures

@@ -1,0 +1,115 @@
+"""One person's game against bots, whether at a terminal or in a browser."""
+
+import secrets
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from commonground.agents.bot import Bot
+from commonground.agents.serving.answers import Answer, answer, beliefs_at
+from commonground.envs.core.aec import GameEnv
+from commonground.envs.core.chance import derived_seed
+from commonground.envs.core.errors import InputError
+from commonground.envs.core.game import Position, Table, View
+from commonground.envs.core.records import NOBODY
+
+_MOST_DEALS = 500
+
+
+class Session:
+    """The person holds `seat`, and `bot` every other. Bots and hints are handed one seat's knowledge only."""
+
+    def __init__(self, env: GameEnv, seat: int, bot: Bot, adviser: Bot | None = None) -> None:
+        self.env = env
+        self.agent = env.possible_agents[checked_seat(env.table, seat)]
+        self.seat = seat
+        self.bot = bot
+        self.adviser = adviser or bot
+        self._luck = derived_seed(env.record()["seed"], "sitting")
+        self._last_of_round: dict[int, list[Position]] = {}
+
+    @classmethod
+    def dealt(
+        cls, table: Table, seat: int, bot: Bot, adviser: Bot | None, seed: int | None, role: str | None = None
+    ) -> "Session":
+        """With `role`, deals again until the seat has it."""
+        if role is not None and role not in table.game.roles:
+            raise InputError(f"role is one of {', '.join(table.game.roles)}, not {role!r:.40}.")
+        checked_seat(table, seat)
+        env = GameEnv(table)
+        env.reset(seed=secrets.randbits(52) if seed is None else seed)  # Too many to guess from the cards.
+        for _ in range(_MOST_DEALS):
+            if role in (None, table.game.roles[env.games.roles[0, seat]]):
+                return cls(env, seat, bot, adviser)
+            env.reset()
+        raise InputError(f"With these options nobody is dealt the role {role}.")
+
+    @property
+    def over(self) -> bool:
+        return bool(self.env.games.to_act[0] == NOBODY)
+
+    def view(self) -> View:
+        return self.env.view(self.agent)
+
+    def observed(self) -> dict[str, int]:
+        """The single numbers of the seat's observation. They follow from its view, and save a page the sums."""
+        observation, slices = self.env.observe(self.agent)["observation"], self.env.table.game.layout.slices
+        return {
+            name: int(observation[at.start]) for name, at in slices.items() if at.size == 1 and "." not in name
+        }
+
+    def history(self) -> list[str]:
+        return self.env.history(self.agent)
+
+    def play(self, move: str) -> None:
+        """The person's move."""
+        if self.over or self.env.agent_selection != self.agent:
+            raise InputError("The game is over." if self.over else "It is not your move.")
+        self._step(move)
+
+    def let_the_bots_play(self) -> None:
+        while not self.over and self.env.agent_selection != self.agent:
+            seat = int(self.env.games.to_act[0])
+            self._step(answer(self.bot, self._position(seat), derived_seed(self._luck, seat)).action)
+
+    def hint(self) -> Answer:
+        """The adviser's odds, from the person's own view."""
+        return answer(self.adviser, self._position(self.seat), seed=0)
+
+    def suspicions(self) -> list[dict[str, Any]]:
+        """Each bot's beliefs at the last decision of each round; none if the bots hold no beliefs."""
+        if not self.over:
+            raise InputError("The bots keep their suspicions to themselves until the game is over.")
+        rounds = []
+        for number, positions in self._last_of_round.items():
+            held = [None if each.seat == self.seat else beliefs_at(self.bot, each) for each in positions]
+            if any(held):
+                rounds.append({"round": number, "beliefs": [each and each.model_dump() for each in held]})
+        return rounds
+
+    def _step(self, move: str) -> None:
+        number = int(self.env.games.states["log"]["round_number"][0])
+        positions = [self._position(seat) for seat in range(self.env.table.players)]
+        self.env.step(move)
+        self._last_of_round[number] = positions
+
+    def _position(self, seat: int) -> Position:
+        return Position(self.env.table, *self.env.games.known(np.zeros(1, np.int64), np.array([seat])), seat)
+
+
+def checked_seat(table: Table, seat: int) -> int:
+    if not 0 <= seat < table.players:
+        raise InputError(f"seat: the seats are 0 to {table.players - 1}, so there is no seat {seat}.")
+    return seat
+
+
+def record_path(folder: Path, table: Table) -> Path:
+    return folder / f"{table.game.name}-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}.json"
+
+
+def likeliest(beliefs: Mapping[str, Any]) -> tuple[int | None, float]:
+    """The most suspected seat, or None for nobody, and its chance."""
+    return max([(None, beliefs["nobody"]), *enumerate(beliefs["seats"])], key=lambda pair: pair[1])

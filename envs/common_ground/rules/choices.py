@@ -1,0 +1,133 @@
+"""Who has a choice, which depends on public facts alone, and what that seat may choose."""
+
+from commonground.envs.common_ground import actions as a
+from commonground.envs.common_ground import constants as c
+from commonground.envs.common_ground.records import Private, Public, Rules, Seat
+from commonground.envs.common_ground.rules.board import is_unmasked
+from commonground.envs.common_ground.rules.reckoning import has_someone_to_accuse, may_accuse, may_pay_off
+from commonground.envs.common_ground.rules.turns import owner_at
+from commonground.envs.core.kernel import kernel
+from commonground.envs.core.records import NOBODY, Array
+from commonground.envs.core.seats import clockwise
+
+
+@kernel
+def first_to_ask(public: Public) -> int:
+    """The seat from which this phase goes round the table."""
+    if public.phase == c.ACTION or public.phase == c.JOIN or public.phase == c.CLAIM:
+        return public.turn
+    if public.phase == c.RECRUIT or public.phase == c.SUPPORT:
+        return public.seizure.owner
+    return public.narrator
+
+
+@kernel
+def has_choice(rules: Rules, public: Public, number: int) -> bool:
+    """False where the whole table can see that the seat has no say or only one answer."""
+    phase, seat = public.phase, public.seats[number]
+    if phase == c.STRIKE:
+        undecided = rules.cards[public.card].deck == c.WEATHER and public.struck == NOBODY
+        return number == public.narrator and undecided
+    if is_unmasked(public, number):
+        return False
+    if phase == c.ACTION:
+        return number == public.turn and public.actions_left > 0
+    if phase == c.JOIN or phase == c.SUPPORT:
+        return number != public.seizure.owner and not seat.attacking and seat.capital >= rules.collective_cost
+    if phase == c.RECRUIT:
+        return number == public.seizure.owner
+    if phase == c.CLAIM:
+        return number != public.seizure.owner and not seat.revealed
+    if phase == c.PLEDGE:
+        return public.setup.talk
+    if phase == c.VOTE:
+        return seat.votes > 0
+    if phase == c.SUSPECT:
+        return public.setup.talk and has_someone_to_accuse(public, number)
+    if phase == c.ACCUSE:
+        return seat.votes > 0 and has_someone_to_accuse(public, number)
+    return phase == c.CONFRONT and number == public.confronted and may_pay_off(rules, public)
+
+
+@kernel
+def legal(rules: Rules, public: Public, private: Private, number: int, mask: Array) -> None:
+    """Mark the legal actions of the seat to act in a blank mask."""
+    phase, seat = public.phase, public.seats[number]
+    mask[a.PASS] = phase != c.STRIKE and phase != c.CONFRONT
+    if phase == c.ACTION:
+        mask[a.FUNDRAISE] = True
+        allow_asset_actions(rules, public, seat, mask)
+        allow_seizures(rules, public, number, mask)
+    elif phase == c.JOIN:
+        mask[a.DO_JOIN] = True
+    elif phase == c.RECRUIT:
+        mask[a.DO_RECRUIT] = True
+    elif phase == c.SUPPORT:
+        mask[a.DO_SUPPORT] = True
+    elif phase == c.CLAIM:
+        mask[a.DO_CLAIM] = private.role == c.BARON
+    elif phase == c.STRIKE:
+        allow_run(mask, a.DO_STRIKE, c.DISTRICT_COUNT)
+    elif phase == c.PLEDGE:
+        allow_run(mask, a.DO_PLEDGE, rules.vote_max_tokens)
+    elif phase == c.VOTE:
+        allow_run(mask, a.DO_VOTE, min(seat.votes, rules.vote_max_tokens))
+    elif phase == c.CONFRONT:
+        mask[a.REVEAL] = mask[a.PAY] = True
+    else:
+        allow_accusations(rules, public, number, mask)
+
+
+@kernel
+def allow_run(mask: Array, first: int, count: int) -> None:
+    for offset in range(count):
+        mask[first + offset] = True
+
+
+@kernel
+def allow_asset_actions(rules: Rules, public: Public, seat: Seat, mask: Array) -> None:
+    bank = public.seats[c.BANK]
+    for asset in range(c.ASSET_SLOTS):
+        place = asset * c.DISTRICT_COUNT
+        if seat.capital >= rules.assets[asset].cost:
+            if public.supply[asset] > 0:
+                allow_run(mask, a.BUILD + place, c.DISTRICT_COUNT)
+            for district in range(c.DISTRICT_COUNT):
+                mask[a.BUY + place + district] = bank.tiles[asset, district] > 0
+        if seat.by_asset[asset] == 0:
+            continue
+        for district in range(c.DISTRICT_COUNT):
+            tiles = seat.tiles[asset, district]
+            if seat.capital >= rules.actions_defend_cost:
+                mask[a.DEFEND + place + district] = tiles > seat.defended[asset, district]
+            if asset < c.DIRTY_SLOTS and seat.capital >= rules.actions_retire_cost:
+                mask[a.RETIRE + place + district] = tiles > 0
+
+
+@kernel
+def allow_seizures(rules: Rules, public: Public, number: int, mask: Array) -> None:
+    if (
+        public.round_number > rules.collective_last_round
+        or public.seats[number].capital < rules.collective_cost
+    ):
+        return
+    for places in range(public.setup.players):
+        owner = public.seats[owner_at(public, number, places)]
+        if owner.dirty == 0:
+            continue
+        first = a.SEIZE + places * a.DIRTY_PLACE_COUNT
+        for asset in range(c.DIRTY_SLOTS):
+            for district in range(c.DISTRICT_COUNT):
+                mask[first + asset * c.DISTRICT_COUNT + district] = owner.tiles[asset, district] > 0
+
+
+@kernel
+def allow_accusations(rules: Rules, public: Public, number: int, mask: Array) -> None:
+    tokens = min(public.seats[number].votes, rules.reckoning_max_tokens)
+    for places in range(1, public.setup.players):
+        if not may_accuse(public, number, clockwise(number, places, public.setup.players)):
+            continue
+        if public.phase == c.SUSPECT:
+            mask[a.DO_SUSPECT + places - 1] = True
+        else:
+            allow_run(mask, a.DO_ACCUSE + (places - 1) * c.MAX_TOKENS, tokens)

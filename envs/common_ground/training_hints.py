@@ -1,0 +1,137 @@
+"""What helps self-play learn Common Ground. None of it changes a reported figure."""
+
+import numpy as np
+
+from commonground.envs.common_ground import actions as a
+from commonground.envs.common_ground import constants as c
+from commonground.envs.common_ground.view.observation import LAYOUT
+from commonground.envs.core.game import LyingLow, TrainingHints
+from commonground.envs.core.records import MAX_SEATS, Array
+
+
+def wins(rules: Array, states: Array) -> Array:
+    """A Citizen wins when the table does, the Baron alone."""
+    outcome = states["public"]["ending"]["outcome"][:, None]
+    won = outcome == np.where(states["private"]["role"] == c.BARON, c.BARON_WON, c.TABLE_WON)
+    return np.asarray(won & _seated(states), np.float64)
+
+
+def summary(rules: Array, states: Array) -> dict[str, float]:
+    outcome = states["public"]["ending"]["outcome"]
+    shares = {f"outcome_{name}": float(np.mean(outcome == index)) for index, name in enumerate(c.OUTCOMES)}
+    return {**shares, "final_ppm": float(states["public"]["ppm"].mean())}
+
+
+def shaping(rules: Array, states: Array) -> Array:
+    """Citizens like a cool Dial, a Legacy lead and their Agenda. The Baron likes heat, and cover."""
+    setup = states["public"]["setup"]
+    heat = np.tanh(_overshoot(rules, states) / 40)[:, None]
+    standing = 0.5 * np.tanh(_legacy_lead(states) / 10) + 0.5 * _agenda_credit(states)
+    citizen = -0.5 * heat + setup["ambition"][:, None] * standing
+    hidden = ~states["public"]["seats"]["revealed"][:, :MAX_SEATS]
+    baron = np.where(setup["unmasking"][:, None], hidden * (0.6 + 0.3 * heat), 0.5 * heat)
+    return np.where(states["private"]["role"] == c.BARON, baron, citizen)
+
+
+def forecasts(rules: Array, states: Array) -> Array:
+    dial = np.repeat(_overshoot(rules, states)[:, None] / 25, MAX_SEATS, axis=1)
+    return np.stack([dial, _legacy_lead(states) / 10], axis=-1).clip(-4, 4)
+
+
+def suspects(observations: Array) -> Array:
+    """Who may be the Baron, as far as the observer knows."""
+    sight = LAYOUT.named(observations)
+    seats = sight["seats"]
+    possible = np.ones((len(sight), MAX_SEATS + 1), np.bool_)
+    possible[:, :-1] = (seats["seated"] > seats["known_citizen"]) & (sight["baron_option"] > 0)[:, None]
+    possible[:, 0] = False
+    known = np.zeros_like(possible)
+    known[:, :-1] = seats["known_baron"]
+    known[:, 0] = sight["is_baron"]
+    return np.where(known.any(axis=1, keepdims=True), known, possible)
+
+
+def needs_cover(observations: Array) -> Array:
+    """A secret Baron under `unmasking`, until the last Reckoning. Unaided, it never learns to hide."""
+    sight = LAYOUT.named(observations)
+    secret = sight["is_baron"] > sight["open_roles"]
+    rows: Array = secret & (sight["unmasking"] > 0) & (sight["rounds_left"].argmax(axis=1) >= 3)
+    return rows
+
+
+def disguise(observations: Array, masks: Array) -> None:
+    """As a Citizen who holds Commons, the Agenda that ordinary play meets without any effort."""
+    sight = LAYOUT.named(observations)
+    sight["is_baron"] = 0
+    sight["agenda"][:, c.COMMONS] = 1
+    sight["agenda_gap"] = np.maximum(2 - sight["seats"]["shares"][:, 0], 0)
+    sight["agenda_met"] = sight["agenda_gap"] == 0
+    masks[:, a.DO_CLAIM] = False
+
+
+def elapsed(observations: Array) -> Array:
+    share: Array = 0.9 - LAYOUT.named(observations)["rounds_left"].argmax(axis=1) / 10
+    return share
+
+
+def handicap(setups: Array, amounts: Array) -> None:
+    setups["difficulty"] += amounts
+
+
+def _seated(states: Array) -> Array:
+    seated: Array = np.arange(MAX_SEATS) < states["public"]["setup"]["players"][:, None]
+    return seated
+
+
+def _overshoot(rules: Array, states: Array) -> Array:
+    """ppm past the table's limit. An early Collapse counts as worse for each round that it cut off."""
+    public = states["public"]
+    rounds_cut = rules["setup_rounds"] - public["round_number"]
+    overshoot: Array = public["ppm"] - rules["dial_danger"] + 0.5 + 15 * rounds_cut
+    return overshoot
+
+
+def _agenda_credit(states: Array) -> Array:
+    """Bulwark takes two moves that pay nothing alone, so the first earns half."""
+    public = states["public"]
+    defends = public["seats"]["defended_by_district"][:, :MAX_SEATS].any(axis=2)
+    return np.maximum(
+        public["ending"]["completed"], 0.5 * (defends & (states["private"]["agenda"] == c.BULWARK))
+    )
+
+
+def _legacy_lead(states: Array) -> Array:
+    scores = np.where(_seated(states), states["public"]["ending"]["scores"], -999)
+    second, best = np.sort(scores, axis=1)[:, -2:].T
+    lead: Array = scores - np.where(scores == best[:, None], second[:, None], best[:, None])
+    return lead
+
+
+_ACQUIRES_DIRTY = np.isin(a.VERB_OF, (a.BUILD, a.BUY)) & (a.ASSET_OF < c.DIRTY_SLOTS)
+
+HINTS = TrainingHints(
+    option_mix={
+        "players": {2: 1, 3: 1.5, 4: 2.5, 5: 4, 6: 2},
+        "baron": {True: 4, False: 1},
+        "difficulty": {"easy": 1, "standard": 3, "hard": 1},
+        "talk": {False: 3, True: 1},
+        "open_roles": {False: 6, True: 1},
+        "unmasking": {False: 3, True: 2},
+        "ambition": {0.0: 1, 0.25: 0.5, 0.5: 8, 0.75: 0.5, 1.0: 1},
+    },
+    wins=wins,
+    summary=summary,
+    shaping=shaping,
+    forecasts=forecasts,
+    forecast_count=2,
+    suspects=suspects,
+    needs_cover=needs_cover,
+    disguise=disguise,
+    handicap=handicap,
+    role_slice="is_baron",
+    lying_low=LyingLow(_ACQUIRES_DIRTY | (a.VERB_OF == a.DO_CLAIM), elapsed, "spare"),
+    config={
+        "aids": {"cover": 0.05},
+        "league": {"styles": {"citizen": ["cooperator", "free_rider"], "baron": ["idle", "sleeper", "overt"]}},
+    },
+)

@@ -1,0 +1,126 @@
+"""Keeps a run's folder: config, checkpoints, bot files, the learning curve and scores against fixed bots."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import configure
+
+from commonground.agents.botfile import SUFFIX, BotInfo, save_bot
+from commonground.agents.lineup import Lineup
+from commonground.agents.match import play_games
+from commonground.agents.neural import NeuralBot
+from commonground.envs.core.chance import derived_seed
+from commonground.envs.core.files import write_atomically
+from commonground.envs.registry import all_games
+from commonground.training.checkpointing import CHECKPOINT_FILE, Checkpoint, write_checkpoint
+from commonground.training.ppo import SelfPlayPPO
+
+CONFIG_FILE = "config.toml"
+TENSORBOARD_FOLDER = "tensorboard"
+_MOST_CURVE_POINTS = 2000
+
+
+def run_files(folder: Path) -> list[Path]:
+    """What a run has written here. A config alone does not count, as it may be the user's own."""
+    bots = {f"{role}{SUFFIX}" for game in all_games() for role in game.roles}
+    return [path for name in (CHECKPOINT_FILE, *sorted(bots)) if (path := folder / name).exists()]
+
+
+def _clear_run(folder: Path) -> None:
+    for path in run_files(folder):
+        path.unlink()
+    shutil.rmtree(folder / TENSORBOARD_FOLDER, ignore_errors=True)
+
+
+def current_bot(model: SelfPlayPPO, name: str) -> NeuralBot:
+    config, table = model.arena.config, model.arena.table
+    info = BotInfo(
+        version=2 if len(model.policy.towers) > 1 else 1,
+        game=config.game,
+        environment=table.game.env_name,
+        layout=table.game.layout.fingerprint,
+        ruleset_hash=table.ruleset.fingerprint,
+        roles=config.learned_roles(),
+        decisions=model.num_timesteps,
+        config=config.model_dump(mode="json"),
+    )
+    return NeuralBot(name, model.policy.to_network(), info, config.seed)
+
+
+class RunFolder(BaseCallback):
+    """Saves only between an update and the next batch, where the run can be taken up exactly.
+
+    It leaves the folder alone until a first batch has been played, so a run that cannot start loses nothing.
+    """
+
+    model: SelfPlayPPO
+
+    def __init__(
+        self, folder: Path | None, resumed: Checkpoint | None, progress: Callable[[int, int], None] | None
+    ) -> None:
+        super().__init__()
+        self.folder = folder
+        self.resumed = resumed is not None
+        self.curve = resumed.info.curve if resumed else []
+        self.progress = progress
+        self._saved_at: int | None = None
+
+    def _on_rollout_start(self) -> None:
+        every = self.model.arena.config.checkpoint_every
+        due = self._saved_at is None or self.model.num_timesteps // every > self._saved_at // every
+        if self.n_calls and due:
+            self._save()
+
+    def _on_step(self) -> bool:
+        config, decisions = self.model.arena.config, self.model.num_timesteps
+        if self.n_calls == 1 and self.folder is not None:
+            write_atomically(self.folder / CONFIG_FILE, config.to_toml())
+            if not self.resumed:
+                _clear_run(self.folder)
+            self.model.set_logger(configure(str(self.folder / TENSORBOARD_FOLDER), ["tensorboard"]))
+        if not self.curve or decisions - self.curve[-1]["decisions"] >= config.decisions / _MOST_CURVE_POINTS:
+            self.curve.append({"decisions": decisions, **self.model.figures})
+        if self.progress is not None:
+            self.progress(min(decisions, config.decisions), config.decisions)
+        return True
+
+    def _on_training_end(self) -> None:
+        self._save()
+        self.logger.dump(self.model.num_timesteps)
+
+    def _save(self) -> None:
+        self._saved_at = self.model.num_timesteps
+        if self.folder is not None:
+            write_checkpoint(self.folder / CHECKPOINT_FILE, self.model, self.curve)
+            self.save_bots()
+            if self.model.arena.config.evaluation_games:
+                self._evaluate(current_bot(self.model, "learner"))
+
+    def save_bots(self) -> None:
+        bot = current_bot(self.model, "learner")
+        assert bot.info is not None
+        assert self.folder is not None
+        for role in bot.info.roles:
+            save_bot(self.folder / f"{role}{SUFFIX}", bot.network, bot.info)
+
+    def _evaluate(self, bot: NeuralBot) -> None:
+        """The same deals each time, with no aids, against the frozen bots or the first styles."""
+        arena = self.model.arena
+        config, game = arena.config, arena.table.game
+        fixed = {role: styles[0] for role, styles in arena.league.styles.items()} | arena.league.frozen
+        for role in config.learned_roles():
+            one_seat = len(game.roles) == 1 or config.lone_role is not None
+            lineup = Lineup(
+                game, "random", **{**fixed, role: [bot, fixed.get(role, "random")] if one_seat else bot}
+            )
+            played = play_games(
+                arena.table, lineup, config.evaluation_games, derived_seed(config.seed, "evaluation")
+            )
+            seats = played.seating == lineup.index(role)
+            if seats.any():
+                self.logger.record(f"against_fixed_bots/wins_{role}", float(played.games.wins[seats].mean()))
+                self.logger.record(
+                    f"against_fixed_bots/reward_{role}", float(played.games.rewards[seats].mean())
+                )
