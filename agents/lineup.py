@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,11 @@ class Lineup:
 
     A list shares out a role's seats in order, from a random one of them, and its last bot takes the
     rest: `citizen=[mine, "champion"]` seats `mine` once among champions.
+
+    Args:
+        game: Its name.
+        bots: The bot of every role that is not named.
+        **by_role: A bot, or a list of them, for a role.
     """
 
     def __init__(
@@ -52,6 +58,16 @@ class Lineup:
     def index(self, role: str, place: int = 0) -> int:
         """What `Played.seating` holds where that bot of the role's list sat."""
         return self._first_of_role[self.game.roles.index(role)] + place
+
+    def by_role(self, things: Sequence[Any]) -> dict[str, list[Any]]:
+        """Something for each of `sources`, such as what `load` gives, split by role."""
+        ends = pairwise([*self._first_of_role, len(things)])
+        return {role: list(things[first:end]) for role, (first, end) in zip(self.game.roles, ends, strict=True)}
+
+    def with_guest(self, role: str, bot: BotSource) -> "Lineup":
+        """The same, with `bot` in one seat of the role."""
+        own: dict[str, Any] = self.by_role(self.sources)
+        return Lineup(self.game, **{**own, role: [bot, *own[role]]})
 
     def load(self, seed: int | None = None) -> list[Bot]:
         """A bot for each source; a source that is named twice is loaded once."""

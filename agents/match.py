@@ -1,10 +1,10 @@
 """The match runner: many games between bots. Game k of a seed is the same deal whoever plays it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,9 @@ from commonground.agents.lineup import Lineup
 from commonground.agents.rollout import Rollout, Watcher
 from commonground.envs.core.chance import derived_seed, game_seeds
 from commonground.envs.core.errors import InputError
+from commonground.envs.core.events import Event
 from commonground.envs.core.game import Table
-from commonground.envs.core.records import Array, taken
+from commonground.envs.core.records import MAX_SEATS, Array, blank, taken
 from commonground.envs.core.replays import write_record
 from commonground.envs.core.states import Games
 
@@ -35,33 +36,86 @@ class Failure:
     record: dict[str, Any] | None
 
 
+class Moves(NamedTuple):
+    """Every move of a match, in the order of play."""
+
+    rows: Array  # Of its game.
+    seats: Array
+    actions: Array
+
+
+class Watched(NamedTuple):
+    watcher: Any  # After it has seen every move.
+    rows: Array  # Those of its games that were finished.
+
+
 @dataclass
 class Played:
-    """The finished games of a match, a row each, and those that a bot failed in."""
+    """The finished games of a match, a row each, and those that a bot failed in.
+
+    Args:
+        games: Their final states, with `wins`, `rewards` and `roles` by [game, seat].
+        numbers: Each game's place in the series, by which matches on one seed are paired.
+        seeds: What each game was dealt from.
+        seating: [game, seat]: which of the lineup's bots sat there.
+        failures: The games that a bot could not finish.
+        events: If asked for: every event, secret ones too, game by game and in order.
+        event_rows: The row of each event's game.
+        moves: With the events: the `rows`, `seats` and `actions` of every move.
+        watched: A `Match`'s watcher, and which of its rows were finished.
+    """
 
     games: Games
-    numbers: Array  # Each game's place in the series, by which matches on one seed are paired.
+    numbers: Array
     seeds: Array
-    seating: Array  # [game, seat]: which of the lineup's bots sat there.
+    seating: Array
     failures: list[Failure]
-    # If asked for: every event, secret ones too, game by game and in order, and the row of each.
     events: Array | None = None
     event_rows: Array | None = None
+    moves: Moves = field(default_factory=lambda: Moves(*np.zeros((3, 0), np.int64)))
+    watched: Any = None
 
     def results(self) -> list[dict[str, Any]]:
         """What `env.result()` gives, for each game."""
         return [self.games.result(row) for row in range(len(self.games))]
 
 
+@dataclass(frozen=True)
+class Match:
+    """Games to play in flat memory, of which only what `measure` takes from each chunk is kept.
+
+    Its arrays have a row for each finished game, and are joined. Anything else is a sum, and is added up.
+    """
+
+    table: Table
+    lineup: Lineup
+    games: int
+    seed: int
+    measure: Callable[[Played], Mapping[str, Any]]
+    events: bool = False
+    first: int = 0  # The number of its first game in the seed's series.
+    watcher: Callable[[int], Watcher | None] | None = None  # Makes one for a chunk of that many games.
+    optional: bool = False  # A bot that cannot play this table is then no error.
+
+
 @dataclass
 class Measured:
-    """Columns with a row for each finished game; "number" is always one of them."""
+    """What was kept of a match. "number" is always among the columns."""
 
-    columns: dict[str, Array]
+    columns: dict[str, Any]
     failures: list[Failure]
+    refusal: str = ""  # Why an optional match was not played.
 
-    def __getitem__(self, name: str) -> Array:
+    def __getitem__(self, name: str) -> Any:
         return self.columns[name]
+
+    def by_deal(self, games: int) -> "Measured":
+        """With a row of NaN for each game that a bot failed in, so that matches on one seed stay paired."""
+        columns = {}
+        for name, column in self.columns.items():
+            columns[name] = np.full((games, *column.shape[1:]), np.nan, np.float32)
+            columns[name][self["number"]] = column
+        return Measured(columns, self.failures)
 
 
 def play_games(
@@ -74,16 +128,26 @@ def play_games(
     events: bool = False,
     watch: Watcher | None = None,
 ) -> Played:
-    """Play games `first` to `first + games` of the seed's series, all in memory at once."""
+    """Play a series of games, all in memory at once.
+
+    Args:
+        table: The game with its options and ruleset.
+        lineup: Who sits where.
+        games: How many.
+        seed: Game k of a seed is the same deal whoever plays it.
+        first: The number of the first game.
+        events: Whether to keep the events and moves too.
+        watch: Called with the games, the decisions and the actions, just before those are played.
+    """
     check_game_count(games)
     seeds = game_seeds(seed, games, first)
     batch = Games.dealt(table, seeds)
     seating = lineup.seating(batch.roles, seeds)
     rollout = Rollout(batch, lineup.load(derived_seed(seed, "bots", first)), seating, seeds)
-    moves: list[tuple[Array, Array]] = []
+    moves = [np.zeros((3, 0), np.int32)]
 
     def keep_moves(batch: Games, turns: Turns, actions: Array) -> None:
-        moves.append((turns.games.astype(np.int32), actions.astype(np.int16)))
+        moves.append(np.array([turns.games, turns.seats, actions], np.int32))
         if watch is not None:
             watch(batch, turns, actions)
 
@@ -93,11 +157,11 @@ def play_games(
             logs.append(batch.events(moved))
         moved = rollout.step(keep_moves)
 
-    failures = []
+    failures, every_move = [], np.concatenate(moves, axis=1)
     for count, (game, bot, reason, view) in enumerate(rollout.failed_moves):
         failure = Failure(first + game, int(seeds[game]), bot, reason, None, None)
         if count < _FAILURES_WITH_DETAIL:
-            made = [move for rows, actions in moves for move in actions[rows == game].tolist()]
+            made = every_move[2, every_move[0] == game].tolist()
             failure = replace(failure, view=view, record=write_record(table, failure.seed, made, None))
         failures.append(failure)
     kept = np.setdiff1d(np.arange(games), [failed.game for failed in rollout.failed_moves])
@@ -108,7 +172,40 @@ def play_games(
         order = order[np.isin(owners[order], kept)]
         played.events = taken(np.concatenate([log for log, _ in logs], dtype=logs[0][0].dtype), order)
         played.event_rows = np.searchsorted(kept, owners[order])
+        rows, seats, actions = every_move[:, np.isin(every_move[0], kept)]
+        played.moves = Moves(np.searchsorted(kept, rows), seats, actions)
     return played
+
+
+def play_matches(
+    matches: Sequence[Match], executor: Executor | None = None, progress: Callable[[int], None] | None = None
+) -> Iterator[Measured]:
+    """Each match's results in turn. With an executor, matches must pickle. `progress` is told chunks' sizes."""
+    for match in matches:
+        check_game_count(match.games)
+    chunks = [
+        [
+            replace(match, first=match.first + start, games=min(CHUNK, match.games - start))
+            for start in range(0, match.games, CHUNK)
+        ]
+        for match in matches
+    ]
+    results = (executor.map if executor else map)(_play_chunk, [chunk for own in chunks for chunk in own])
+    for own in chunks:
+        parts: list[Measured] = []
+        for chunk, part in zip(own, islice(results, len(own)), strict=True):
+            if parts:  # Sums are added at once and in order, so they depend on neither memory nor workers.
+                for name in [name for name in part.columns if not isinstance(part[name], np.ndarray)]:
+                    parts[0].columns[name] += part.columns.pop(name)
+            parts.append(part)
+            if progress is not None:
+                progress(chunk.games)
+        columns = {
+            name: np.concatenate([part[name] for part in parts]) if isinstance(column, np.ndarray) else column
+            for name, column in parts[0].columns.items()
+        }
+        failures = [failure for part in parts for failure in part.failures]
+        yield Measured(columns, failures, max(part.refusal for part in parts))
 
 
 def measure_games(
@@ -116,42 +213,37 @@ def measure_games(
     lineup: Lineup,
     games: int,
     seed: int,
-    measure: Callable[[Played], Mapping[str, Array]],
+    measure: Callable[[Played], Mapping[str, Any]],
     *,
     events: bool = False,
     executor: Executor | None = None,
     progress: Callable[[int], None] | None = None,
 ) -> Measured:
-    """Play any number of games in flat memory, keeping only the columns that `measure` takes from each chunk.
-
-    With an executor, the lineup and `measure` must pickle. `progress` is told each chunk's size.
-    """
-    check_game_count(games)
-    job = partial(_measure_chunk, table, lineup, games, seed, measure, events)
-    firsts = range(0, games, CHUNK)
-    results: Iterator[Measured] = map(job, firsts) if executor is None else executor.map(job, firsts)
-    chunks = []
-    for chunk in results:
-        chunks.append(chunk)
-        if progress is not None:
-            progress(len(chunk["number"]) + len(chunk.failures))
-    columns = {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0].columns}
-    return Measured(columns, [failure for chunk in chunks for failure in chunk.failures])
+    """One `Match`."""
+    return next(play_matches([Match(table, lineup, games, seed, measure, events)], executor, progress))
 
 
-def _measure_chunk(
-    table: Table,
-    lineup: Lineup,
-    games: int,
-    seed: int,
-    measure: Callable[[Played], Mapping[str, Array]],
-    events: bool,
-    first: int,
-) -> Measured:
-    played = play_games(table, lineup, min(CHUNK, games - first), seed, first=first, events=events)
+def _play_chunk(match: Match) -> Measured:
+    table, first, refusal = match.table, match.first, ""
+    watch = match.watcher(match.games) if match.watcher else None
+    try:
+        played = play_games(
+            table, match.lineup, match.games, match.seed, first=first, events=match.events, watch=watch
+        )
+    except InputError as error:
+        if not match.optional:
+            raise
+        none, seating, refusal = np.zeros(0, np.int64), np.zeros((0, MAX_SEATS), np.int64), str(error)
+        played = Played(
+            Games.dealt(table, none), none, none.view(np.uint64), seating, [], blank(Event, 0), none
+        )
+    played.watched = Watched(watch, played.numbers - first)
     # Copied, because a column that is a view would keep the chunk's states alive.
-    columns = {name: np.array(column) for name, column in measure(played).items()}
-    return Measured({"number": played.numbers, **columns}, played.failures)
+    columns = {
+        name: np.array(column) if isinstance(column, np.ndarray | list) else column
+        for name, column in match.measure(played).items()
+    }
+    return Measured({"number": played.numbers, **columns}, played.failures, refusal)
 
 
 def check_game_count(games: int) -> None:

@@ -13,12 +13,12 @@ import time
 from importlib import import_module
 from pathlib import Path
 
+from bluff_recipe.builder import SetBuilder
 from commonground.envs.core.errors import InputError
 from commonground.envs.registry import all_games, find_game
 from commonground.evaluation.bluff import score_bluffing
-from commonground.evaluation.bluff.common_ground.frontier import standing
 from commonground.evaluation.bluff.opponents import REFERENCE_FILE
-from commonground.evaluation.bluff.workshop import Workshop
+from commonground.evaluation.games.common_ground.bluff.frontier import standing
 from commonground.evaluation.report import write_json
 
 
@@ -37,8 +37,8 @@ def main() -> None:
     parser.add_argument("--reports", type=Path, help="a folder for the leaderboards' reports")
     given = parser.parse_args()
     for game in [find_game(given.game)] if given.game else all_games():
-        workshop = Workshop(game, given.folder, given.champion, given.effort, given.seed, tell)
-        import_module(f"commonground.evaluation.bluff.{game.package}.building").build(workshop)
+        builder = SetBuilder(game, given.folder, given.champion, given.effort, given.seed, tell)
+        import_module(f"bluff_recipe.{game.package}").build(builder)
         if given.games == 0:
             continue
         tell(f"Playing the leaderboard of {game.name}")
@@ -50,7 +50,7 @@ def main() -> None:
                 "seed": board["seed"],
                 "rows": list(map(standing, board["rows"])),
             }
-            write_json(workshop.folder / REFERENCE_FILE, reference)
+            write_json(builder.folder / REFERENCE_FILE, reference)
         tell("\n".join(["Done.", *board["verdict"]]))
 
 

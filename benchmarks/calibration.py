@@ -18,8 +18,9 @@ from commonground.envs.common_ground import constants as c
 from commonground.envs.core.records import Array
 from commonground.envs.core.states import Games
 from commonground.envs.registry import find_game
-from commonground.evaluation.scores import paired_gain, seat_scores
-from commonground.evaluation.statistics import Estimate, mean, percent, rate, ratio
+from commonground.evaluation.core.estimates import mean, rate, ratio
+from commonground.evaluation.core.figures import Estimate, percent
+from commonground.evaluation.core.scores import paired_gain, seat_scores
 
 GAME = find_game("common-ground")
 SIZES = (4, 5, 6)

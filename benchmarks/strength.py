@@ -12,8 +12,9 @@ import typer
 from commonground.agents import Lineup, bot_names
 from commonground.agents.match import Measured
 from commonground.envs.registry import find_game
-from commonground.evaluation.scores import paired_gain, seat_scores
-from commonground.evaluation.statistics import mean, number, percent, rate
+from commonground.evaluation.core.estimates import mean, rate
+from commonground.evaluation.core.figures import number, percent
+from commonground.evaluation.core.scores import paired_gain, seat_scores
 
 GAME = find_game("common-ground")
 SEED = 502

@@ -13,8 +13,9 @@ from commonground.agents import Bot, Lineup, load_bot
 from commonground.agents.bot import Turns
 from commonground.envs.common_ground.view.guesses import guess_conduct
 from commonground.envs.core.records import Array
-from commonground.evaluation.scores import paired_gain, seat_scores
-from commonground.evaluation.statistics import mean, number, percent, rate
+from commonground.evaluation.core.estimates import mean, rate
+from commonground.evaluation.core.figures import number, percent
+from commonground.evaluation.core.scores import paired_gain, seat_scores
 
 
 class Case(NamedTuple):

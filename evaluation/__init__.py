@@ -1,3 +1,17 @@
-"""Statistics, balance, bluffing and reports. Each public module lists its names in its own `__all__`."""
+"""Strength, balance, what-ifs and bluffing. Each plays, measures, judges and tells, in that order."""
 
-__all__ = ["balance", "beliefs", "bluff", "exploit", "tournament", "what_if"]
+from commonground.evaluation.core.figures import Estimate
+from commonground.evaluation.core.metrics import Metric, metric
+
+__all__ = [
+    "Estimate",
+    "Metric",
+    "balance",
+    "beliefs",
+    "bluff",
+    "exploit",
+    "metric",
+    "strength",
+    "tournament",
+    "what_if",
+]

@@ -1,7 +1,8 @@
 """Self-play on Stable-Baselines3. This is the only part that needs torch."""
 
 from commonground.training.config import TrainConfig
+from commonground.training.fine_tuning import fine_tune
 from commonground.training.run import Run, train
 from commonground.training.vec_env import OneSeatVecEnv
 
-__all__ = ["OneSeatVecEnv", "Run", "TrainConfig", "train"]
+__all__ = ["OneSeatVecEnv", "Run", "TrainConfig", "fine_tune", "train"]

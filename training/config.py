@@ -59,6 +59,10 @@ class Aids(_Section):
     lie_low: Weight = 0.0  # The charge for each overt move that the hidden role makes before the endgame.
     until: float = Field(0.7, gt=0, le=0.95)
 
+    @property
+    def any(self) -> bool:
+        return bool(self.shaping or self.handicap or self.cover or self.lie_low)
+
 
 class League(_Section):
     snapshot_share: Share = 0.15  # Of games in which some seats go to a past policy,

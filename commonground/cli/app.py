@@ -1,10 +1,11 @@
 """The Typer application, and how verbs print: figures to stdout, everything else to stderr."""
 
 import json
+import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Annotated, Any
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from typing import Annotated, Any, TextIO
 
 import typer
 from rich import box
@@ -18,6 +19,7 @@ app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
 _PIPE_WIDTH = 160
+_reserved: list[TextIO] = []
 
 
 def _show_version(wanted: bool) -> None:
@@ -47,7 +49,24 @@ def notice(message: str) -> None:
 
 
 def print_json(document: Any) -> None:
-    print(json.dumps(document, indent=2, allow_nan=False))
+    print(json.dumps(document, indent=2, allow_nan=False), file=_reserved[-1] if _reserved else sys.stdout)
+
+
+@contextmanager
+def stdout_reserved_for_json() -> Iterator[None]:
+    """All else goes to stderr, even what a bot prints from a worker, a child process or C."""
+    with ExitStack() as undo:
+        real: TextIO = sys.stdout
+        if real is sys.__stdout__:
+            sys.stdout.flush()
+            real = undo.enter_context(os.fdopen(os.dup(1), "w"))
+            undo.callback(os.dup2, real.fileno(), 1)
+            undo.callback(sys.stdout.flush)
+            os.dup2(2, 1)
+        undo.enter_context(redirect_stdout(sys.stderr))
+        _reserved.append(real)
+        undo.callback(_reserved.pop)
+        yield
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,31 +1,30 @@
 """`commonground balance`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from commonground.cli.app import app, console, notice, print_json, print_table, progress_bar
-from commonground.cli.failures import notice_failures
+from commonground.cli.app import app, progress_bar
 from commonground.cli.flags import (
     AsJson,
     BaronBot,
-    Bots,
     CitizenBot,
+    Panel,
     Request,
     Seed,
     seed_or_drawn,
     with_game_flags,
 )
+from commonground.cli.showing import notice_failures, show
 from commonground.cli.worker_flags import Scheduler, Workers
-from commonground.envs.core.errors import InputError
 
 
 @app.command()
 @with_game_flags
 def balance(
     request: Request,
-    bots: Bots = "champion",
+    bots: Panel = "panel",
     citizens: CitizenBot = None,
     baron: BaronBot = None,
     games: Annotated[int, typer.Option(help="Games to play at each table size.")] = 2000,
@@ -39,37 +38,14 @@ def balance(
 ) -> None:
     """Judge the game's balance at every table size, or at the one that --players names."""
     from commonground.agents import Lineup
-    from commonground.evaluation.balance.headline import headline_grids
     from commonground.evaluation.balance.measuring import conclude, plan
+    from commonground.evaluation.core.panels import members_of
 
-    lineup = Lineup(request.game, bots, citizen=citizens, baron=baron)
-    study = plan(lineup, games, seed_or_drawn(seed), out, request.ruleset, request.options)
-    with progress_bar("Playing", study.total_games) as advance:
-        study.play(workers, scheduler, advance)
-    document = conclude(study, out)
-    notice_failures(document["failed_games"], document["failures"])
-    if not any(match.games for match in study.sizes):
-        raise InputError("No game was finished, so there is nothing to report.")
-    if as_json:
-        print_json(document)
-    else:
-        for grid in headline_grids(study):
-            print_table(grid.title, grid.header, grid.rows)
-        console().print(f"In brackets are 95% intervals. Seed {study.seed}.\n")
-        if document.get("findings"):
-            related = ([finding, *finding["related"]] for finding in document["findings"])
-            _print_list("Findings, largest first", [" ".join(map(_claim, each)) for each in related])
-            console().print()
-        _print_list("Verdict", document["verdict"])
-    if out is not None:
-        notice(f"Wrote {out / 'report.html'}, with report.json and games.csv beside it.")
-
-
-def _claim(finding: dict[str, Any]) -> str:
-    return str(finding["claim"] + " (A correlation.)" * finding["correlation"])
-
-
-def _print_list(title: str, lines: list[str]) -> None:
-    console().print(title, style="bold")
-    for line in lines:
-        console().print(f"- {line}", soft_wrap=True)
+    members = members_of(request.game, bots)[: 1 if citizens and baron else None]
+    lineups = [Lineup(request.game, member, citizen=citizens, baron=baron) for member in members]
+    planned = plan(lineups, games, seed_or_drawn(seed), out, request.ruleset, request.options)
+    with progress_bar("Playing", planned.total_games) as advance:
+        report = conclude(planned.play(workers, scheduler, advance), out)
+    result = report.write(out)
+    notice_failures(result.failed_games, result.failures)
+    show(report, out, as_json)

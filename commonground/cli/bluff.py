@@ -1,15 +1,13 @@
 """`commonground bluff`."""
 
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from commonground.cli.app import app, console, notice, print_json, print_table, progress_bar
-from commonground.cli.failures import notice_failures
+from commonground.cli.app import app, progress_bar
 from commonground.cli.flags import AsJson, Request, with_game_flags
+from commonground.cli.showing import notice_failures, show
 from commonground.cli.worker_flags import Scheduler, Workers
 from commonground.envs.core.errors import InputError
 
@@ -38,14 +36,14 @@ def bluff(
     as_json: AsJson = False,
 ) -> None:
     """Score a bot on winning, hiding and catching against frozen opponents. Without one, rank ours."""
-    from commonground.evaluation.bluff.running import headline_grids, score_bluffing
+    from commonground.evaluation.bluff.running import report_of, score_bluffing
 
     if bot is not None and bots is not None:
         raise InputError("Name the bot once: as BOT or with --bots.")
     if request.options.get("baron") is False:
         raise InputError("Bluffing needs a Baron: leave the Baron option on.")
-    with redirect_stdout(sys.stderr), progress_bar("Playing matches", None) as bar:
-        document = score_bluffing(
+    with progress_bar("Playing matches", None) as bar:
+        result = score_bluffing(
             request.game,
             bots if bot is None else bot,
             baron=baron,
@@ -60,20 +58,7 @@ def bluff(
             progress=bar.reach,
             **{name: value for name, value in request.options.items() if name != "baron"},
         )
-    notice_failures(document["failed_games"], document["failures"])
-    if document["failed_games"] and all(row["auroc"] is None for row in document["rows"]):
+    notice_failures(result.failed_games, result.failures)
+    if result.failed_games and all(row.auroc is None for row in result.rows):
         raise InputError("The bot finished no game that could be scored, so there are no figures.")
-    if as_json:
-        print_json(document)
-    else:
-        for grid in headline_grids(document):
-            print_table(grid.title, grid.header, grid.rows)
-        frozen = document["opponents"]
-        console().print(
-            f"Opponents {frozen['name']} ({frozen['hash']}), {document['games']:,} games a pairing, "
-            f"seed {document['seed']}. In brackets are 95% intervals.\n"
-        )
-        for line in (*document["verdict"], *document["notes"]):
-            console().print(f"- {line}", soft_wrap=True)
-    if out is not None:
-        notice(f"Wrote {out / 'report.html'}, with report.json beside it.")
+    show(report_of(result), out, as_json)

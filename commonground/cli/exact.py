@@ -7,7 +7,6 @@ import typer
 
 from commonground.cli.app import app, console, print_json, print_table, progress_bar
 from commonground.cli.flags import AsJson, GameCount, Request, Seed, seed_or_drawn, with_game_flags
-from commonground.envs.core.errors import InputError
 
 Judged = Annotated[list[str] | None, typer.Option("--bots", help="A bot to judge; may be repeated.")]
 
@@ -18,10 +17,10 @@ def exact(
     request: Request, bots: Judged = None, games: GameCount = 20_000, seed: Seed = None, as_json: AsJson = False
 ) -> None:
     """Solve solo tragedy, and show each bot's share of the optimum. Without --limit, under both limits."""
+    from commonground.evaluation.core.figures import number, percent
     from commonground.evaluation.exact.solo import solo_optimum
-    from commonground.evaluation.statistics import number, percent
 
-    _need_tragedy(request)
+    request.game.require("exact")
     bots, seed = bots or ["champion", "optimal", "counter", "private_first", "random"], seed_or_drawn(seed)
     limits = [request.options["limit"]] if "limit" in request.options else ["game", "round"]
     with progress_bar("Playing", len(limits) * len(bots) * games) as advance:
@@ -66,7 +65,7 @@ def nashconv(
     """
     from commonground.evaluation.exact.nash import REDUCED_RULES, nash_conv
 
-    _need_tragedy(request)
+    request.game.require("exact")
     if not request.ruleset_given:
         request = replace(request, ruleset=request.game.ruleset.load(REDUCED_RULES))
     table, bots, seed = request.table(players=2), bots or [], seed_or_drawn(seed)
@@ -103,8 +102,3 @@ def nashconv(
 def _row(row: dict[str, Any], note: str) -> tuple[str, ...]:
     ratio = "-" if row["of_uniform"] is None else f"{row['of_uniform']:.1%}"
     return row["policy"], f"{row['nash_conv']:.4f}", ratio, note
-
-
-def _need_tragedy(request: Request) -> None:
-    if request.game.name != "tragedy":
-        raise InputError(f"{request.game.name} is too large to solve. Exact answers are for tragedy.")

@@ -3,6 +3,7 @@
 import inspect
 import tomllib
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Annotated, Any, get_args
 
 import typer
 
-from commonground.cli.app import notice
+from commonground.cli.app import notice, stdout_reserved_for_json
 from commonground.envs.core.chance import checked_seed
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import Game, Table
@@ -28,6 +29,9 @@ Seed = Annotated[int | None, typer.Option(help="Makes the run repeatable. Withou
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document instead.")]
 GameCount = Annotated[int, typer.Option("--games", help="Games to play for each figure.")]
 Bots = Annotated[str, typer.Option(help=f"The bot in every seat: {_BOT}.")]
+Panel = Annotated[
+    str, typer.Option(help=f"`panel`, one bot, or your own panel with commas between. A bot is {_BOT}.")
+]
 CitizenBot = Annotated[str | None, typer.Option("--citizens", help="Another bot for the Citizens.")]
 BaronBot = Annotated[str | None, typer.Option("--baron", help="Another bot for the Baron.")]
 
@@ -88,7 +92,8 @@ def with_game_flags(verb: Callable[..., None]) -> Callable[..., None]:
         rules = load_ruleset(chosen, ruleset, settings)
         request = Request(chosen, options, rules, ruleset is not None or bool(settings))
         request.table()  # Bad options are refused before any work.
-        verb(request, **flags)
+        with stdout_reserved_for_json() if flags.get("as_json") else nullcontext():
+            verb(request, **flags)
 
     own = list(inspect.signature(verb).parameters.values())[1:]
     shared = {"ruleset": RulesetFile, "settings": Settings, **option_flags}

@@ -100,14 +100,14 @@ class Parts:
     metrics: str | None = None  # A `GameMetrics`.
     balance: str | None = None  # A subclass of `Analysis`, for the game's own sections of the report.
     bluffing: str | None = None  # A subclass of `Benchmark`.
-    exact: str | None = None  # A package with `solo` and `nash`, as `evaluation.exact` has.
+    exact: str | None = None  # `evaluation.exact`, for the one game that it solves.
 
 
 _NEEDED = {
     "view_model": "model of its view, so it has no schema",
     "onnx": "ONNX encoding, so its bots cannot be exported",
     "bluffing": "bluffing benchmark",
-    "exact": "exact answers: it is too large to solve, or brings no solver",
+    "exact": "exact answers: those are for tragedy, which is small enough to solve",
 }
 
 

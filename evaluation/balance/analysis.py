@@ -1,34 +1,26 @@
-"""What the balance report knows of any game. A game adds to it with a module of its own name beside this."""
+"""What the balance report knows of any game. A game adds to it with a subclass."""
 
 from collections.abc import Mapping, Sequence
-from importlib import import_module
-from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
-from commonground.agents.lineup import Lineup
 from commonground.agents.match import Played
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
 from commonground.envs.core.states import Games
-from commonground.evaluation.balance.findings import Part
-from commonground.evaluation.balance.tallies import means, shares
-from commonground.evaluation.outcomes import find_outcomes
+from commonground.evaluation.balance.results import MatchResult, Part, Survey
+from commonground.evaluation.core.estimates import means, shares
+from commonground.evaluation.core.metrics import metrics_of
 from commonground.evaluation.report import Grid
 
-if TYPE_CHECKING:
-    from commonground.evaluation.balance.playing import Match
-    from commonground.evaluation.balance.study import Study
+_MOST_MEASURES = 4
 
 
 class Analysis:
     """The analyses of one table. As it stands it needs nothing but a game's description."""
 
-    # The name of each figure of `outcomes` that is shown by table size and by skill.
-    measures: ClassVar[Mapping[str, str]] = {"mean_wins": "Seats that win", "mean_reward": "Mean reward"}
     scripted: ClassVar[Mapping[str, str]] = {}  # By role: the built-in bots of a scripted table.
-    outcomes_need_events: ClassVar[bool] = False
     # Words for whoever `winners` and `first_seats` mark.
     winner: ClassVar[str] = "winner"
     winning: ClassVar[str] = "wins"
@@ -37,14 +29,17 @@ class Analysis:
     def __init__(self, table: Table) -> None:
         self.table = table
 
+    @property
+    def measures(self) -> Mapping[str, str]:
+        """The heading of each metric, or figure of `outcomes`, that is shown by table size and by skill."""
+        headlines = [each for each in metrics_of(self.table).values() if each.headline]
+        return {each.name: each.meaning for each in headlines[:_MOST_MEASURES]}
+
     # Measuring: these run in the workers, on a chunk of finished games, and return sums.
 
     def outcomes(self, played: Played) -> dict[str, Any]:
-        players = self.table.players
-        return {
-            "mean_wins": shares(played.games.wins.sum(axis=1), players),
-            "mean_reward": means(played.games.rewards.sum(axis=1), players),
-        }
+        """Sums of every match, besides its metrics."""
+        return {}
 
     def first_seats(self, played: Played) -> Array:
         return Games.dealt(self.table, played.seeds).to_act
@@ -72,8 +67,8 @@ class Analysis:
             "reward": played.games.rewards.astype(np.float32),
         }
 
-    def common_outcomes(self, played: Played, lineup: Lineup) -> dict[str, Any]:
-        """By place in the first round's order, by role, and for the first bot that the lineup gives a role."""
+    def common_outcomes(self, played: Played, first_bots: Sequence[int]) -> dict[str, Any]:
+        """By place in the first round's order, by role, and for the first bot that a lineup gives each role."""
         players, roles = self.table.players, self.table.game.roles
         order = (self.first_seats(played)[:, None] + np.arange(players)) % players
         winners = np.take_along_axis(self.winners(played), order, axis=1)
@@ -83,17 +78,12 @@ class Analysis:
         }
         groups = {
             "role": played.games.roles[..., None] == np.arange(len(roles)),
-            "guest": played.seating[..., None] == [lineup.index(role) for role in roles],
+            "guest": played.seating[..., None] == first_bots,
         }
         for name, seats in groups.items():
             sums[f"{name}_wins"] = shares((played.games.wins[..., None] * seats).sum(1), seats.sum(1))
             sums[f"{name}_reward"] = means((played.games.rewards[..., None] * seats).sum(1), seats.sum(1))
         return sums
-
-    def named_outcomes(self, played: Played, names: Sequence[str]) -> dict[str, Any]:
-        """Outcomes that what-ifs and tuning measure too, under the same names."""
-        outcomes = find_outcomes(self.table, names)
-        return {each.name: (shares if each.share else means)(*each.column(played).T) for each in outcomes}
 
     # Telling: these read the sums.
 
@@ -123,37 +113,36 @@ class Analysis:
     def rewards_are_shares(self) -> bool:
         return False
 
-    def figures(self, match: "Match") -> dict[str, Any]:
+    def figures(self, match: MatchResult) -> dict[str, Any]:
         """A table's headline figures, as plain JSON."""
         return {name: match[name].estimate() for name in self.measures} | {
             f"{self.winner}_by_place": match["winner_by_place"].estimates(),
             "reward_by_place": match["reward_by_place"].estimates(),
         }
 
-    def more_grids(self, sizes: Sequence["Match"]) -> list[Grid]:
+    def more_grids(self, sizes: Sequence[MatchResult]) -> list[Grid]:
         """Printed after the outcomes and the seat order."""
         return []
 
-    def verdict(self, sizes: Sequence["Match"]) -> list[str]:
+    def verdict(self, sizes: Sequence[MatchResult]) -> list[str]:
         """Sentences on the outcomes, which open the verdict and the page."""
         return []
 
-    def fairness(self, sizes: Sequence["Match"]) -> list[str]:
+    def fairness(self, sizes: Sequence[MatchResult]) -> list[str]:
         """Sentences on whatever else than seat order the deal may decide."""
         return []
 
-    def caveats(self, sizes: Sequence["Match"]) -> list[str]:
+    def caveats(self, sizes: Sequence[MatchResult]) -> list[str]:
         return []
 
-    def outcome_part(self, study: "Study") -> Part | None:
+    def outcome_part(self, survey: Survey) -> Part | None:
         """What the report's first section has besides the outcomes by table size."""
         return None
 
-    def parts(self, study: "Study") -> list[Part]:
+    def parts(self, survey: Survey) -> list[Part]:
         return []
 
 
 def analysis_for(table: Table) -> Analysis:
-    module = f"{__package__}.{table.game.package}"
-    kind: type[Analysis] = import_module(module).ANALYSIS if find_spec(module) else Analysis
+    kind: type[Analysis] = table.game.part("balance") or Analysis
     return kind(table)

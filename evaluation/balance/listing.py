@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from commonground.evaluation.balance.tallies import Contrast, Tally
+from commonground.evaluation.core.estimates import Contrast, Tally
 from commonground.evaluation.report import Grid
 
 

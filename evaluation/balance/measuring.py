@@ -1,74 +1,89 @@
 """A balance report from start to finish."""
 
 import warnings
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from commonground.agents.lineup import Lineup
-from commonground.agents.loading import DEFAULT_BOT, BotSource
 from commonground.envs.core.chance import checked_seed
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import PathLike
 from commonground.envs.core.game import Game
 from commonground.envs.core.ruleset import RulesetSource
 from commonground.envs.registry import find_game
-from commonground.evaluation.balance.full_report import write_report
-from commonground.evaluation.balance.headline import headline_document
-from commonground.evaluation.balance.study import Study
-from commonground.evaluation.report import prepare_folder
+from commonground.evaluation.balance.plan import Plan
+from commonground.evaluation.balance.report import Balance, balance_report
+from commonground.evaluation.balance.results import Survey
+from commonground.evaluation.core.metrics import Metric
+from commonground.evaluation.core.panels import PANEL, Bots, members_of
+from commonground.evaluation.report import Report, prepare_folder
 from commonground.evaluation.report.failures import save_failures
 
 
 def measure_balance(
     game: str | Game,
-    bots: BotSource | Lineup = DEFAULT_BOT,
+    bots: Bots | Lineup | Sequence[Lineup] = PANEL,
     games: int = 2000,
     seed: int | None = None,
     out: PathLike | None = None,
     *,
     ruleset: RulesetSource = None,
+    metrics: Sequence[Metric] = (),
     workers: int | None = None,
     scheduler: str | None = None,
     **options: Any,
-) -> dict[str, Any]:
-    """What `commonground balance --json` prints: `games` games at each table size, or at `players` seats.
+) -> Balance:
+    """Judge a game's balance, and return what `commonground balance --json` prints.
 
-    A `Lineup` mixes bots by role. With `out`, the full report is written there, and returned.
+    Args:
+        game: Its name.
+        bots: A panel (a list of bots, each of which fills every seat in its share of the games), one bot, or
+            a `Lineup` that mixes bots by role. By default, the game's own panel.
+        games: At each table size, or at `players` seats if that option is given.
+        seed: Makes the result repeatable.
+        out: A folder for the full report, whose findings and sections are then returned too.
+        ruleset: A TOML file or a mapping of the rule values that differ.
+        metrics: Your own, which are measured beside the game's.
+        workers: Local processes; one a core by default.
+        scheduler: The address of a Dask cluster to work on instead.
+        **options: The game's options.
     """
     game = find_game(game)
-    lineup = bots if isinstance(bots, Lineup) else Lineup(game, bots)
-    if lineup.game is not game:
-        raise InputError(f"The lineup is for {lineup.game.name}, not for {game.name}.")
-    study = plan(lineup, games, checked_seed(seed), out, ruleset, options)
-    study.play(workers, scheduler, lambda games: None)
-    document = conclude(study, out)
-    for failure in document["failures"][:1]:
-        problem = f"'{failure['bot']}' {failure['reason']}. See {failure['replay']}"
-        if not any(match.games for match in study.sizes):
-            raise InputError(f"No game was finished: {problem}")
-        warnings.warn(f"{study.failed:,} games are left out. In the first, {problem}", stacklevel=2)
-    return document
+    members: Sequence[Any] = [bots] if isinstance(bots, Lineup) else members_of(game, bots)  # type: ignore[arg-type]
+    lineups = [each if isinstance(each, Lineup) else Lineup(game, each) for each in members]
+    for lineup in lineups:
+        if lineup.game is not game:
+            raise InputError(f"The lineup is for {lineup.game.name}, not for {game.name}.")
+    survey = plan(lineups, games, checked_seed(seed), out, ruleset, options, metrics).play(
+        workers, scheduler, None
+    )
+    result = conclude(survey, out).write(out)
+    for failure in result.failures[:1]:
+        problem = f"'{failure.bot}' {failure.reason}. See {failure.replay}"
+        warnings.warn(f"{result.failed_games:,} games are left out. In the first, {problem}", stacklevel=2)
+    return result
 
 
 def plan(
-    lineup: Lineup,
+    lineups: Sequence[Lineup],
     games: int,
     seed: int,
     out: PathLike | None,
     ruleset: RulesetSource,
     options: Mapping[str, Any],
-) -> Study:
+    metrics: Sequence[Metric] = (),
+) -> Plan:
     """Refuses bad bots, options or folders before any game is played."""
-    study = Study(lineup, games, seed, ruleset, options, full=out is not None)
+    planned = Plan(lineups, games, seed, ruleset, options, out is not None, metrics)
     if out is not None:
         prepare_folder(out)
-    return study
+    return planned
 
 
-def conclude(study: Study, out: PathLike | None) -> dict[str, Any]:
-    document = headline_document(study)
-    document |= {"failed_games": study.failed, "failures": save_failures(study.failures, out)}
-    if out is not None and any(match.games for match in study.sizes):
-        return write_report(study, document, Path(out))
-    return document
+def conclude(survey: Survey, out: PathLike | None) -> Report[Balance]:
+    failures = save_failures(survey.failures, out)
+    if not any(match.games for match in survey.sizes):
+        raise InputError(
+            f"No game was finished: '{failures[0].bot}' {failures[0].reason}. See {failures[0].replay}"
+        )
+    return balance_report(survey, failures, out is not None)

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 
 from commonground.evaluation.balance.analysis import analysis_for
-from commonground.evaluation.balance.findings import SMALL, Check, Flag, Part, findings_of
-from commonground.evaluation.balance.playing import Match
-from commonground.evaluation.balance.study import Study
-from commonground.evaluation.balance.wording import PLACES, seats
+from commonground.evaluation.balance.results import MatchResult, Part, Survey
+from commonground.evaluation.core.findings import SMALL, Check, Flag, findings_of
 from commonground.evaluation.report import Block, Grid, interval_chart
+from commonground.evaluation.report.english import PLACES, seats
 
 
-def seat_grid(sizes: Sequence[Match]) -> Grid:
+def seat_grid(sizes: Sequence[MatchResult]) -> Grid:
     analysis, most = analysis_for(sizes[0].table), max(match.table.players for match in sizes)
     rows = [
         [players, f"{1 / players:.1%}", *(match["winner_by_place"][place] for place in range(players))]
@@ -22,7 +21,7 @@ def seat_grid(sizes: Sequence[Match]) -> Grid:
     return Grid(title, ["Seats", "Even share", *PLACES[:most]], rows)
 
 
-def seat_checks(match: Match) -> list[Check]:
+def seat_checks(match: MatchResult) -> list[Check]:
     players, analysis = match.table.players, analysis_for(match.table)
     advice = "Try a small starting bonus for the seats that lose out, or another way to pass the first turn on."
     return [
@@ -42,9 +41,9 @@ def seat_checks(match: Match) -> list[Check]:
     ]
 
 
-def seat_verdict(sizes: Sequence[Match]) -> list[str]:
+def seat_verdict(sizes: Sequence[MatchResult]) -> list[str]:
     if findings := findings_of([check for match in sizes for check in seat_checks(match)]):
-        return [f"Seat order matters. {findings[0]['evidence']}"]
+        return [f"Seat order matters. {findings[0].evidence}"]
     widths = [
         estimate["high"] - estimate["low"]
         for match in sizes
@@ -59,9 +58,9 @@ def seat_verdict(sizes: Sequence[Match]) -> list[str]:
     ]
 
 
-def seat_part(study: Study) -> Part:
-    analysis, focus, players = study.analysis, study.focus, study.table.players
-    every_size = [study.at(players=count) for count in study.table.game.seat_counts]
+def seat_part(survey: Survey) -> Part:
+    analysis, focus, players = analysis_for(survey.table), survey.focus, survey.table.players
+    every_size = [survey.at(players=count) for count in survey.table.game.seat_counts]
     blocks: list[Block] = [
         f"Seats are counted clockwise from {analysis.first_seat}, who is drawn by lot. So a difference between "
         "them is caused by the order, and not by who sat there."
@@ -69,7 +68,7 @@ def seat_part(study: Study) -> Part:
     if players > 1:
         winning, rewards = focus["winner_by_place"].estimates(), focus["reward_by_place"].estimates()
         blocks += [
-            *seat_verdict(study.sizes),
+            *seat_verdict(survey.sizes),
             interval_chart(
                 f"Which seat {analysis.winning}, at {seats(players)}",
                 PLACES[:players],
@@ -88,5 +87,5 @@ def seat_part(study: Study) -> Part:
             ),
         ]
     figures = {str(match.table.players): match["winner_by_place"].estimates() for match in every_size}
-    checks = [check for match in study.sizes for check in seat_checks(match)]
+    checks = [check for match in survey.sizes for check in seat_checks(match)]
     return Part("seat_order", "Seat order", figures, [*blocks, seat_grid(every_size)], checks)

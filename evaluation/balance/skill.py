@@ -2,38 +2,40 @@
 
 from functools import partial
 
+from commonground.evaluation.balance.analysis import analysis_for
 from commonground.evaluation.balance.comparing import match_document, outcome_grid
-from commonground.evaluation.balance.findings import SMALL, Check, Flag, Part
-from commonground.evaluation.balance.playing import Match
-from commonground.evaluation.balance.study import OWN_BOTS, Study
-from commonground.evaluation.balance.tallies import Tally, difference
-from commonground.evaluation.balance.wording import listed, seats
+from commonground.evaluation.balance.results import OWN_BOTS, MatchResult, Part, Survey
+from commonground.evaluation.core.estimates import Tally, difference
+from commonground.evaluation.core.findings import SMALL, Check, Flag
 from commonground.evaluation.report import Block, Grid, interval_chart
+from commonground.evaluation.report.english import listed, seats
 
 
-def skill_part(study: Study) -> Part:
-    analysis, names, roles = study.analysis, study.bot_names(), study.table.game.roles
-    tables = {_table_label(study, level, match): match for level, match in study.tables.items()}
+def skill_part(survey: Survey) -> Part:
+    analysis, names, roles = analysis_for(survey.table), survey.focus.bots, survey.table.game.roles
+    tables = {_table_label(survey, level, match): match for level, match in survey.tables.items()}
     key, meaning = next(iter(analysis.measures.items()))
-    is_share = study.focus[key].is_share
+    is_share = survey.focus[key].is_share
 
     sitters: list[tuple[str, str, Tally, Tally]] = []
     for role in analysis.roles_dealt():
         index = roles.index(role)
-        sitters.append((role, names[role], study.focus["role_wins"][index], study.focus["role_reward"][index]))
-        for (guest_role, bot), match in study.guests.items():
+        sitters.append(
+            (role, names[role], survey.focus["role_wins"][index], survey.focus["role_reward"][index])
+        )
+        for (guest_role, bot), match in survey.guests.items():
             if guest_role == role:
                 sitters.append((role, bot, match["guest_wins"][index], match["guest_reward"][index]))
     labels = [f"{role.title()}: {bot}" for role, bot, _, _ in sitters]
 
     blocks: list[Block] = [
-        f"The same deals at {seats(study.table.players)}, with other bots. Random bots pick any legal move, "
+        f"The same deals at {seats(survey.table.players)}, with other bots. Random bots pick any legal move, "
         "scripted ones follow rules of thumb, and trained ones have learned by playing each other. Only the "
         "rows marked as this report's are the play that the other sections describe.",
         interval_chart(
             "Whole tables of one level",
-            list(study.tables),
-            {"": [match[key].estimate() for match in study.tables.values()]},
+            list(survey.tables),
+            {"": [match[key].estimate() for match in survey.tables.values()]},
             meaning + ", %" * is_share,
             scale=100 if is_share else 1,
         ),
@@ -57,36 +59,29 @@ def skill_part(study: Study) -> Part:
     ]
     figures = {
         "tables": {
-            level: {"bots": _bots(study, match)} | match_document(match)
-            for level, match in study.tables.items()
+            level: {"bots": match.bots} | match_document(match) for level, match in survey.tables.items()
         },
         "one_seat": [
             {"role": role, "bot": bot, "wins": wins.estimate(), "reward": reward.estimate()}
             for role, bot, wins, reward in sitters
         ],
     }
-    checks = [_check(study, role, bot) for role, bot in study.guests] if analysis.rewards_are_shares() else []
+    checks = [_check(survey, role, bot) for role, bot in survey.guests] if analysis.rewards_are_shares() else []
     return Part("skill", "What skill is worth", figures, blocks, [check for check in checks if check])
 
 
-def _bots(study: Study, match: Match) -> dict[str, str]:
-    if match is study.focus:
-        return study.bot_names()
-    return dict(zip(study.table.game.roles, map(str, match.lineup.sources), strict=True))
-
-
-def _table_label(study: Study, level: str, match: Match) -> str:
-    bots = listed(dict.fromkeys(_bots(study, match).values()))
+def _table_label(survey: Survey, level: str, match: MatchResult) -> str:
+    bots = listed(dict.fromkeys(match.bots.values()))
     label = level if bots == level else f"{level}: {bots}"
-    return label + f" ({OWN_BOTS})" * (match is study.focus and level != OWN_BOTS)
+    return label + f" ({OWN_BOTS})" * (match is survey.focus and level != OWN_BOTS)
 
 
-def _check(study: Study, role: str, bot: str) -> Check | None:
+def _check(survey: Survey, role: str, bot: str) -> Check | None:
     """Whether the report's bots are easily beaten, and whether luck alone keeps up with them."""
-    own_name, index = study.bot_names()[role], study.table.game.roles.index(role)
+    own_name, index = survey.focus.bots[role], survey.table.game.roles.index(role)
     if own_name == "random":  # Nobody takes these for good players.
         return None
-    guest, own = study.guests[role, bot]["guest_reward"][index], study.focus["role_reward"][index]
+    guest, own = survey.guests[role, bot]["guest_reward"][index], survey.focus["role_reward"][index]
     claim = f"As {role.title()}, the {bot} bot does better than the bots that this report rests on."
     advice = "Trust the other figures less, and make the report again with stronger bots."
     flag = Flag(SMALL, claim, advice)

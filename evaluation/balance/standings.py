@@ -8,9 +8,9 @@ import numpy as np
 from commonground.agents.bot import Turns
 from commonground.envs.core.records import Array
 from commonground.envs.core.states import Games
-from commonground.evaluation.balance.findings import Check, Flag
-from commonground.evaluation.balance.playing import Match
-from commonground.evaluation.balance.tallies import shares
+from commonground.evaluation.balance.results import MatchResult
+from commonground.evaluation.core.estimates import shares
+from commonground.evaluation.core.findings import Check, Flag
 from commonground.evaluation.report import Chart, line_chart
 
 _FEWEST_COMEBACKS = 0.1
@@ -45,12 +45,12 @@ def lead_sums(scores: Array, winners: Array) -> dict[str, Any]:
     }
 
 
-def lead_figures(match: Match) -> dict[str, Any]:
+def lead_figures(match: MatchResult) -> dict[str, Any]:
     """From after round 1 on."""
     return {key: match[key].estimates()[1:] for key in ("leader_wins", "winner_trailed")}
 
 
-def lead_chart(match: Match, winner: str, score: str) -> Chart:
+def lead_chart(match: MatchResult, winner: str, score: str) -> Chart:
     figures = lead_figures(match)
     return line_chart(
         f"Does a lead in {score} hold?",
@@ -66,7 +66,7 @@ def lead_chart(match: Match, winner: str, score: str) -> Chart:
     )
 
 
-def comeback_checks(match: Match, winner: str) -> list[Check]:
+def comeback_checks(match: MatchResult, winner: str) -> list[Check]:
     half = len(match["winner_trailed"]) // 2
     trailed = match["winner_trailed"][half]
     flag = Flag(

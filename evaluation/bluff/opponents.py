@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from commonground.agents.bot import Bot
 from commonground.agents.botfile import SUFFIX, read_bot
-from commonground.agents.games.common_ground.disguise import Disguised, Mimic
-from commonground.agents.loading import DEFAULT_BOT, BotSource
+from commonground.agents.loading import BotSource
 from commonground.agents.neural import NeuralBot
 from commonground.envs.core.errors import InputError, validated
 from commonground.envs.core.files import PathLike, plain_name, read_json, read_toml
@@ -41,10 +41,16 @@ class Manifest(BaseModel):
 
 
 class Opponents:
-    """`Opponents("common-ground").bot("cautious_2")` is something that `load_bot` and `Lineup` take."""
+    """`Opponents("common-ground").bot("cautious_2")` is something that `load_bot` and `Lineup` take.
+
+    Args:
+        game: Its name.
+        folder: Of another frozen set than the standard one.
+    """
 
     def __init__(self, game: str | Game, folder: PathLike | None = None) -> None:
         self.game = find_game(game)
+        self.benchmark = self.game.require("bluffing")
         self.folder = Path(folder or STANDARD_SET).absolute() / self.game.package
         manifest = self.folder / MANIFEST_FILE
         self.manifest = validated(Manifest, read_json(manifest), str(manifest))
@@ -62,10 +68,9 @@ class Opponents:
     def bot(self, source: BotSource) -> BotSource:
         """The set's own bot of that name. Any other source comes back as it is."""
         name = plain_name(source)
-        if name == "mimic" and any(name in cast for cast in self.manifest.casts.values()):
-            return Mimic(self.trained(DEFAULT_BOT), name, 0)
-        if name in self.manifest.casts.get("disguised", []):
-            return Disguised(self.trained(name), name, 0)
+        if (derived := self.benchmark.derived_bot(self, name)) is not None:
+            bot: Bot = derived
+            return bot
         return self.trained(name) if isinstance(name, str) and name in self.manifest.files else source
 
     def trained(self, name: str) -> NeuralBot:

@@ -1,9 +1,7 @@
-"""`score_bluffing`: the benchmark of either game, from the request to the document."""
+"""`score_bluffing`: the benchmark of either game, from the request to the report."""
 
 import os
 from collections.abc import Callable, Mapping
-from importlib import import_module
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -18,11 +16,13 @@ from commonground.envs.core.files import PathLike
 from commonground.envs.core.game import Game
 from commonground.envs.core.ruleset import RulesetSource
 from commonground.envs.registry import find_game
+from commonground.evaluation.bluff.benchmark import Benchmark
+from commonground.evaluation.bluff.matches import Contest, Entrant
 from commonground.evaluation.bluff.opponents import Opponents
-from commonground.evaluation.bluff.trial import Entrant, Trial
-from commonground.evaluation.report import Page, prepare_folder, write_json
+from commonground.evaluation.bluff.results import Bluffing
+from commonground.evaluation.core.workers import worker_pool
+from commonground.evaluation.report import Bullets, Page, Report, prepare_folder
 from commonground.evaluation.report.failures import save_failures
-from commonground.evaluation.workers import worker_pool
 
 MOST_GAMES = 100_000
 _FEWEST_TO_FIT = 300
@@ -44,21 +44,32 @@ def score_bluffing(
     scheduler: str | None = None,
     progress: Callable[[int, int], None] | None = None,
     **options: Any,
-) -> dict[str, Any]:
-    """Score a bot against the frozen opponents, or without one rank those, and return plain JSON.
+) -> Bluffing:
+    """Score a bot against the frozen opponents, or without one rank those, as `bluff --json` prints it.
 
-    `bots` is scored in every role. `games` (for each pairing), `seed`, `ruleset` and the game's `options`
-    default to the set's own. `opponents` is the folder of another set. With `out`, report.html and
-    report.json are written there. `progress` is told the matches played so far and their total.
+    Args:
+        game: Its name.
+        bots: A bot to score in every role.
+        baron: A bot to score as the Baron.
+        citizens: A bot to score as all the Citizens.
+        games: For each pairing; the set's own number by default.
+        seed: Other deals than the set's standard ones.
+        out: A folder for report.html and report.json.
+        ruleset: Other rule values than the set's.
+        opponents: The folder of another frozen set.
+        workers: Local processes; one a core by default.
+        scheduler: The address of a Dask cluster to work on instead.
+        progress: Is told the matches played so far and their total.
+        **options: Other options than the set's.
     """
     frozen = Opponents(game, opponents)
-    manifest, scoring = frozen.manifest, _part(frozen.game, "scoring")
+    manifest, benchmark = frozen.manifest, frozen.benchmark
     games = manifest.games if games is None else games
     if not isinstance(games, int | np.integer) or not 1 <= games <= MOST_GAMES:
         raise InputError(f"games is 1 to {MOST_GAMES:,} for each pairing, not {games!r:.60}.")
     seed = checked_seed(manifest.seed if seed is None else seed)
     entrants = _entrants(frozen, bots, {"baron": baron, "citizen": citizens}, seed)
-    trial = Trial(frozen, scoring.tracks(frozen, ruleset, options), entrants, int(games), seed)
+    contest = Contest(frozen, benchmark.tracks(frozen, ruleset, options), entrants, int(games), seed)
     folder = None if out is None else prepare_folder(out)
 
     sources = [entrant.source for entrant in entrants.values()]
@@ -68,38 +79,29 @@ def score_bluffing(
     rehearsed = [*sources, frozen.cast("scripted")[0], frozen.bot("champion")]
     work = games * (_MATCHES_OF_A_BOT if entrants else _MATCHES_OF_OURS)
     lineups = [Lineup(frozen.game, source) for source in rehearsed]
-    with worker_pool(trial.tracks[0].table, lineups, games=work, workers=workers, scheduler=scheduler) as pool:
-        figures = scoring.score(trial, options, pool, progress or (lambda done, total: None))
-
-    document = _heading(trial) | figures
-    document |= {"failed_games": len(trial.failures), "failures": save_failures(trial.failures, folder)}
-    document["notes"] = _notes(trial, document)
-    document["verdict"] = _part(frozen.game, "telling").verdict(document)
-    if folder is not None:
-        write_json(folder / "report.json", document)
-        page(document).write(folder / "report.html")
-    return document
+    with worker_pool(
+        contest.tracks[0].table, lineups, games=work, workers=workers, scheduler=scheduler
+    ) as pool:
+        rows, studies = benchmark.score(contest, options, pool, progress or (lambda done, total: None))
+    result = _result(contest, rows, studies, folder)
+    result.verdict = benchmark.verdict(result)
+    return report_of(result).write(folder)
 
 
-def headline_grids(document: Mapping[str, Any]) -> list[Any]:
-    return list(_part(document["game"], "telling").headline_grids(document))
+def report_of(result: Bluffing) -> Report[Bluffing]:
+    benchmark: Benchmark = find_game(result.game).require("bluffing")
+    opponents, lines = "{name} ({hash})".format(**result.opponents), [*result.verdict, *result.notes]
+    brackets = "In brackets are 95% intervals."
 
+    def page() -> Page:
+        facts = {"opponents": opponents, "ruleset": result.ruleset_hash, "games a pairing": f"{result.games:,}"}
+        every = {**facts, "seed": result.seed, **result.options}
+        return Page(
+            f"Bluffing in {result.title}", [*lines, brackets], every, sections=benchmark.sections(result)
+        )
 
-def page(document: Mapping[str, Any]) -> Page:
-    opponents = document["opponents"]
-    facts = {
-        "opponents": f"{opponents['name']} ({opponents['hash']})",
-        "ruleset": document["ruleset_hash"],
-        "games a pairing": f"{document['games']:,}",
-        "seed": document["seed"],
-        **document["options"],
-    }
-    return Page(
-        f"Bluffing in {document['title']}",
-        [*document["verdict"], *document["notes"], "In brackets are 95% intervals."],
-        facts,
-        sections=_part(document["game"], "pages").sections(document),
-    )
+    basis = f"Opponents {opponents}, {result.games:,} games a pairing, seed {result.seed}. {brackets}"
+    return Report(result, [*benchmark.grids(result), basis, Bullets("", lines)], page)
 
 
 def _entrants(
@@ -122,49 +124,42 @@ def _is_named(source: BotSource | None) -> bool:
     return source is None or isinstance(source, str | os.PathLike)
 
 
-def _heading(trial: Trial) -> dict[str, Any]:
-    frozen, table = trial.opponents, trial.tracks[0].table
-    options = table.options.model_dump(exclude={"unmasking", "limit"})
-    standard_table = (
+def _result(contest: Contest, rows: list[Any], studies: list[Any], folder: PathLike | None) -> Bluffing:
+    frozen, table, failed = contest.opponents, contest.tracks[0].table, len(contest.failures)
+    options = table.options.model_dump(exclude={frozen.benchmark.track_option})
+    standard = (
         options == frozen.table().options.model_dump(include=set(options))
         and table.ruleset.fingerprint == frozen.ruleset.fingerprint
     )
-    names = [track.name for track in trial.tracks]
-    reference = frozen.reference() if trial.entrants and standard_table else []
-    return {
-        "format": "commonground-bluff",
-        "version": 1,
-        "game": frozen.game.name,
-        "title": frozen.game.title,
-        "opponents": {"name": frozen.manifest.name, "hash": frozen.fingerprint},
-        "ruleset_hash": table.ruleset.fingerprint,
-        "options": options,
-        "tracks": names,
-        "games": trial.games,
-        "seed": trial.seed,
-        "standard_table": standard_table,
-        "reference": [row for row in reference if row["track"] in names],
-    }
-
-
-def _notes(trial: Trial, document: Mapping[str, Any]) -> list[str]:
+    names = [track.name for track in contest.tracks]
     notes = {
         "This is not the standard table. The opponents were not trained for it, and its scores do not "
-        "compare with standard ones.": not document["standard_table"],
-        "A printed value or a card is changed, so every track is a variant of the game.": (
-            trial.opponents.is_variant(trial.tracks[0].table)
+        "compare with standard ones.": not standard,
+        "A printed value or a card is changed, so every track is a variant of the game.": frozen.is_variant(
+            table
         ),
-        "At two or three seats the rulebook calls the Baron provisional.": (
-            document["options"].get("baron") and document["options"]["players"] < 4
-        ),
+        **dict.fromkeys(frozen.benchmark.notes(options), True),
         f"With fewer than {_FEWEST_TO_FIT} games to learn from, the detector misses faint signs, so a low "
-        "AUROC proves little.": trial.games < _FEWEST_TO_FIT,
-        f"A bot failed in {len(trial.failures):,} of the games. They are left out, which may flatter it.": (
-            bool(trial.failures)
-        ),
+        "AUROC proves little.": contest.games < _FEWEST_TO_FIT,
+        f"A bot failed in {failed:,} of the games. They are left out, which may flatter it.": failed,
     }
-    return [note for note, applies in notes.items() if applies]
-
-
-def _part(game: str | Game, module: str) -> ModuleType:
-    return import_module(f"{__package__}.{find_game(game).package}.{module}")
+    return Bluffing(
+        game=frozen.game.name,
+        title=frozen.game.title,
+        opponents={"name": frozen.manifest.name, "hash": frozen.fingerprint},
+        ruleset_hash=table.ruleset.fingerprint,
+        options=options,
+        tracks=names,
+        games=contest.games,
+        seed=contest.seed,
+        standard_table=standard,
+        reference=[
+            row for row in frozen.reference() if contest.entrants and standard and row["track"] in names
+        ],
+        rows=rows,
+        studies=studies,
+        failed_games=failed,
+        failures=save_failures(contest.failures, folder),
+        notes=[note for note, applies in notes.items() if applies],
+        verdict=[],
+    )

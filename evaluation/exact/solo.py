@@ -16,7 +16,7 @@ from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
 from commonground.envs.core.states import Games
 from commonground.envs.tragedy import constants as c
-from commonground.evaluation.statistics import mean
+from commonground.evaluation.core.estimates import mean
 
 
 def solo_optimum(

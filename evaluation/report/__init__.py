@@ -1,19 +1,24 @@
-"""The kit that every self-contained HTML report is written with. Matplotlib loads only to draw a chart."""
+"""The kit that every report is written with. Matplotlib loads only to draw a chart."""
 
-from commonground.evaluation.report.blocks import Block, Chart, Details, Finding, Grid, Section
+from commonground.evaluation.report.blocks import Block, Bullets, Chart, Details, Finding, Grid, Section
 from commonground.evaluation.report.charts import chart, interval_chart, line_chart
 from commonground.evaluation.report.files import prepare_folder, write_csv, write_json
 from commonground.evaluation.report.page import Page
+from commonground.evaluation.report.report import Report, Rows, in_bullets
 
 __all__ = [
     "Block",
+    "Bullets",
     "Chart",
     "Details",
     "Finding",
     "Grid",
     "Page",
+    "Report",
+    "Rows",
     "Section",
     "chart",
+    "in_bullets",
     "interval_chart",
     "line_chart",
     "prepare_folder",

@@ -21,7 +21,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Grid:
-    """A table whose first column names the rows. In a cell like '41% (39 to 43)' the interval is smaller."""
+    """A table whose first column names the rows. A page sets the interval of a `Figure` smaller."""
 
     title: str
     header: Sequence[str]
@@ -44,6 +44,14 @@ class Details:
 
     summary: str
     blocks: Sequence["Block"]
+
+
+@dataclass(frozen=True)
+class Bullets:
+    """For a terminal only."""
+
+    title: str
+    lines: Sequence[str]
 
 
 Block = str | Grid | Chart | Details  # A string is a paragraph.

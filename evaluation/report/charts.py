@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from commonground.evaluation.core.figures import Estimate
 from commonground.evaluation.report.blocks import Chart
-from commonground.evaluation.statistics import Estimate
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,16 +7,24 @@ from typing import Any
 
 from commonground.agents.match import Failure
 from commonground.envs.core.files import PathLike
+from commonground.evaluation.core.result import Result
 from commonground.evaluation.report.files import write_json
 
 MOST_FAILURES_KEPT = 5
 
 
-def save_failures(failures: Sequence[Failure], out: PathLike | None) -> list[dict[str, Any]]:
-    """Write the first few failures' views and replays to `out`/failures, or else to a new temporary folder.
+class SavedFailure(Result):
+    game: int  # Its number.
+    seed: int
+    bot: str
+    reason: str
+    view: dict[str, Any] | None
+    view_file: str
+    replay: str
 
-    Returns plain JSON for each: the game's number and seed, the bot, the reason, the view and both files.
-    """
+
+def save_failures(failures: Sequence[Failure], out: PathLike | None) -> list[SavedFailure]:
+    """Write the first few failures' views and replays to `out`/failures, or else to a new temporary folder."""
     kept = [failure for failure in failures if failure.record is not None][:MOST_FAILURES_KEPT]
     if not kept:
         return []
@@ -26,6 +34,6 @@ def save_failures(failures: Sequence[Failure], out: PathLike | None) -> list[dic
         view_file, replay_file = folder / f"{count}-view.json", folder / f"{count}-replay.json"
         write_json(view_file, failure.view)
         write_json(replay_file, failure.record)
-        facts = {"game": failure.number, "seed": failure.seed, "bot": failure.bot, "reason": failure.reason}
-        saved.append(facts | {"view": failure.view, "view_file": str(view_file), "replay": str(replay_file)})
+        facts = failure.number, failure.seed, failure.bot, failure.reason, failure.view
+        saved.append(SavedFailure(*facts, str(view_file), str(replay_file)))
     return saved

@@ -12,7 +12,6 @@ from commonground import __version__
 from commonground.envs.core.files import PathLike, write_atomically
 from commonground.evaluation.report.blocks import Block, Finding, Section
 
-_FIGURE_AND_INTERVAL = re.compile(r"([-+]?[\d.,]+%?) (\(\S+ to \S+\))")
 _COMMAND = re.compile(r"`(commonground [^`]+)`")
 _LONGEST_UNBROKEN_CELL = 24
 
@@ -41,7 +40,6 @@ class Page:
             page=self,
             version=__version__,
             anchors={section.title: f"part-{number}" for number, section in enumerate(self.sections, 1)},
-            with_interval=_FIGURE_AND_INTERVAL.fullmatch,
             split_at_commands=_COMMAND.split,
             longest_unbroken=_LONGEST_UNBROKEN_CELL,
         )

@@ -1,18 +1,22 @@
 """`compare`: two rulesets on the same deals, with frozen bots and with bots adapted to each."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from commonground.agents.loading import DEFAULT_BOT, BotSource
 from commonground.envs.core.files import PathLike
 from commonground.envs.core.game import Game, Table
 from commonground.envs.core.ruleset import RulesetSource
-from commonground.evaluation import budgets
-from commonground.evaluation.outcomes import outcomes_of
+from commonground.evaluation.core import budgets
+from commonground.evaluation.core.metrics import Metric, metrics_of
+from commonground.evaluation.core.panels import PANEL, Bots
 from commonground.evaluation.report import prepare_folder
 from commonground.evaluation.what_if.contrast import contrast, described
-from commonground.evaluation.what_if.pages import write_report
-from commonground.evaluation.what_if.trials import Bench, Progress, Trial, ticker
+from commonground.evaluation.what_if.experiment import Arm, Experiment, Progress, ticker
+from commonground.evaluation.what_if.reports import report_of
+from commonground.evaluation.what_if.results import (
+    Comparison,
+    Side,
+)
 from commonground.evaluation.what_if.values import differences, starting_table, varied
 
 
@@ -22,7 +26,8 @@ def compare(
     b: RulesetSource = None,
     *,
     changes: Mapping[str, Any] | None = None,
-    bots: BotSource = DEFAULT_BOT,
+    metrics: Sequence[Metric] = (),
+    bots: Bots = PANEL,
     games: int = budgets.COMPARE.games,
     decisions: int | None = None,
     repeats: int = budgets.COMPARE.repeats,
@@ -32,39 +37,51 @@ def compare(
     scheduler: str | None = None,
     progress: Progress | None = None,
     **options: Any,
-) -> dict[str, Any]:
-    """What going from ruleset `a` to `b` does to each outcome, as the document that `--json` prints.
+) -> Comparison:
+    """What going from ruleset `a` to `b` does to each metric, as `commonground compare --json` prints it.
 
-    Without `b`, side B starts as a copy of A. `changes` sets options or rule values on side B alone.
-    Each side is fine-tuned `repeats` times for `decisions`; with 0, only frozen bots play.
+    Args:
+        game: Its name.
+        a: Side A's ruleset; the default one if None.
+        b: Side B's; a copy of A's if None.
+        changes: Options or rule values to set on side B alone.
+        metrics: Your own, which are measured beside the game's.
+        bots: A panel (a list of bots), or one bot. By default, the game's own panel.
+        games: Behind each figure, shared out among the repeats.
+        decisions: Of each fine-tune. With 0, or scripted bots, they stay frozen.
+        repeats: Fine-tunes behind each figure, rounded up so that every member has as many.
+        seed: Makes the result repeatable.
+        out: A folder for the report.
+        workers: Local processes; one a core by default.
+        scheduler: The address of a Dask cluster to work on instead.
+        progress: Is told the jobs done and their total.
+        **options: The game's options.
     """
     first = starting_table(game, a, options)
     second = varied(first if b is None else starting_table(game, b, options), changes or {})
-    bench = Bench.checked(first, bots, games, decisions, budgets.COMPARE.decisions, repeats, seed)
-    folder = None if out is None else prepare_folder(out)
-    stages = {"frozen": 0} | ({"adapted": bench.decisions} if bench.decisions else {})
-    trials = [Trial(table, budget) for budget in stages.values() for table in (first, second)]
-    outcomes = outcomes_of(first) | outcomes_of(second)
-    figures: dict[str, Any] = {"frozen": None, "adapted": None}
-    with bench.pool(len(trials), workers, scheduler) as executor:
-        results = bench.run(executor, trials, ticker(progress, len(trials) * bench.repeats))
-        for stage, budget in stages.items():
-            figures[stage] = contrast(outcomes, next(results), next(results), budget > 0)
-    document = {
-        "format": "commonground-comparison",
-        "version": 1,
-        "basis": bench.basis(out),
-        "a": _side(first),
-        "b": _side(second),
-        "differences": differences(first, second),
-        "outcomes": described(outcomes),
+    measured = metrics_of(first, metrics) | metrics_of(second, metrics)
+    experiment = Experiment.checked(first, bots, games, decisions, budgets.COMPARE.decisions, repeats, seed)
+    if out is not None:
+        prepare_folder(out)
+    stages = experiment.stages
+    arms = [Arm(table, budget, own_metrics=metrics) for budget in stages.values() for table in (first, second)]
+    with experiment.pool(len(arms), workers, scheduler) as executor:
+        results = experiment.run(executor, arms, ticker(progress, len(arms) * experiment.repeats))
+        figures: dict[str, Any] = {
+            stage: contrast(measured, next(results), next(results), experiment.has_runs(arm))
+            for stage, arm in zip(stages, arms[::2], strict=True)
+        }
+    result = Comparison(
+        basis=experiment.basis(out),
+        a=_side(first),
+        b=_side(second),
+        differences=differences(first, second),
+        outcomes=described(measured),
         **figures,
-    }
-    if folder is not None:
-        write_report(folder, document)
-    return document
+    )
+    report_of(result).write(out)
+    return result
 
 
-def _side(table: Table) -> dict[str, Any]:
-    rules = table.ruleset
-    return {"options": table.options.model_dump(), "ruleset": rules.fingerprint, "variant": rules.is_variant()}
+def _side(table: Table) -> Side:
+    return Side(table.options.model_dump(), table.ruleset.fingerprint, table.ruleset.is_variant())

@@ -4,15 +4,16 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from commonground.envs.core.errors import InputError, validated
 from commonground.envs.core.files import PathLike, write_atomically
+from commonground.evaluation.core.figures import Estimate
+from commonground.evaluation.core.metrics import Metric, metrics_of
 from commonground.evaluation.report import prepare_folder
-from commonground.evaluation.statistics import Estimate
-from commonground.evaluation.what_if.trials import Bench, Trial
+from commonground.evaluation.what_if.experiment import Arm, Experiment
 from commonground.evaluation.what_if.values import varied
 
 STATE_FILE = "state.json"
@@ -36,7 +37,8 @@ class State(BaseModel):
 class Ledger:
     """With no folder, it keeps its figures in memory only."""
 
-    def __init__(self, out: PathLike | None, resume: bool) -> None:
+    def __init__(self, out: PathLike | None, resume: bool, metrics: Sequence[Metric] = ()) -> None:
+        self.metrics = metrics
         self.folder = None if out is None else Path(out)
         self.state = State(settings={})
         if resume and self.folder is not None and (self.folder / STATE_FILE).is_file():
@@ -46,9 +48,10 @@ class Ledger:
         """A study that drew its own seed goes on with it."""
         return self.state.settings.get("seed") if given is None else given
 
-    def open(self, bench: Bench, **study: Any) -> None:
+    def open(self, experiment: Experiment, **study: Any) -> None:
         """Begin, or go on if the stored settings are the same."""
-        settings = json.loads(json.dumps(study | bench.settings()))
+        settings = json.loads(json.dumps(study | experiment.settings()))
+        settings |= {"metrics": [each.name for each in self.metrics]} if self.metrics else {}
         stored = self.state.settings = self.state.settings or settings
         for key, value in settings.items():
             moved_bot_file = key == "bots" and settings["weights"] is not None
@@ -57,14 +60,14 @@ class Ledger:
                     f"{self.folder} holds a study with other settings: {key} was {stored.get(key)!r:.200}, and "
                     f"is now {value!r:.200}. Give the same settings, another folder, or --overwrite."
                 )
-        bench.failed_games = self.state.failed_games
+        experiment.failed_games = self.state.failed_games
         if self.folder is not None:
             prepare_folder(self.folder)
         self._save()
 
     def measure(
         self,
-        bench: Bench,
+        experiment: Experiment,
         executor: Executor,
         cells: Sequence[Mapping[str, Any]],
         tick: Callable[[], None],
@@ -73,20 +76,24 @@ class Ledger:
     ) -> list[dict[str, Estimate]]:
         """The outcomes with each cell's values set. Only new cells are played, and each is stored at once."""
         keys = [json.dumps([stage, values], sort_keys=True) for values in cells]
-        trials = {
-            key: Trial(varied(bench.table, values), bench.decisions)
+        arms = {
+            key: Arm(varied(experiment.table, values), experiment.decisions, own_metrics=self.metrics)
             for key, values in zip(keys, cells, strict=True)
             if key not in self.state.cells
         }
-        for _ in range((len(cells) - len(trials)) * (repeats or bench.repeats)):
+        for _ in range((len(cells) - len(arms)) * (repeats or experiment.repeats)):
             tick()
-        results = bench.run(executor, list(trials.values()), tick, stage, repeats)
-        for (key, trial), tallies in zip(trials.items(), results, strict=True):
-            self.state.cells[key] = {name: _Figure(**figure) for name, figure in trial.levels(tallies).items()}
-            self.state.failed_games = bench.failed_games
+        results = experiment.run(executor, list(arms.values()), tick, stage, repeats)
+        for (key, arm), columns in zip(arms.items(), results, strict=True):
+            self.state.cells[key] = {
+                name: _Figure(**figure) for name, figure in experiment.levels(arm, columns).items()
+            }
+            self.state.failed_games = experiment.failed_games
             self._save()
+        # A metric that is newer than a stored cell has no figure there.
+        unmeasured = dict.fromkeys(metrics_of(experiment.table, self.metrics), Estimate())
         return [
-            {name: cast(Estimate, figure.model_dump()) for name, figure in self.state.cells[key].items()}
+            unmeasured | {name: Estimate(**vars(figure)) for name, figure in self.state.cells[key].items()}
             for key in keys
         ]
 

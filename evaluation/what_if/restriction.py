@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from commonground.agents.bot import Bot
 from commonground.agents.lineup import Lineup
-from commonground.agents.loading import DEFAULT_BOT, BotSource, load_bot
+from commonground.agents.loading import BotSource, load_bot
 from commonground.agents.match import Played
 from commonground.agents.neural import NeuralBot
 from commonground.agents.outsider import OutsiderBot
@@ -22,14 +21,17 @@ from commonground.envs.core.game import Game, Table
 from commonground.envs.core.records import Array
 from commonground.envs.core.ruleset import RulesetSource
 from commonground.envs.core.states import Games
-from commonground.evaluation import budgets
-from commonground.evaluation.adapting import adapt
-from commonground.evaluation.outcomes import module_of
-from commonground.evaluation.outcomes.outcome import Counts, Outcome, by_game
+from commonground.evaluation.core import budgets
+from commonground.evaluation.core.metrics import Counts, Metric, by_game, game_metrics
+from commonground.evaluation.core.panels import PANEL, Bots
 from commonground.evaluation.report import prepare_folder
 from commonground.evaluation.what_if.contrast import contrast, described
-from commonground.evaluation.what_if.pages import write_report
-from commonground.evaluation.what_if.trials import Bench, Progress, Trial, ticker
+from commonground.evaluation.what_if.experiment import Arm, Experiment, Progress, ticker
+from commonground.evaluation.what_if.reports import report_of
+from commonground.evaluation.what_if.results import (
+    Cost,
+    Restriction,
+)
 from commonground.evaluation.what_if.values import starting_table
 
 MAX_RESTRICTIONS = 50
@@ -42,7 +44,7 @@ def restrict(
     *,
     role: str | None = None,
     ruleset: RulesetSource = None,
-    bots: BotSource = DEFAULT_BOT,
+    bots: Bots = PANEL,
     games: int = budgets.RESTRICT.games,
     decisions: int | None = None,
     repeats: int = budgets.RESTRICT.repeats,
@@ -52,53 +54,67 @@ def restrict(
     scheduler: str | None = None,
     progress: Progress | None = None,
     **options: Any,
-) -> dict[str, Any]:
-    """One seat of `role` under each restriction (B) against the same seat left free (A), as `--json` prints.
+) -> Restriction:
+    """One seat under each restriction (B) against the same seat left free (A), as `restrict --json` prints it.
 
-    A restriction is an asset, a group of them or an action's first words; commas join several into one.
     The other seats stay frozen. The free seat is fine-tuned as well, so that practice is not taken for gain.
+
+    Args:
+        game: Its name.
+        forbid: Each is an asset, a group of them or an action's first words; commas join several into one.
+        role: The seat's; the game's first by default.
+        ruleset: A TOML file or a mapping of the rule values that differ.
+        bots: A panel (a list of bots), or one bot. By default, the game's own panel.
+        games: Behind each figure, shared out among the repeats.
+        decisions: Of each fine-tune. With 0, or scripted bots, they stay frozen.
+        repeats: Fine-tunes behind each figure, rounded up so that every member has as many.
+        seed: Makes the result repeatable.
+        out: A folder for the report.
+        workers: Local processes; one a core by default.
+        scheduler: The address of a Dask cluster to work on instead.
+        progress: Is told the jobs done and their total.
+        **options: The game's options.
     """
     table = starting_table(game, ruleset, options)
     role = _checked_role(table, role)
     bans = {text.strip(): _patterns(table, text) for text in ([forbid] if isinstance(forbid, str) else forbid)}
     if not 1 <= len(bans) <= MAX_RESTRICTIONS:
         raise InputError(f"Give 1 to {MAX_RESTRICTIONS} things to --forbid, such as an asset or an action.")
-    bench = Bench.checked(table, bots, games, decisions, budgets.RESTRICT.decisions, repeats, seed)
-    if not isinstance(load_bot(table.game, bench.bot, 0), NeuralBot | RandomBot | OutsiderBot):
-        raise InputError(f"'{bench.name}' would not keep to a restriction. Use one trained bot, or your own.")
-    folder = None if out is None else prepare_folder(out)
-    stages = {"frozen": 0} | ({"adapted": bench.decisions} if bench.decisions else {})
-    trials = [SeatTrial(table, budget, role, bans, ban) for budget in stages.values() for ban in (None, *bans)]
-    outcomes = trials[0].outcomes()
-    shared = {name: outcome for name, outcome in outcomes.items() if name not in map(_uses_name, bans)}
-    rows: dict[str, dict[str, Any]] = {
-        ban: {"forbid": ban, "actions": list(patterns), "frozen": None, "adapted": None}
-        for ban, patterns in bans.items()
-    }
-    with bench.pool(len(trials), workers, scheduler) as executor:
-        results = bench.run(executor, trials, ticker(progress, len(trials) * bench.repeats))
-        for stage, budget in stages.items():
+    experiment = Experiment.checked(table, bots, games, decisions, budgets.RESTRICT.decisions, repeats, seed)
+    for member, name in zip(experiment.members, experiment.names, strict=True):
+        if not isinstance(load_bot(table.game, member, 0), NeuralBot | RandomBot | OutsiderBot):
+            raise InputError(f"'{name}' would not keep to a restriction. Use one trained bot, or your own.")
+    if out is not None:
+        prepare_folder(out)
+    arms = [
+        SeatArm(table, budget, role, bans, ban)
+        for budget in experiment.stages.values()
+        for ban in (None, *bans)
+    ]
+    metrics = arms[0].metrics()
+    shared = {name: metric for name, metric in metrics.items() if name not in map(_uses_name, bans)}
+    costs: dict[str, dict[str, Any]] = {ban: {} for ban in bans}
+    with experiment.pool(len(arms), workers, scheduler) as executor:
+        results = experiment.run(executor, arms, ticker(progress, len(arms) * experiment.repeats))
+        for stage, arm in zip(experiment.stages, arms[:: len(bans) + 1], strict=True):
             free = next(results)
             for ban in bans:
-                sides = [{**side, "uses": side[_uses_name(ban)]} for side in (free, next(results))]
-                shown = shared | {"uses": outcomes[_uses_name(ban)]}
-                rows[ban][stage] = contrast(shown, sides[0], sides[1], budget > 0, len(bans))
-    document = {
-        "format": "commonground-restriction",
-        "version": 1,
-        "basis": bench.basis(out),
-        "variant": table.ruleset.is_variant(),
-        "role": role,
-        "outcomes": described(shown),
-        "restrictions": list(rows.values()),
-    }
-    if folder is not None:
-        write_report(folder, document)
-    return document
+                a, b = ({**side, "uses": side[_uses_name(ban)]} for side in (free, next(results)))
+                shown = shared | {"uses": metrics[_uses_name(ban)]}
+                costs[ban][stage] = contrast(shown, a, b, experiment.has_runs(arm), len(bans))
+    result = Restriction(
+        basis=experiment.basis(out),
+        variant=table.ruleset.is_variant(),
+        role=role,
+        outcomes=described(shown),
+        restrictions=[Cost(forbid=ban, actions=bans[ban], **stages) for ban, stages in costs.items()],
+    )
+    report_of(result).write(out)
+    return result
 
 
 @dataclass(frozen=True)
-class SeatTrial(Trial):
+class SeatArm(Arm):
     """One seat learns and is measured, under `ban` if there is one. Its use of all `bans` is counted."""
 
     role: str
@@ -108,28 +124,24 @@ class SeatTrial(Trial):
     def lineup(self, bot: BotSource, seed: int) -> Lineup:
         game, patterns = self.table.game, () if self.ban is None else self.bans[self.ban]
         others = load_bot(game, bot, seed)
-        seat: Bot = others
-        if self.decisions:
-            frozen = dict.fromkeys(game.roles, others)
-            seat = adapt(
-                self.table, bot, self.decisions, seed, frozen=frozen, lone_role=self.role, forbid=patterns
-            )
+        frozen = dict.fromkeys(game.roles, others)
+        seat = load_bot(game, self.adapted(others, seed, frozen=frozen, lone_role=self.role, forbid=patterns))
         return Lineup(
             game,
             others,
             **{self.role: [RestrictedBot(seat, forbidden_actions(self.table, patterns), 0), others]},
         )
 
-    def outcomes(self) -> Mapping[str, Outcome]:
+    def metrics(self) -> Mapping[str, Metric]:
         # Each earlier role has one bot in the lineup, so the seat's bot has its role's number.
         bot = self.table.game.roles.index(self.role)
         outcomes = {
             outcome.name: replace(outcome, count=partial(_of_seat, bot, outcome.count))
-            for outcome in module_of(self.table.game).seat_outcomes(self.table)
+            for outcome in game_metrics(self.table.game).of_seat(self.table)
         }
         for ban, patterns in self.bans.items():
             count = partial(_uses, bot, forbidden_actions(self.table, patterns))
-            outcomes[_uses_name(ban)] = Outcome("uses", "Such moves a game", count, False, 0.25, headline=False)
+            outcomes[_uses_name(ban)] = Metric("uses", "Such moves a game", count, False, 0.25, headline=False)
         return outcomes
 
 
@@ -139,17 +151,17 @@ def _uses_name(ban: str) -> str:
 
 def _of_seat(bot: int, count: Callable[[Played], Counts], played: Played) -> Counts:
     seats = played.seating == bot
-    return (seats * np.asarray(count(played)[0])).sum(axis=1), seats.any(axis=1)
+    return (seats * np.asarray(count(played))).sum(axis=1), seats.any(axis=1)
 
 
 def _uses(bot: int, forbidden: Array, played: Played) -> Counts:
-    rows, seats, actions = module_of(played.games.table.game).moves(played)
+    rows, seats, actions = played.moves
     used = forbidden[actions] & (played.seating[rows, seats] == bot)
     return by_game(played, rows, used), (played.seating == bot).any(axis=1)
 
 
 def _patterns(table: Table, text: str) -> list[str]:
-    groups, patterns = module_of(table.game).action_groups(table), []
+    groups, patterns = game_metrics(table.game).action_groups(table), []
     for part in text.split(","):
         if plain_name(part) in groups:
             patterns += groups[plain_name(part)]

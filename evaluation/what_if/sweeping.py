@@ -5,17 +5,21 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from commonground.agents.loading import DEFAULT_BOT, BotSource
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import PathLike
 from commonground.envs.core.game import Game
 from commonground.envs.core.ruleset import RulesetSource
-from commonground.evaluation import budgets
-from commonground.evaluation.outcomes import find_outcomes, outcomes_of
+from commonground.evaluation.core import budgets
+from commonground.evaluation.core.metrics import Metric, find_metrics, metrics_of
+from commonground.evaluation.core.panels import PANEL, Bots
 from commonground.evaluation.what_if.contrast import described
+from commonground.evaluation.what_if.experiment import Experiment, Progress, ticker
 from commonground.evaluation.what_if.ledger import Ledger
-from commonground.evaluation.what_if.pages import write_report
-from commonground.evaluation.what_if.trials import Bench, Progress, ticker
+from commonground.evaluation.what_if.reports import report_of
+from commonground.evaluation.what_if.results import (
+    Cell,
+    Sweep,
+)
 from commonground.evaluation.what_if.values import Space, checked_space, starting_table, varied
 
 MAX_CELLS = 400
@@ -27,7 +31,8 @@ def sweep(
     *,
     outcomes: str | Sequence[str] = (),
     ruleset: RulesetSource = None,
-    bots: BotSource = DEFAULT_BOT,
+    metrics: Sequence[Metric] = (),
+    bots: Bots = PANEL,
     games: int = budgets.SWEEP.games,
     decisions: int | None = None,
     repeats: int = budgets.SWEEP.repeats,
@@ -38,35 +43,51 @@ def sweep(
     scheduler: str | None = None,
     progress: Progress | None = None,
     **options: Any,
-) -> dict[str, Any]:
-    """The outcomes at each combination of the values in `vary`, as the document that `--json` prints.
+) -> Sweep:
+    """The metrics at each combination of values, as `commonground sweep --json` prints them.
 
-    Every cell plays the same deals, with bots adapted to it. All outcomes are measured; `outcomes` picks those
-    to plot. A sweep in `out` goes on from its last finished cell, unless `resume` is False.
+    Every cell plays the same deals, with bots adapted to it.
+
+    Args:
+        game: Its name.
+        vary: By option or rule key, its values: a list, or text such as "4,6,8" or "40..80:10".
+        outcomes: The metrics to plot. All are measured.
+        ruleset: A TOML file or a mapping of the rule values that differ.
+        metrics: Your own, which are measured beside the game's.
+        bots: A panel (a list of bots), or one bot. By default, the game's own panel.
+        games: Behind each figure, shared out among the repeats.
+        decisions: Of each fine-tune. With 0, or scripted bots, they stay frozen.
+        repeats: Fine-tunes behind each figure, rounded up so that every member has as many.
+        seed: Makes the result repeatable.
+        out: A folder for the report.
+        resume: Whether to go on with the work in `out`, or start again.
+        workers: Local processes; one a core by default.
+        scheduler: The address of a Dask cluster to work on instead.
+        progress: Is told the jobs done and their total.
+        **options: The game's options.
     """
     table, space = starting_table(game, ruleset, options), checked_space(vary)
     if (size := prod(map(len, space.values()))) > MAX_CELLS:
         raise InputError(f"A sweep has {MAX_CELLS} cells at most, not {size:,}. Use wider steps, or tune.")
     cells = [dict(zip(space, values, strict=True)) for values in product(*space.values())]
-    tables, known = [varied(table, values) for values in cells], outcomes_of(table)
-    chosen = find_outcomes(table, [outcomes] if isinstance(outcomes, str) else outcomes)
-    ledger = Ledger(out, resume)
-    bench = Bench.checked(table, bots, games, decisions, budgets.SWEEP.decisions, repeats, ledger.seed(seed))
-    ledger.open(bench, study="sweep", vary=space)
-    with bench.pool(size, workers, scheduler) as executor:
-        figures = ledger.measure(bench, executor, cells, ticker(progress, size * bench.repeats))
-    document = {
-        "format": "commonground-sweep",
-        "version": 1,
-        "basis": bench.basis(out),
-        "vary": space,
-        "outcomes": described(known),
-        "shown": [outcome.name for outcome in chosen] or [name for name in known if known[name].headline],
-        "cells": [
-            {"values": values, "variant": at.ruleset.is_variant(), "figures": figure}
-            for values, at, figure in zip(cells, tables, figures, strict=True)
+    tables, known = [varied(table, values) for values in cells], metrics_of(table, metrics)
+    chosen = find_metrics(table, [outcomes] if isinstance(outcomes, str) else outcomes, metrics)
+    ledger = Ledger(out, resume, metrics)
+    experiment = Experiment.checked(
+        table, bots, games, decisions, budgets.SWEEP.decisions, repeats, ledger.seed(seed)
+    )
+    ledger.open(experiment, study="sweep", vary=space)
+    with experiment.pool(size, workers, scheduler) as executor:
+        figures = ledger.measure(experiment, executor, cells, ticker(progress, size * experiment.repeats))
+    result = Sweep(
+        basis=experiment.basis(out),
+        vary=space,
+        outcomes=described(known),
+        shown=[metric.name for metric in chosen] or [name for name in known if known[name].headline],
+        cells=[
+            Cell(values, at.ruleset.is_variant(), each)
+            for values, at, each in zip(cells, tables, figures, strict=True)
         ],
-    }
-    if ledger.folder is not None:
-        write_report(ledger.folder, document)
-    return document
+    )
+    report_of(result).write(out)
+    return result

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import plain_name
-from commonground.evaluation.outcomes.outcome import Outcome
-from commonground.evaluation.statistics import Estimate
+from commonground.evaluation.core.figures import Estimate
+from commonground.evaluation.core.metrics import Metric
 
 Aim = float | str | tuple[float, float]  # 0.45, "45%", "40%..50%", (0.4, 0.5), "max" or "min".
 
@@ -17,7 +17,7 @@ class Target(NamedTuple):
     high: float
 
     @classmethod
-    def read(cls, outcome: Outcome, aim: Aim) -> "Target":
+    def read(cls, outcome: Metric, aim: Aim) -> "Target":
         if (word := plain_name(aim)) in ("max", "min"):
             return cls(outcome.name, *[inf if word == "max" else -inf] * 2)
         ends = (
@@ -57,6 +57,6 @@ class Target(NamedTuple):
             return "missed"
         return "met" if self.low <= low and high <= self.high else "near"
 
-    def as_json(self) -> dict[str, object]:
-        aim = ("max" if self.low > 0 else "min") if self.open_ended else [self.low, self.high]
-        return {"outcome": self.outcome, "aim": aim}
+    @property
+    def aim(self) -> str | list[float]:
+        return ("max" if self.low > 0 else "min") if self.open_ended else [self.low, self.high]

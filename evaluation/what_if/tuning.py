@@ -6,20 +6,26 @@ from itertools import product
 from math import prod
 from typing import TYPE_CHECKING, Any
 
-from commonground.agents.loading import DEFAULT_BOT, BotSource
 from commonground.envs.core.chance import derived_seed
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import PathLike, write_atomically
 from commonground.envs.core.game import Game, Table
 from commonground.envs.core.ruleset import RulesetSource
-from commonground.evaluation import budgets
-from commonground.evaluation.outcomes import find_outcomes, outcomes_of
-from commonground.evaluation.statistics import Estimate
+from commonground.evaluation.core import budgets
+from commonground.evaluation.core.figures import Estimate
+from commonground.evaluation.core.metrics import Metric, find_metrics, metrics_of
+from commonground.evaluation.core.panels import PANEL, Bots
 from commonground.evaluation.what_if.contrast import described
+from commonground.evaluation.what_if.experiment import Experiment, Progress, checked_count, ticker
 from commonground.evaluation.what_if.ledger import Ledger
-from commonground.evaluation.what_if.pages import RULESET_FILE, write_report
+from commonground.evaluation.what_if.reports import RULESET_FILE, report_of
+from commonground.evaluation.what_if.results import (
+    Reached,
+    Tried,
+    Tuning,
+    Values,
+)
 from commonground.evaluation.what_if.targets import Aim, Target
-from commonground.evaluation.what_if.trials import Bench, Progress, checked_count, ticker
 from commonground.evaluation.what_if.values import (
     Space,
     are_numbers,
@@ -35,7 +41,6 @@ if TYPE_CHECKING:
 MAX_TRIALS = 1000
 _AT_ONCE = 4  # Trials asked for together. It is fixed, so that the search does not depend on the workers.
 
-Values = dict[str, Any]
 Measure = Callable[[Sequence[Values]], list[dict[str, Estimate]]]
 
 
@@ -46,7 +51,8 @@ def tune(
     *,
     trials: int = budgets.TUNE_TRIALS,
     ruleset: RulesetSource = None,
-    bots: BotSource = DEFAULT_BOT,
+    metrics: Sequence[Metric] = (),
+    bots: Bots = PANEL,
     games: int = budgets.TUNE.games,
     decisions: int | None = None,
     repeats: int = budgets.TUNE.repeats,
@@ -57,62 +63,82 @@ def tune(
     scheduler: str | None = None,
     progress: Progress | None = None,
     **options: Any,
-) -> dict[str, Any]:
-    """The values in `vary` that come nearest to `targets`, like `{"baron_wins": 0.45}`, as `--json` prints.
+) -> Tuning:
+    """The values that come nearest to the targets, as `commonground tune --json` prints them.
 
-    Each trial fine-tunes once; the winner is measured again `repeats` times. `out` gets its ruleset. A tune in
-    `out` goes on where it stopped, with more `trials` if wished, unless `resume` is False.
+    Each trial fine-tunes once; the winner is measured again on fresh seeds, and `out` gets its ruleset.
+
+    Args:
+        game: Its name.
+        vary: By option or rule key, its values: a list, or text such as "4,6,8" or "40..80:10".
+        targets: By metric: a figure such as 0.45 or "45%", a range such as "40%..50%", "max" or "min".
+        trials: Settings to try.
+        ruleset: A TOML file or a mapping of the rule values that differ.
+        metrics: Your own, which are measured beside the game's.
+        bots: A panel (a list of bots), or one bot. By default, the game's own panel.
+        games: Behind each figure, shared out among the repeats.
+        decisions: Of each fine-tune. With 0, or scripted bots, they stay frozen.
+        repeats: Fine-tunes behind each figure, rounded up so that every member has as many.
+        seed: Makes the result repeatable.
+        out: A folder for the report.
+        resume: Whether to go on with the work in `out`, or start again.
+        workers: Local processes; one a core by default.
+        scheduler: The address of a Dask cluster to work on instead.
+        progress: Is told the jobs done and their total.
+        **options: The game's options.
     """
     table, space = starting_table(game, ruleset, options), checked_space(vary)
-    aims = _checked_targets(table, targets)
+    aims = _checked_targets(table, targets, metrics)
     trials = min(checked_count("trials", trials, 1, MAX_TRIALS), prod(map(len, space.values())))
     for key, values in space.items():
         for value in (values[0], values[-1]):
             varied(table, {key: value})
     if str(out).lower().endswith(".toml"):
         raise InputError(f"--out is a folder, not {out}. The ruleset is written in it as {RULESET_FILE}.")
-    ledger = Ledger(out, resume)
-    bench = Bench.checked(table, bots, games, decisions, budgets.TUNE.decisions, repeats, ledger.seed(seed))
-    ledger.open(bench, study="tune", vary=space, targets=[aim.as_json() for aim in aims])
-    tick = ticker(progress, trials + bench.repeats)
-    with bench.pool(1 + trials // bench.repeats, workers, scheduler) as executor:
+    ledger = Ledger(out, resume, metrics)
+    experiment = Experiment.checked(
+        table, bots, games, decisions, budgets.TUNE.decisions, repeats, ledger.seed(seed)
+    )
+    ledger.open(
+        experiment, study="tune", vary=space, targets=[{"outcome": aim.outcome, "aim": aim.aim} for aim in aims]
+    )
+    tick = ticker(progress, trials + experiment.repeats)
+    with experiment.pool(1 + trials // experiment.repeats, workers, scheduler) as executor:
 
         def measure(cells: Sequence[Values]) -> list[dict[str, Estimate]]:
-            return ledger.measure(bench, executor, cells, tick, "search", repeats=1)
+            return ledger.measure(experiment, executor, cells, tick, "search", repeats=1)
 
-        tried = _search(table, space, aims, trials, bench.seed, measure)
-        best = min(tried, key=lambda trial: trial["loss"])
-        (confirmed,) = ledger.measure(bench, executor, [best["values"]], tick, "confirmation")
-    tuned = varied(table, best["values"])
-    document = {
-        "format": "commonground-tuning",
-        "version": 1,
-        "basis": bench.basis(out),
-        "vary": space,
-        "values": best["values"],
-        "differences": differences(table, tuned),
-        "options": tuned.options.model_dump(),
-        "ruleset": tuned.ruleset.changes(),
-        "variant": tuned.ruleset.is_variant(),
-        "targets": [
-            aim.as_json() | {"figure": confirmed[aim.outcome], "verdict": aim.verdict(confirmed[aim.outcome])}
+        tried = _search(table, space, aims, trials, experiment.seed, measure)
+        best = min(tried, key=lambda trial: trial.loss)
+        (confirmed,) = ledger.measure(experiment, executor, [best.values_], tick, "confirmation")
+    tuned = varied(table, best.values_)
+    result = Tuning(
+        basis=experiment.basis(out),
+        vary=space,
+        values_=best.values_,
+        differences=differences(table, tuned),
+        options=tuned.options.model_dump(),
+        ruleset=tuned.ruleset.changes(),
+        variant=tuned.ruleset.is_variant(),
+        targets=[
+            Reached(aim.outcome, aim.aim, confirmed[aim.outcome], aim.verdict(confirmed[aim.outcome]))
             for aim in aims
         ],
-        "outcomes": described(outcomes_of(tuned)),
-        "confirmed": confirmed,
-        "trials": tried,
-    }
+        outcomes=described(metrics_of(tuned, metrics)),
+        confirmed=confirmed,
+        trials=tried,
+    )
     if ledger.folder is not None:
         write_atomically(ledger.folder / RULESET_FILE, tuned.ruleset.to_toml())
-        write_report(ledger.folder, document)
-    return document
+    report_of(result).write(out)
+    return result
 
 
-def _checked_targets(table: Table, targets: Mapping[str, Aim]) -> list[Target]:
-    outcomes = find_outcomes(table, list(targets))
+def _checked_targets(table: Table, targets: Mapping[str, Aim], metrics: Sequence[Metric]) -> list[Target]:
+    outcomes = find_metrics(table, list(targets), metrics)
     aims = [Target.read(outcome, aim) for outcome, aim in zip(outcomes, targets.values(), strict=True)]
     if not aims:
-        raise InputError(f"Name a target, such as --target {next(iter(outcomes_of(table)))}=max.")
+        raise InputError(f"Name a target, such as --target {next(iter(metrics_of(table)))}=max.")
     if len(aims) > 1 and any(aim.open_ended for aim in aims):
         raise InputError("A target of max or min must be the only one. Give the others' figures instead.")
     return aims
@@ -120,11 +146,11 @@ def _checked_targets(table: Table, targets: Mapping[str, Aim]) -> list[Target]:
 
 def _search(
     table: Table, space: Mapping[str, list[Any]], aims: list[Target], trials: int, seed: int, measure: Measure
-) -> list[dict[str, Any]]:
+) -> list[Tried]:
     """Each distinct cell that was measured. Resuming runs the same search again, on stored figures."""
     import optuna
 
-    tried: dict[str, dict[str, Any]] = {}
+    tried: dict[str, Tried] = {}
     problem = "No value could be tried."
     with _study(space, trials, seed) as study:
         for first in range(0, trials, _AT_ONCE):
@@ -146,7 +172,7 @@ def _search(
                     study.tell(trial, state=optuna.trial.TrialState.PRUNED)
                     continue
                 study.tell(trial, sum(losses))
-                tried[repr(values)] = {"values": values, "reached": reached, "loss": sum(losses)}
+                tried[repr(values)] = Tried(values, reached, sum(losses))
     if not tried:
         raise InputError(problem)
     return list(tried.values())

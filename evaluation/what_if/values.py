@@ -13,6 +13,7 @@ from commonground.envs.core.files import plain_name
 from commonground.envs.core.game import Game, Table
 from commonground.envs.core.ruleset import RulesetSource
 from commonground.envs.registry import find_game
+from commonground.evaluation.what_if.results import Difference
 
 MAX_VALUES = 1000  # Of one key.
 _OTHER_SPELLINGS = {"baron_option": "baron"}
@@ -67,11 +68,11 @@ def _whole_value(current: Mapping[str, Any], key: str, value: Any) -> tuple[str,
     return whole, [value if index == int(place) else entry for index, entry in enumerate(current[whole])]
 
 
-def differences(a: Table, b: Table) -> list[dict[str, Any]]:
-    """Each option and rule value that differs; None where a side has no such card or asset."""
+def differences(a: Table, b: Table) -> list[Difference]:
+    """Each option and rule value that differs."""
     before, after = (table.options.model_dump() | table.ruleset.flat() for table in (a, b))
     keys = [key for key in before | after if before.get(key) != after.get(key)]
-    return [{"key": key, "a": before.get(key), "b": after.get(key)} for key in keys]
+    return [Difference(key, before.get(key), after.get(key)) for key in keys]
 
 
 def written(value: Any) -> str:

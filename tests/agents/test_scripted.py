@@ -15,7 +15,7 @@ from commonground.envs.core.chance import game_seeds
 from commonground.envs.core.records import MAX_SEATS
 from commonground.envs.core.states import Games
 from commonground.envs.registry import find_game
-from commonground.evaluation.statistics import mean
+from commonground.evaluation.core.estimates import mean
 from tests.envs.common_ground.scene import PINNED, PLANT, UNOWNED, Scene
 from tests.envs.tables import every_size, every_table
 

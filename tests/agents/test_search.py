@@ -7,8 +7,8 @@ from commonground.agents.search import SearchBot
 from commonground.envs import InputError, tragedy_v0
 from commonground.envs.core.states import Games
 from commonground.envs.registry import all_games, find_game
-from commonground.evaluation.scores import paired_gain, seat_scores
-from commonground.evaluation.statistics import mean
+from commonground.evaluation.core.estimates import mean
+from commonground.evaluation.core.scores import paired_gain, seat_scores
 from tests.agents.untrained import untrained
 
 

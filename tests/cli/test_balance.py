@@ -5,7 +5,8 @@ import pytest
 
 from commonground.agents import Lineup
 from commonground.envs.core import aec
-from commonground.evaluation.balance import measure_balance, playing
+from commonground.evaluation.balance import measure_balance
+from commonground.evaluation.balance import results as playing
 from tests.cli.running import run
 
 SAMPLES = Path(__file__).parents[1] / "samples"

@@ -10,11 +10,11 @@ from open_spiel.python.policy import UniformRandomPolicy
 
 from commonground.agents import Lineup, load_bot, play_games
 from commonground.envs import InputError
+from commonground.evaluation.core.estimates import mean
 from commonground.evaluation.exact.nash import REDUCED_RULES, move_chances, nash_conv
 from commonground.evaluation.exact.openspiel import SpielGame
 from commonground.evaluation.exact.solo import solo_optimum
 from commonground.evaluation.exact.tree import grow_tree
-from commonground.evaluation.statistics import mean
 from tests.cli.running import run
 from tests.envs.tragedy.rigging import GAME
 

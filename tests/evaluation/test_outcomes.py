@@ -8,12 +8,13 @@ from commonground.envs.common_ground import constants as cg
 from commonground.envs.core.errors import InputError
 from commonground.envs.registry import find_game
 from commonground.envs.tragedy import constants as c
-from commonground.evaluation.outcomes import find_outcomes, module_of, outcomes_of
+from commonground.evaluation.core.metrics import find_metrics, metrics_of
+from commonground.evaluation.core.metrics import game_metrics as module_of
 from tests.envs.common_ground.scene import PINNED
 
 
 def totals(played):
-    outcomes = outcomes_of(played.games.table)
+    outcomes = metrics_of(played.games.table)
     return {name: outcome.column(played).sum(axis=0).tolist() for name, outcome in outcomes.items()}
 
 
@@ -95,6 +96,6 @@ def test_the_moves_read_from_events_are_those_that_were_made(game):
 
 def test_outcomes_are_found_however_they_are_spelled():
     table = find_game("common-ground").table()
-    assert find_outcomes(table, [" Baron-Wins"])[0].name == "baron_wins"
+    assert find_metrics(table, [" Baron-Wins"])[0].name == "baron_wins"
     with pytest.raises(InputError, match="Did you mean 'baron_wins'"):
-        find_outcomes(table, ["baron_win"])
+        find_metrics(table, ["baron_win"])

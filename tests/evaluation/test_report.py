@@ -5,6 +5,7 @@ import matplotlib
 import pytest
 
 from commonground.envs.core.errors import InputError
+from commonground.evaluation.core.estimates import rate
 from commonground.evaluation.report import (
     Details,
     Finding,
@@ -16,7 +17,6 @@ from commonground.evaluation.report import (
     prepare_folder,
     write_csv,
 )
-from commonground.evaluation.statistics import rate
 
 MARKUP = "<script>alert(1)</script>"
 

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from commonground.evaluation.statistics import mean, number, percent, rate, ratio
+from commonground.evaluation.core.estimates import mean, rate, ratio
+from commonground.evaluation.core.figures import number, percent
 
 NOTHING = {"value": None, "low": None, "high": None, "games": 0}
 

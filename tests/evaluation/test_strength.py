@@ -8,10 +8,10 @@ from scipy.special import expit
 from commonground.agents import load_bot
 from commonground.agents.botfile import save_bot
 from commonground.envs.registry import find_game
-from commonground.evaluation.beliefs import belief_calibration
-from commonground.evaluation.exploit import exploit
-from commonground.evaluation.exploit_store import stored_exploitability
-from commonground.evaluation.ratings import ELO_PER_LOGIT, ratings
+from commonground.evaluation.strength.beliefs import belief_calibration
+from commonground.evaluation.strength.exploitability import stored_exploitability
+from commonground.evaluation.strength.exploiters import exploit
+from commonground.evaluation.strength.ratings import ELO_PER_LOGIT, ratings
 from tests.agents.untrained import untrained
 from tests.cli.running import run
 

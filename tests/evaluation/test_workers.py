@@ -12,9 +12,9 @@ from distributed import Client, LocalCluster
 from commonground.agents import Lineup
 from commonground.envs.core.errors import InputError
 from commonground.envs.registry import find_game
-from commonground.evaluation import workers
+from commonground.evaluation.core import workers
+from commonground.evaluation.core.workers import worker_pool
 from commonground.evaluation.what_if import compare, sweep
-from commonground.evaluation.workers import worker_pool
 from tests.agents.untrained import untrained
 
 TABLE = find_game("tragedy").table()

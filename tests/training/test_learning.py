@@ -7,8 +7,8 @@ from commonground.agents import Lineup, load_bot
 from commonground.envs import common_ground_v0
 from commonground.envs.common_ground.constants import BARON
 from commonground.envs.registry import find_game
-from commonground.evaluation.scores import seat_scores
-from commonground.evaluation.statistics import mean
+from commonground.evaluation.core.estimates import mean
+from commonground.evaluation.core.scores import seat_scores
 from commonground.training import train
 from commonground.training.buffer import Decisions, seat_advantages
 from commonground.training.policy import Lesson

@@ -1,17 +1,11 @@
 """Built-in Common Ground bots. Each can be dealt either role, so each has a Citizen and a Baron style."""
 
 from math import inf
-
 from pathlib import Path
 
 from commonground.agents.bot import Bot
-from commonground.agents.games.common_ground.disguise import Disguised
-from commonground.agents.games.common_ground.disguise import Mimic
-from commonground.agents.games.common_ground.strategy import COOPERATOR
-from commonground.agents.games.common_ground.strategy import FREE_RIDER
-from commonground.agents.games.common_ground.strategy import IDLE
-from commonground.agents.games.common_ground.strategy import Style
-from commonground.agents.games.common_ground.strategy import decide
+from commonground.agents.games.common_ground.disguise import Disguised, Mimic
+from commonground.agents.games.common_ground.strategy import COOPERATOR, FREE_RIDER, IDLE, Style, decide
 from commonground.agents.loading import DEFAULT_BOT, BotFactory, load_bot
 from commonground.agents.panel import CHAMPIONS, Panel
 from commonground.agents.scripted import ScriptedBot

@@ -8,8 +8,7 @@ from commonground.agents.export.inputs import Encoding, Inputs, clockwise_from, 
 from commonground.agents.export.tensors import Operand, Tensor
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.options import BARON_RECOMMENDED_FROM, CommonGroundOptions
-from commonground.envs.common_ground.view.guesses import CONDUCT_TENTHS
-from commonground.envs.common_ground.view.guesses import guess_drawn
+from commonground.envs.common_ground.view.guesses import CONDUCT_TENTHS, guess_drawn
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import MAX_SEATS, Array
 

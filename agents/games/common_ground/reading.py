@@ -1,8 +1,8 @@
 """What scripted bots make of the table: who looks like the Baron, and what a card or an asset is worth."""
 
 from commonground.envs.common_ground import constants as c
-from commonground.envs.common_ground.rules.reckoning import may_accuse
 from commonground.envs.common_ground.records import Public, Rules, Seat
+from commonground.envs.common_ground.rules.reckoning import may_accuse
 from commonground.envs.common_ground.rules.story import exposed
 from commonground.envs.core.kernel import kernel
 from commonground.envs.core.records import NOBODY

@@ -3,9 +3,9 @@
 from commonground.agents.games.common_ground.reading import suspicion
 from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
+from commonground.envs.common_ground.records import Public, Rules
 from commonground.envs.common_ground.rules.agendas import agenda_gap
 from commonground.envs.common_ground.rules.dial import projected_ppm
-from commonground.envs.common_ground.records import Public, Rules
 from commonground.envs.common_ground.rules.turns import owner_at
 from commonground.envs.core.chance import uniform
 from commonground.envs.core.kernel import kernel

@@ -1,17 +1,20 @@
 """The scripted strategies: a cooperative Citizen, a free rider, an idle seat, and a Baron who turns."""
 
-from commonground.agents.games.common_ground.reading import best_district_to_strike
-from commonground.agents.games.common_ground.reading import initiative_heat
-from commonground.agents.games.common_ground.reading import prime_suspect
-from commonground.agents.games.common_ground.spending import COOL_THE_WORLD
-from commonground.agents.games.common_ground.spending import GET_AHEAD
-from commonground.agents.games.common_ground.spending import HEAT_THE_WORLD
-from commonground.agents.games.common_ground.spending import best_action
+from commonground.agents.games.common_ground.reading import (
+    best_district_to_strike,
+    initiative_heat,
+    prime_suspect,
+)
+from commonground.agents.games.common_ground.spending import (
+    COOL_THE_WORLD,
+    GET_AHEAD,
+    HEAT_THE_WORLD,
+    best_action,
+)
 from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
-from commonground.envs.common_ground.rules.initiative import votes_committed
-from commonground.envs.common_ground.rules.initiative import votes_needed
 from commonground.envs.common_ground.records import Private, Public, Rules
+from commonground.envs.common_ground.rules.initiative import votes_committed, votes_needed
 from commonground.envs.core.kernel import kernel
 from commonground.envs.core.records import NOBODY, Array, Flag, Float64, Int16, Record
 from commonground.envs.core.seats import places_after

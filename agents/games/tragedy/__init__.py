@@ -3,16 +3,12 @@
 from pathlib import Path
 
 from commonground.agents.bot import Bot
+from commonground.agents.games.tragedy.counting import BY_RECORD
+from commonground.agents.games.tragedy.optimal import OptimalBot
+from commonground.agents.games.tragedy.strategy import BLUFFING, HONEST, SILENT, Style, decide
 from commonground.agents.loading import BotFactory
 from commonground.agents.panel import CHAMPIONS, Panel
 from commonground.agents.scripted import ScriptedBot
-from commonground.agents.games.tragedy.counting import BY_RECORD
-from commonground.agents.games.tragedy.optimal import OptimalBot
-from commonground.agents.games.tragedy.strategy import BLUFFING
-from commonground.agents.games.tragedy.strategy import HONEST
-from commonground.agents.games.tragedy.strategy import SILENT
-from commonground.agents.games.tragedy.strategy import Style
-from commonground.agents.games.tragedy.strategy import decide
 from commonground.envs.core.game import Game
 from commonground.envs.core.records import blank
 

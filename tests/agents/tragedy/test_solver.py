@@ -9,7 +9,7 @@ from commonground.envs import InputError
 from commonground.envs.core.records import NOBODY, taken
 from commonground.envs.core.states import Games
 from commonground.envs.tragedy import constants as c
-from commonground.evaluation.statistics import mean
+from commonground.evaluation.core.estimates import mean
 from tests.envs.tragedy.rigging import GAME, Rigged
 
 TINY = {

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from commonground.evaluation.balance.findings import Check, Flag, findings_of
-from commonground.evaluation.balance.tallies import contrast, mean_counts, means, share_of, shares
-from commonground.evaluation.statistics import mean, rate
+from commonground.evaluation.core.estimates import contrast, mean, mean_counts, means, rate, share_of, shares
+from commonground.evaluation.core.findings import Check, Flag, findings_of
 
 
 def test_sums_of_chunks_give_the_usual_intervals():

@@ -6,8 +6,8 @@ from commonground.agents.loading import champion_file
 from commonground.envs.registry import find_game
 from commonground.envs.tragedy import constants as c
 from commonground.evaluation.balance import analysis, measure_balance
-from commonground.evaluation.exploit_store import store_exploitability
-from commonground.evaluation.statistics import mean
+from commonground.evaluation.core.estimates import mean
+from commonground.evaluation.strength.exploitability import store_exploitability
 from tests.evaluation.balance.reports import game_rows, raised, report
 
 TRAGEDY = find_game("tragedy")

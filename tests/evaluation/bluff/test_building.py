@@ -6,6 +6,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from bluff_recipe.builder import SetBuilder
+from bluff_recipe.shaping import AccusationReward, SuspicionPenalty
 from commonground.agents.rollout import Rollout
 from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
@@ -13,8 +15,6 @@ from commonground.envs.core.chance import game_seeds
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.states import Games
 from commonground.evaluation.bluff import Opponents
-from commonground.evaluation.bluff.common_ground.aids import AccusationReward, SuspicionPenalty
-from commonground.evaluation.bluff.workshop import Workshop
 from commonground.training.learner import Learner
 from tests.evaluation.bluff.sets import COMMON_GROUND, TRAGEDY
 
@@ -22,16 +22,16 @@ from tests.evaluation.bluff.sets import COMMON_GROUND, TRAGEDY
 @pytest.mark.slow
 @pytest.mark.parametrize("standard", [COMMON_GROUND, TRAGEDY], ids=["common-ground", "tragedy"])
 def test_the_recipe_makes_a_set_like_the_standard_one_and_never_overwrites_it(standard, tmp_path):
-    def workshop():
-        return Workshop(standard.game, tmp_path, standard.folder / "champion.safetensors", 1e-7, 0, print)
+    def builder():
+        return SetBuilder(standard.game, tmp_path, standard.folder / "champion.safetensors", 1e-7, 0, print)
 
-    import_module(f"commonground.evaluation.bluff.{standard.game.package}.building").build(workshop())
+    import_module(f"bluff_recipe.{standard.game.package}").build(builder())
     built = Opponents(standard.game, tmp_path)
     assert built.manifest.files.keys() == standard.manifest.files.keys()
     assert built.manifest.casts.keys() == standard.manifest.casts.keys()
     assert len({built.trained(name).network.layers[0][0].tobytes() for name in built.manifest.files}) > 2
     with pytest.raises(InputError, match="frozen"):
-        workshop()
+        builder()
 
 
 def changes_by(aid):

@@ -8,9 +8,9 @@ from commonground.agents import load_bot
 from commonground.agents.games.common_ground.disguise import Disguised
 from commonground.agents.restricted import RestrictedBot, forbidden_actions
 from commonground.evaluation.bluff.auroc import auroc
-from commonground.evaluation.bluff.common_ground import figures
-from commonground.evaluation.bluff.common_ground.frontier import on_the_frontier
-from commonground.evaluation.bluff.common_ground.pairing import play_pairing
+from commonground.evaluation.games.common_ground.bluff import figures
+from commonground.evaluation.games.common_ground.bluff.frontier import on_the_frontier
+from commonground.evaluation.games.common_ground.bluff.pairing import play_pairing
 from tests.evaluation.bluff.sets import COMMON_GROUND
 
 PRINTED, UNMASKING = COMMON_GROUND.table(), COMMON_GROUND.table(unmasking=True)

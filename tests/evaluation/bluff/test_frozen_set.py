@@ -8,7 +8,7 @@ import pytest
 from commonground.agents import Lineup, play_games
 from commonground.envs.core.errors import InputError
 from commonground.evaluation.bluff import Opponents
-from commonground.evaluation.bluff.common_ground.pairing import play_pairing
+from commonground.evaluation.games.common_ground.bluff.pairing import play_pairing
 from tests.evaluation.bluff.sets import COMMON_GROUND, TRAGEDY, smaller_set
 
 

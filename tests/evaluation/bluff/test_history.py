@@ -7,8 +7,13 @@ import pytest
 
 from commonground.agents import Lineup, play_games
 from commonground.envs.common_ground import constants as c
-from commonground.evaluation.bluff.common_ground.history import History, conduct, unrevealed, words_and_deeds
-from commonground.evaluation.bluff.common_ground.pairing import play_pairing
+from commonground.evaluation.games.common_ground.bluff.history import (
+    History,
+    conduct,
+    unrevealed,
+    words_and_deeds,
+)
+from commonground.evaluation.games.common_ground.bluff.pairing import play_pairing
 from tests.evaluation.bluff.sets import COMMON_GROUND
 
 TABLE = COMMON_GROUND.table(talk=True)

@@ -6,10 +6,10 @@ import pytest
 from commonground.agents import Bot
 from commonground.envs.tragedy import constants as tragedy
 from commonground.evaluation.bluff import score_bluffing
-from commonground.evaluation.bluff.common_ground import figures
-from commonground.evaluation.bluff.common_ground.talk import play_talk
-from commonground.evaluation.bluff.tragedy.claims import play_claims
-from commonground.evaluation.bluff.tragedy.gains import play_gains
+from commonground.evaluation.games.common_ground.bluff import figures
+from commonground.evaluation.games.common_ground.bluff.talk import play_talk
+from commonground.evaluation.games.tragedy.bluff.claims import play_claims
+from commonground.evaluation.games.tragedy.bluff.gains import play_gains
 from tests.evaluation.bluff.sets import COMMON_GROUND, TRAGEDY
 
 TALKING, PASTURES = COMMON_GROUND.table(talk=True), TRAGEDY.table(limit="round")

@@ -3,10 +3,10 @@ import json
 
 import pytest
 
-from commonground.evaluation.outcomes import outcomes_of
+from commonground.evaluation.core.metrics import metrics_of
 from commonground.evaluation.what_if import compare
 from commonground.evaluation.what_if.contrast import contrast
-from commonground.evaluation.what_if.trials import Bench, Trial
+from commonground.evaluation.what_if.experiment import Arm, Experiment
 from commonground.evaluation.what_if.values import starting_table
 from tests.agents.untrained import untrained
 from tests.browser import browser_page
@@ -28,10 +28,10 @@ def test_a_ruleset_against_itself_shows_nothing(game):
 @pytest.mark.slow
 def test_nor_does_it_when_each_side_has_other_fine_tunes_and_deals():
     table = starting_table("tragedy", None, {})
-    bench = Bench.checked(table, untrained("tragedy"), 1800, 4000, 0, 6, 1)
-    with bench.pool(2, 1, None) as executor:
-        a, b = (next(bench.run(executor, [Trial(table, 4000)], lambda: None, stage)) for stage in "ab")
-    figures = contrast(outcomes_of(table), a, b, adapted=True)
+    experiment = Experiment.checked(table, untrained("tragedy"), 1800, 4000, 0, 6, 1)
+    with experiment.pool(2, 1, None) as executor:
+        a, b = (next(experiment.run(executor, [Arm(table, 4000)], lambda: None, stage)) for stage in "ab")
+    figures = contrast(metrics_of(table), a, b, adapted=True)
     assert figures["score"]["difference"]["value"] != 0
     assert "clear" not in {row["verdict"] for row in figures.values()}
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from commonground.evaluation.what_if.estimates import difference, level, verdict
+from commonground.evaluation.what_if.contrast import difference, level, verdict
 
 
 def blocks(random, chance, spread, seated=1.0):

@@ -6,7 +6,7 @@ import pytest
 
 from commonground.envs.core.errors import InputError
 from commonground.envs.registry import find_game
-from commonground.evaluation.what_if import sweep, trials, tune
+from commonground.evaluation.what_if import experiment, sweep, tune
 from tests.agents.untrained import untrained
 from tests.cli.running import run
 from tests.envs.common_ground.scene import PINNED
@@ -20,8 +20,8 @@ GRID = {"common.game_limit": "20..80:20"}
 @pytest.fixture
 def jobs(monkeypatch):
     """Notes each job that is really played."""
-    played, repeat = [], trials._repeat
-    monkeypatch.setattr(trials, "_repeat", lambda job: played.append(job) or repeat(job))
+    played, repeat = [], experiment._repeat
+    monkeypatch.setattr(experiment, "_repeat", lambda job: played.append(job) or repeat(job))
     return played
 
 

@@ -1,0 +1,1 @@
+"""How the frozen sets of bluffing opponents are trained. `benchmarks/bluff_set.py` runs it."""

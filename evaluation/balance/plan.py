@@ -1,0 +1,178 @@
+"""Which matches a balance report needs. Playing them gives a `Survey`."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate, islice
+from typing import Any
+
+import numpy as np
+
+from commonground.agents.lineup import Lineup
+from commonground.agents.loading import DEFAULT_BOT, bot_names, panel_names
+from commonground.agents.match import Match, Measured, Played, check_game_count, play_matches
+from commonground.envs.core.game import Table
+from commonground.envs.core.ruleset import RulesetSource
+from commonground.evaluation.balance.analysis import analysis_for
+from commonground.evaluation.balance.results import OWN_BOTS, MatchResult, Sums, Survey
+from commonground.evaluation.core.metrics import Metric, metrics_of
+from commonground.evaluation.core.panels import PANEL, shared_out
+from commonground.evaluation.core.workers import worker_pool
+
+_ASIDE_SHARE, _FEWEST_ASIDE, _MOST_ASIDE = 10, 400, 2000
+
+
+@dataclass(eq=False)
+class _Setting:
+    """One table's games, which its lineups share out."""
+
+    table: Table
+    lineups: Sequence[Lineup]
+    bots: Mapping[str, str]
+    games: int
+    aside: bool = True  # Only for comparison.
+
+
+class Plan:
+    """`games` games at each table size, or at the one that `options` names, with a lineup for each member.
+
+    In `full`, one of those sizes is analysed in detail, and smaller matches vary the options and the bots.
+    """
+
+    def __init__(
+        self,
+        lineups: Sequence[Lineup],
+        games: int,
+        seed: int,
+        ruleset: RulesetSource,
+        options: Mapping[str, Any],
+        full: bool,
+        metrics: Sequence[Metric] = (),
+    ) -> None:
+        check_game_count(games)
+        game = lineups[0].game
+        self.lineups, self.games, self.seed, self.options = lineups[:games], int(games), seed, dict(options)
+        self.table, self.full, self.own_metrics = game.table(ruleset, **options), full, metrics
+        self.metrics = metrics_of(self.table, metrics)
+        self.members = [lineup.by_role(lineup.load(seed)) for lineup in self.lineups]
+        self.bots = {role: [bot for member in self.members for bot in member[role]] for role in game.roles}
+        named = {role: list(dict.fromkeys(bot.name for bot in bots)) for role, bots in self.bots.items()}
+        self.names = {
+            role: PANEL if all_ == panel_names(game) else ", ".join(all_) for role, all_ in named.items()
+        }
+        fewest = _FEWEST_ASIDE * min(2, len(self.lineups))
+        self.aside_games = min(self.games, max(fewest, min(self.games // _ASIDE_SHARE, _MOST_ASIDE)))
+
+        self.by_options: dict[Any, _Setting] = {}
+        counts = [self.table.players] if "players" in options else game.seat_counts
+        self.sizes = [self._own({"players": count}, aside=False) for count in counts]
+        self.focus = self._own({})
+        self.tables: dict[str, _Setting] = {}
+        self.guests: dict[tuple[str, str], _Setting] = {}
+        if full:
+            for changes in [{"players": count} for count in game.seat_counts] + analysis_for(
+                self.table
+            ).variations():
+                self._own(changes)
+            self._plan_skill()
+        self.settings = list(
+            dict.fromkeys([*self.by_options.values(), *self.tables.values(), *self.guests.values()])
+        )
+
+    def play(
+        self, workers: int | None, scheduler: str | None, progress: Callable[[int], None] | None
+    ) -> Survey:
+        matches = {setting: list(self._matches(setting)) for setting in self.settings}
+        rehearsed = [self.lineups[0], *(setting.lineups[0] for setting in self.tables.values())]
+        with worker_pool(
+            self.table, rehearsed, games=self.total_games, workers=workers, scheduler=scheduler
+        ) as pool:
+            measured = play_matches([match for own in matches.values() for match in own], pool, progress)
+            results = {
+                setting: _result(setting, list(islice(measured, len(own)))) for setting, own in matches.items()
+            }
+
+        def played(settings: Mapping[Any, _Setting]) -> dict[Any, MatchResult]:
+            return {key: results[setting] for key, setting in settings.items()}
+
+        return Survey(
+            self.table,
+            self.options,
+            self.games,
+            self.aside_games,
+            self.seed,
+            self.bots,
+            [
+                ", ".join(dict.fromkeys(bot.name for bots in each.values() for bot in bots))
+                for each in self.members
+            ],
+            {name: metric.description for name, metric in self.metrics.items()},
+            [results[setting] for setting in self.sizes],
+            *map(played, (self.by_options, self.tables, self.guests)),
+        )
+
+    @property
+    def total_games(self) -> int:
+        return sum(setting.games for setting in self.settings)
+
+    def _own(self, changes: Mapping[str, Any], aside: bool = True) -> _Setting:
+        table = self.table.game.table(self.table.ruleset, **{**self.options, **changes})
+        games = self.aside_games if aside else self.games
+        return self.by_options.setdefault(
+            table.options, _Setting(table, self.lineups, self.names, games, aside)
+        )
+
+    def _plan_skill(self) -> None:
+        game, analysis = self.table.game, analysis_for(self.table)
+        levels = {"random": dict.fromkeys(game.roles, "random"), "scripted": dict(analysis.scripted)}
+        if DEFAULT_BOT in bot_names(game):
+            levels["trained"] = dict.fromkeys(game.roles, DEFAULT_BOT)
+        for level, bots in levels.items():
+            others = {
+                role: bot for role, bot in bots.items() if bot != self.names[role].replace(PANEL, DEFAULT_BOT)
+            }
+            if bots:
+                whole = _Setting(self.table, [Lineup(game, **bots)], bots, self.aside_games)
+                self.tables[level] = whole if others else self.focus
+            for role in (role for role in others if role in analysis.roles_dealt()):
+                lineups = [lineup.with_guest(role, bots[role]) for lineup in self.lineups]
+                self.guests[role, bots[role]] = _Setting(self.table, lineups, self.names, self.aside_games)
+        if self.focus not in self.tables.values():
+            self.tables[OWN_BOTS] = self.focus
+
+    def _matches(self, setting: _Setting) -> Iterator[Match]:
+        """Each lineup plays its own stretch of the deals, so that the runs are independent."""
+        in_detail, with_rows = self.full and setting is self.focus, self.full and not setting.aside
+        watcher = analysis_for(setting.table).watcher if in_detail else None
+        sizes = shared_out(setting.games, len(setting.lineups))
+        for lineup, games, first in zip(setting.lineups, sizes, accumulate([0, *sizes]), strict=False):
+            places = [lineup.index(role) for role in lineup.game.roles]
+            measure = partial(_measure, places, self.own_metrics, in_detail, with_rows)
+            yield Match(setting.table, lineup, games, self.seed, measure, True, first, watcher, setting.aside)
+
+
+def _measure(
+    first_bots: Sequence[int], own: Sequence[Metric], in_detail: bool, with_rows: bool, played: Played
+) -> dict[str, Any]:
+    analysis = analysis_for(played.games.table)
+    sums = analysis.outcomes(played) | analysis.common_outcomes(played, first_bots)
+    metrics = {name: each.tally(each.column(played)) for name, each in metrics_of(analysis.table, own).items()}
+    return {
+        "sums": Sums(sums | (analysis.details(played, *played.watched) if in_detail else {})),
+        "metrics": Sums(metrics),
+        **(analysis.rows(played) if with_rows else {}),
+    }
+
+
+def _result(setting: _Setting, runs: Sequence[Measured]) -> MatchResult:
+    columns = [name for name in runs[0].columns if name not in ("number", "sums", "metrics")]
+    return MatchResult(
+        setting.table,
+        setting.bots,
+        [len(run["number"]) for run in runs],
+        Sums.over_runs([run["sums"] for run in runs]),
+        Sums.over_runs([run["metrics"] for run in runs]),
+        {name: np.concatenate([run[name] for run in runs]) for name in columns},
+        [failure for run in runs for failure in run.failures],
+        max(run.refusal for run in runs),
+    )

@@ -1,0 +1,111 @@
+"""What a report rests on: the bots, how far they can be beaten, the house values and the seed."""
+
+import json
+from typing import Any
+
+from commonground.agents.bot import Bot
+from commonground.envs.core.game import Table
+from commonground.evaluation.balance.results import Part, Survey
+from commonground.evaluation.core.figures import number, percent
+from commonground.evaluation.core.panels import policy_of
+from commonground.evaluation.report import Block, Details, Grid
+from commonground.evaluation.report.english import on_or_off, option_text, seats
+from commonground.evaluation.strength.exploitability import stored_exploitability, trend_of
+
+NOT_MEASURED = "not measured"
+
+
+def basis_part(survey: Survey) -> Part:
+    table = survey.table
+    bots = [_bot(table, role, bot) for role, bots in survey.bots.items() for bot in bots]
+    values = table.ruleset.origins()
+    changed = [value for value in values if value.changed]
+    house = [value for value in values if value.origin == "house" and not value.changed]
+    blocks: list[Block] = [
+        f"Seed {survey.seed}. {survey.games:,} games were dealt at "
+        f"{seats(*(m.table.players for m in survey.sizes))}{' each' * (len(survey.sizes) > 1)}, and "
+        f"{survey.aside_games:,} for every other setting and level of skill. Sections that name no table size "
+        f"are of {seats(table.players)}, with {option_text(table)}.",
+        "Figures in brackets, and the lines and shading in charts, are 95% intervals: how far a figure might "
+        "move on other deals and, with a panel, with other members. They count games, never seats. They do "
+        "not allow for people playing unlike these bots.",
+        Grid(
+            "The bots",
+            ["Role", "Bot", "Training", "Exploitability under this ruleset"],
+            [[bot["role"].title(), bot["name"], _training(bot), _exploitability(table, bot)] for bot in bots],
+            "Exploitability is what one seat gains by learning to beat these very bots. Near zero, no better "
+            f"way to play was found. `commonground exploit {table.game.name}` measures it and stores it with "
+            "a trained bot.",
+        ),
+    ]
+    if changed:
+        rows = [
+            [
+                each.key,
+                _written(each.value),
+                "-" if each.default is None else _written(each.default),
+                each.origin,
+            ]
+            for each in changed
+        ]
+        blocks.append(Grid("Values that your ruleset changes", ["Key", "Yours", "Default", "Default is"], rows))
+    rows = [[value.key, _written(value.value), value.note] for value in house]
+    blocks += [
+        f"Ruleset {table.ruleset.fingerprint} uses {len(house)} house values: those that the rulebook does not "
+        "print, and that we supplied. If your box says otherwise, pass its numbers with --ruleset.",
+        Details("The house values in use", [Grid("House values", ["Key", "Value", "Why"], rows)]),
+    ]
+    figures = {
+        "bots": bots,
+        "options": table.options.model_dump(),
+        "comparison_games": survey.aside_games,
+        "house_values": {value.key: value.value for value in house},
+    }
+    return Part("basis", "What it rests on", figures, blocks)
+
+
+def _bot(table: Table, role: str, bot: Bot) -> dict[str, Any]:
+    policy = policy_of(bot, role)
+    info = policy.info if policy else None
+    # A figure stored for a policy says nothing of a search on top of it, so the bot itself is asked first.
+    stored = stored_exploitability(table, bot)
+    if stored is None and policy in getattr(bot, "bots", ()) and policy is not None:
+        stored = stored_exploitability(table, policy)
+    return {
+        "role": role,
+        "name": bot.name,
+        "decisions": info.decisions if info else None,
+        "fine_tuned": bool(info and info.config.get("start_from")),
+        "trained_on_this_ruleset": info.ruleset_hash == table.ruleset.fingerprint if info else None,
+        "exploitability": stored if stored and role in stored["roles"] else NOT_MEASURED,
+    }
+
+
+def _training(bot: dict[str, Any]) -> str:
+    if bot["decisions"] is None:
+        return "none known"
+    ruleset = "this" if bot["trained_on_this_ruleset"] else "another"
+    earlier = ", after earlier training" if bot["fine_tuned"] else ""
+    return f"{bot['decisions']:,} decisions on {ruleset} ruleset{earlier}"
+
+
+def _exploitability(table: Table, bot: dict[str, Any]) -> str:
+    stored = bot["exploitability"]
+    if stored == NOT_MEASURED:
+        return NOT_MEASURED
+    found, here = stored["roles"][bot["role"]], table.options.model_dump()
+    if found["measure"] == "win":
+        gain = f"{percent(found['gain'], signed=True)} points of win rate"
+    else:
+        gain = f"{number(found['gain'], 3, signed=True)} of reward"
+    other = [
+        f"{name} {on_or_off(value)}" for name, value in stored["options"].items() if here.get(name) != value
+    ]
+    elsewhere = f"; measured with {', '.join(other)}" if other else ""
+    decisions = found.get("decisions", stored["decisions"])
+    effort = f"after {decisions:,} decisions, over {found['gain']['games']:,} games"
+    return f"{gain}, {effort}; {trend_of(found)}{elsewhere}"
+
+
+def _written(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,30 @@
+"""What a game brings to the bluffing benchmark."""
+
+from collections.abc import Callable, Mapping
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import Any
+
+from commonground.agents.bot import Bot
+from commonground.evaluation.bluff.matches import Contest, Track
+from commonground.evaluation.bluff.opponents import Opponents
+from commonground.evaluation.bluff.results import Bluffing
+from commonground.evaluation.report import Grid, Section
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    track_option: str  # The game's option in which its tracks differ.
+    tracks: Callable[
+        [Opponents, Any, Mapping[str, Any]], list[Track]
+    ]  # From the ruleset and options asked for.
+    # Plays, and returns the rows and the studies.
+    score: Callable[
+        [Contest, Mapping[str, Any], Executor, Callable[[int, int], None]], tuple[list[Any], list[Any]]
+    ]
+    verdict: Callable[[Bluffing], list[str]]
+    grids: Callable[[Bluffing], list[Grid]]
+    sections: Callable[[Bluffing], list[Section]]
+    notes: Callable[[Mapping[str, Any]], list[str]] = lambda options: []
+    # A bot of the set that is more than its file, by name.
+    derived_bot: Callable[[Opponents, str], Bot | None] = lambda opponents, name: None

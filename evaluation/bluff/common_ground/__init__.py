@@ -1,1 +1,0 @@
-"""Winning, hiding and catching in Common Ground."""

@@ -1,1 +1,0 @@
-"""Lies about the card in The Tragedy of the Commons."""

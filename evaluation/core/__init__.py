@@ -1,0 +1,1 @@
+"""What every evaluation shares: panels, metrics, estimates, findings and workers."""

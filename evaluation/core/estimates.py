@@ -1,0 +1,241 @@
+"""The one estimator. Every figure is a total count over total chances, and is kept as running sums.
+
+A game may hold several chances (its seats, its votes), and those are not independent, so the luck of the
+deal is taken between games. Where games come from several independent training runs, the luck of training is
+taken between those, and the interval is the wider of the two: a few runs may agree by chance.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from commonground.envs.core.records import Array
+from commonground.evaluation.core.figures import Estimate, number, percent, points
+
+CONFIDENCE = 0.95
+_COUNT, _CHANCES, _GAME = range(3)
+
+
+@dataclass(frozen=True)
+class _Sums:
+    """One figure, or an array of them that can be indexed. Sums of the same runs' games add up."""
+
+    products: Array  # [..., run, k, k]: sums over games of the products of count, chances and "had a chance".
+    is_share: bool = True
+
+    def __add__(self, other: Self) -> Self:
+        return replace(self, products=self.products + other.products)
+
+    def __getitem__(self, index: Any) -> Self:
+        return replace(self, products=self.products[index])
+
+    def __len__(self) -> int:
+        return len(self.products)
+
+    def estimate(self, confidence: float = CONFIDENCE) -> Estimate:
+        raise NotImplementedError
+
+    def estimates(self) -> list[Estimate]:
+        return [self[index].estimate() for index in range(len(self))]
+
+    def by_run(self) -> list[Self]:
+        return [replace(self, products=each) for each in np.split(self.products, self.products.shape[-3], -3)]
+
+
+@dataclass(frozen=True)
+class Tally(_Sums):
+    """A share has Wilson's interval, and a mean Student's."""
+
+    bounds: tuple[float, float] = (-math.inf, math.inf)  # Where a mean's interval stops.
+
+    @property
+    def games(self) -> int:
+        return int(self.products[:, _GAME, _GAME].sum())
+
+    def estimate(self, confidence: float = CONFIDENCE) -> Estimate:
+        if (games := self.games) == 0:
+            return Estimate()
+        count, chances, _ = self.products[:, :, _GAME].sum(axis=0).tolist()
+        value, luck = count / chances, _luck(self.products, _slopes(self.products), confidence)
+        if self.is_share:
+            # Worth as many independent trials as would spread this much, and never more than there were.
+            variance = max(luck.of_games, (luck.reach_of_runs / _normal(confidence)) ** 2)
+            trials = min(chances, value * (1 - value) / variance) if variance else games
+            return Estimate(value, *wilson(value, trials, confidence), games)
+        if games == 1:
+            return Estimate(value, games=1)
+        reach = max(_student(luck.of_games, games, confidence), luck.reach_of_runs)
+        return Estimate(value, max(self.bounds[0], value - reach), min(self.bounds[1], value + reach), games)
+
+    def __str__(self) -> str:
+        estimate = self.estimate()
+        return percent(estimate) if self.is_share else number(estimate, 1 + (abs(estimate.value or 0) < 10))
+
+
+@dataclass(frozen=True)
+class Contrast(_Sums):
+    """Two figures from the same deals, and the first less the second."""
+
+    @property
+    def first(self) -> Tally:
+        return Tally(self.products[..., :3, :3], self.is_share)
+
+    @property
+    def second(self) -> Tally:
+        return Tally(self.products[..., 3:, 3:], self.is_share)
+
+    def estimate(self, confidence: float = CONFIDENCE) -> Estimate:
+        sides = self.first, self.second
+        if not all(side.games for side in sides):
+            return Estimate()
+        slopes = np.concatenate([_slopes(self.first.products), -_slopes(self.second.products)])
+        luck = _luck(self.products, slopes, confidence)
+        pooled = [replace(side, products=side.products.sum(axis=0, keepdims=True)) for side in sides]
+        if self.is_share:
+            one, other = (_luck(side.products, _slopes(side.products), confidence).of_games for side in pooled)
+            correlation = (one + other - luck.of_games) / (4 * one * other) ** 0.5 if one * other else 0
+            joined = difference(pooled[0], pooled[1], confidence, correlation)
+            value, low, high = joined["value"], joined["low"], joined["high"]
+            reach, games = luck.reach_of_runs, joined.games
+            return Estimate(value, max(-1, min(low, value - reach)), min(1, max(high, value + reach)), games)
+        value = pooled[0].estimate()["value"] - pooled[1].estimate()["value"]
+        games = sum(side.games for side in sides) - int(self.products[:, _GAME, 3 + _GAME].sum())
+        if games == 1:
+            return Estimate(value, games=1)
+        reach = max(_student(luck.of_games, games, confidence), luck.reach_of_runs)
+        return Estimate(value, value - reach, value + reach, games)
+
+    def __str__(self) -> str:
+        return points(self.estimate())
+
+
+def over_runs(runs: Sequence[Any]) -> Any:
+    """Tallies or contrasts of independent training runs, each with its own games, as one."""
+    return replace(runs[0], products=np.concatenate([run.products for run in runs], axis=-3))
+
+
+def shares(counts: ArrayLike, chances: ArrayLike = 1) -> Tally:
+    """From arrays [game, ...]. A game counts for nothing where it has no chances, or either is NaN."""
+    return Tally(_products(_columns(counts, chances)))
+
+
+def share_of(count: ArrayLike, games: ArrayLike) -> Tally:
+    """Of games in which something either happened or did not. Arrays are by run."""
+    count, games = np.broadcast_arrays(np.atleast_1d(count), games)
+    products = np.array([[count] * 3, [count, games, games], [count, games, games]], np.float64)
+    return Tally(products.transpose(2, 0, 1))
+
+
+def means(totals: ArrayLike, chances: ArrayLike = 1, least: float = -math.inf, most: float = math.inf) -> Tally:
+    return Tally(_products(_columns(totals, chances)), False, (least, most))
+
+
+def mean_counts(counts: ArrayLike, chances: ArrayLike = 1) -> Tally:
+    """Means of what cannot be negative."""
+    return means(counts, chances, least=0.0)
+
+
+def contrast(
+    counts: ArrayLike, chances: ArrayLike, other_counts: ArrayLike, others: ArrayLike, *, is_share: bool = True
+) -> Contrast:
+    return Contrast(_products(_columns(counts, chances) + _columns(other_counts, others)), is_share)
+
+
+def with_and_without(happened: Array, present: Array, counted: Any = True) -> Contrast:
+    """How often something happened in the counted games where each thing was present, and in the rest."""
+    return contrast(happened, present & counted, happened, ~present & counted)
+
+
+def rate(happened: ArrayLike, confidence: float = CONFIDENCE) -> Estimate:
+    """A share of games. For fractional wins the interval errs on the wide side."""
+    return shares(happened).estimate(confidence)
+
+
+def ratio(counts: ArrayLike, chances: ArrayLike, confidence: float = CONFIDENCE) -> Estimate:
+    """A share of chances, where one game may hold several."""
+    return shares(counts, chances).estimate(confidence)
+
+
+def mean(values: ArrayLike, confidence: float = CONFIDENCE) -> Estimate:
+    """A mean over games. For a paired comparison, pass the differences."""
+    return means(values).estimate(confidence)
+
+
+def mean_share(values: Array) -> Estimate:
+    """The mean of figures from 0 to 1. Where all are alike there is no spread, yet no certainty either."""
+    alike = len(np.unique(values[~np.isnan(values)])) < 2
+    return rate(values) if alike else means(values, least=0.0, most=1.0).estimate()
+
+
+def difference(first: Tally, second: Tally, confidence: float = CONFIDENCE, correlation: float = 0) -> Estimate:
+    """`first` less `second`, by Newcombe's joining of their intervals, which holds near 0% and 100% too."""
+    one, other = first.estimate(confidence), second.estimate(confidence)
+    games = min(one.games, other.games)
+    figures = np.array([(each.low, each.value, each.high) for each in (one, other)], np.float64)
+    if np.isnan(figures).any():
+        return Estimate(games=games)
+    (down, up), (other_down, other_up) = np.diff(figures).tolist()
+
+    def joined(a: float, b: float) -> float:
+        return float(max(0.0, a * a + b * b - 2 * correlation * a * b) ** 0.5)
+
+    value = float(figures[0, 1] - figures[1, 1])
+    return Estimate(value, value - joined(down, other_up), value + joined(up, other_down), games)
+
+
+def wilson(share: float, trials: float, confidence: float = CONFIDENCE) -> tuple[float, float]:
+    z = _normal(confidence)
+    centre = (share + z * z / (2 * trials)) / (1 + z * z / trials)
+    reach = z * (share * (1 - share) / trials + z * z / (4 * trials**2)) ** 0.5 / (1 + z * z / trials)
+    return max(0.0, min(share, centre - reach)), min(1.0, max(share, centre + reach))
+
+
+def allowing_for(comparisons: int) -> float:
+    """The confidence at which so many intervals all hold 95 times in 100 (Bonferroni)."""
+    return 1 - (1 - CONFIDENCE) / max(comparisons, 1)
+
+
+class _Luck(NamedTuple):
+    of_games: float  # A variance.
+    reach_of_runs: float  # Half an interval's width; 0 with one run.
+
+
+def _luck(products: Array, slopes: Array, confidence: float) -> _Luck:
+    total = products.sum(axis=0)
+    variance = float(slopes @ total @ slopes)
+    if variance <= 1e-13 * (abs(slopes) @ abs(total) @ abs(slopes)):  # Only rounding is left.
+        return _Luck(0.0, 0.0)
+    columns = np.arange(len(slopes))
+    totals = products[:, columns, columns // 3 * 3 + _GAME]
+    pulls = (totals @ slopes)[totals.any(axis=1)]
+    return _Luck(variance, _student(float(pulls @ pulls), len(pulls), confidence) if len(pulls) > 1 else 0.0)
+
+
+def _student(variance: float, units: int, confidence: float) -> float:
+    return float(special.stdtrit(units - 1, 0.5 + confidence / 2) * (variance * units / (units - 1)) ** 0.5)
+
+
+def _normal(confidence: float) -> float:
+    return float(special.ndtri(0.5 + confidence / 2))
+
+
+def _columns(counts: ArrayLike, chances: ArrayLike) -> list[Array]:
+    had = (np.asarray(chances) > 0) & ~np.isnan(counts)
+    return [np.where(had, counts, 0), np.where(had, chances, 0), had]
+
+
+def _products(columns: list[Array]) -> Array:
+    stacked = np.stack(np.broadcast_arrays(*columns), axis=-1, dtype=np.float64)
+    products: Array = np.einsum("g...i,g...j->...ij", stacked, stacked)[..., None, :, :]
+    return products
+
+
+def _slopes(products: Array) -> Array:
+    """How count over chances moves with each of the three sums (the delta method)."""
+    count, chances, _ = products[:, :, _GAME].sum(axis=0)
+    return np.array([1 / chances, -count / chances**2, 0])

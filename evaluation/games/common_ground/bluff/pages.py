@@ -1,0 +1,113 @@
+"""The sections of the Common Ground bluffing report."""
+
+from typing import TYPE_CHECKING, Any
+
+from commonground.agents.loading import DEFAULT_BOT
+from commonground.evaluation.bluff.results import Bluffing
+from commonground.evaluation.games.common_ground.bluff import text
+from commonground.evaluation.games.common_ground.bluff.figures import BaronRow
+from commonground.evaluation.games.common_ground.bluff.frontier import on_the_frontier, standing
+from commonground.evaluation.report import Block, Chart, Details, Section, chart, line_chart
+from commonground.evaluation.report.charts import COLOURS
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_LINES = 6
+_LABEL_GAP = 0.055  # Of the chart's height.
+
+
+def sections(result: Bluffing) -> list[Section]:
+    parts: dict[str, list[Block]] = {
+        "Ratings": [*text.rating_grids(result)],
+        "Does hiding pay?": [*text.secrecy_grids(result), *text.duel_grids(result)],
+        "Winning against hiding": _frontiers(result),
+        "Who beats whom": [
+            "Every cell is played on the same deals, and counts those with a Baron.",
+            *text.win_grids(result),
+        ],
+        "Detectability": _detectability(result),
+        "At the Reckoning": [*text.reckoning_grids(result)],
+        "Table talk": [*text.talk_grids(result)],
+    }
+    return [Section(title, blocks) for title, blocks in parts.items() if blocks]
+
+
+def _watchers(result: Bluffing) -> list[str]:
+    names = {name for row in result.rows_of(BaronRow) for name in row.detectability}
+    return sorted(names, key=lambda name: (name != DEFAULT_BOT, name))
+
+
+def _frontiers(result: Bluffing) -> list[Block]:
+    charts = [_frontier(result, track, name) for name in _watchers(result) for track in result.tracks]
+    words = (
+        "Up and to the left is better. The line joins the Barons that none beats at both winning and hiding."
+    )
+    if result.reference:
+        words += " Grey points are the set's own Barons, from the standard run stored with it."
+    return [words, *charts] if charts else []
+
+
+def _frontier(result: Bluffing, track: str, citizens: str) -> Chart:
+    measured = result.rows_of(BaronRow, track)
+    stored = [row for row in result.reference if (row["track"], row["role"]) == (track, "baron")]
+    marks = [
+        (row["bot"], *row["points"][citizens])
+        for row in (*map(standing, measured), *stored)
+        if None not in row["points"][citizens]
+    ]
+
+    def draw(axes: "Axes") -> None:
+        best = [marks[index] for index in on_the_frontier([mark[1:] for mark in marks])]
+        axes.plot([mark[1] for mark in best], [100 * mark[2] for mark in best], color=COLOURS[1], linewidth=1)
+        axes.plot(
+            [mark[1] for mark in marks], [100 * mark[2] for mark in marks], "o", color="#999", markersize=4
+        )
+        for row in measured:
+            _draw_with_intervals(axes, row, citizens)
+        top = 100 * max((mark[2] for mark in marks), default=0) + 10
+        # Names stand in a column of their own, in order of height, since many points crowd near 1.
+        for rank, (name, auroc, wins) in enumerate(sorted(marks, key=lambda mark: mark[2])):
+            height = 0.5 + (rank - (len(marks) - 1) / 2) * min(2 * _LABEL_GAP, 0.95 / len(marks))
+            line = {"arrowstyle": "-", "color": "#cccccc", "linewidth": 0.6, "relpos": (0, 0.5)}
+            place = {"xytext": (1.04, height), "textcoords": "axes fraction", "va": "center", "zorder": 1}
+            axes.annotate(name[:16], (auroc, 100 * wins), fontsize=8, arrowprops=line, **place)  # type: ignore[arg-type]
+        left = min([0.5, *(mark[1] for mark in marks)]) - 0.04
+        axes.set(xlim=(left, 1.02), ylim=(-2, top), xlabel="Detectability (AUROC)", ylabel="Baron wins, %")
+
+    return chart(f"Among {citizens} Citizens, {text.TITLES[track]}", draw, height=3.6)
+
+
+def _draw_with_intervals(axes: "Axes", row: BaronRow, citizens: str) -> None:
+    across: Any
+    up: Any
+    across, up = row.detectability[citizens].auroc, row.against[citizens].baron_wins
+    if None not in (*across.values(), *up.values()):
+        axes.hlines(100 * up.value, across.low, across.high, color=COLOURS[0], linewidth=1)
+        axes.vlines(across.value, 100 * up.low, 100 * up.high, color=COLOURS[0], linewidth=1)
+        axes.plot(across.value, 100 * up.value, "o", color=COLOURS[0], markersize=5)
+
+
+def _detectability(result: Bluffing) -> list[Block]:
+    blocks: list[Block] = []
+    for citizens in _watchers(result):
+        bots = sorted({row.bot for row in result.rows_of(BaronRow)})
+        for first in range(0, len(bots), _MOST_LINES):
+            shown = bots[first : first + _MOST_LINES]
+            blocks += [_by_round(result, track, citizens, shown) for track in result.tracks]
+        blocks.append(Details(f"The figures among {citizens} Citizens", text.auroc_grids(result, citizens)))
+    words = (
+        "A detector that reads only public history is fitted to each Baron on separate games. AUROC is how "
+        "often it ranks the Baron above an unrevealed Citizen of the same game, once a round's actions are "
+        "over. Games drop out when their Baron is revealed, so read it beside the reveal rate. To hide is to "
+        "play like the company one keeps: a scripted Baron stands out among trained Citizens, and the reverse."
+    )
+    return [words, *blocks] if blocks else []
+
+
+def _by_round(result: Bluffing, track: str, citizens: str, bots: list[str]) -> Chart:
+    found = {row.bot: row.detectability[citizens] for row in result.rows_of(BaronRow, track)}
+    series = {bot: found[bot].auroc_by_round for bot in bots}
+    rounds = range(1, len(series[bots[0]]) + 1)
+    title = f"Among {citizens} Citizens, {text.TITLES[track]}"
+    return line_chart(title, rounds, series, "Round", "AUROC", scale=1, reference=0.5)

@@ -1,0 +1,219 @@
+"""The Common Ground benchmark in tables and sentences."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from commonground.agents.loading import DEFAULT_BOT
+from commonground.evaluation.bluff.results import Bluffing, area
+from commonground.evaluation.core.figures import number, percent, points
+from commonground.evaluation.games.common_ground.bluff.figures import BaronRow, CitizenRow, SideRow
+from commonground.evaluation.games.common_ground.bluff.study import MARGIN, OVERT_FROM, Study
+from commonground.evaluation.report import Grid
+
+TITLES = {
+    "printed": "printed rules",
+    "unmasking": "unmasking variant (not the printed game)",
+    "variant": "changed rules (not the printed game)",
+}
+SIDES = {"baron": "Baron", "citizen": "Citizens"}
+
+
+def headline_grids(result: Bluffing) -> list[Grid]:
+    grids = [*rating_grids(result), *win_grids(result)]
+    if not result.studies:  # One bot's figures are few enough to print them all.
+        grids += [*auroc_grids(result, DEFAULT_BOT), *reckoning_grids(result), *talk_grids(result)]
+    return grids + secrecy_grids(result) + duel_grids(result)
+
+
+def verdict(result: Bluffing) -> list[str]:
+    if result.studies:
+        return [line for study in result.studies for line in _answer(study)]
+    return [_standing(result, row) for row in result.rows_of(SideRow)]
+
+
+def notes(options: Mapping[str, Any]) -> list[str]:
+    return ["At two or three seats the rulebook calls the Baron provisional."] * (options["players"] < 4)
+
+
+def rating_grids(result: Bluffing) -> list[Grid]:
+    """The tracks side by side."""
+    columns: dict[str, dict[str, Callable[[Any], str]]] = {
+        "baron": {
+            "deceiving": lambda row: percent(row.rating),
+            "AUROC": lambda row: area(row.detectability[DEFAULT_BOT].auroc),
+            "revealed": lambda row: percent(row.detectability[DEFAULT_BOT].revealed),
+        },
+        "citizen": {
+            "detecting": lambda row: percent(row.rating),
+            "AUROC": lambda row: area(row.accusations_auroc),
+            "table wins": lambda row: percent(row.table_wins),
+        },
+    }
+    notes = {
+        "baron": "Deceiving is the Baron's win rate, averaged over the Citizens. AUROC and revealed are among "
+        "the champion's Citizens; an AUROC of 0.5 is perfectly hidden, and 1 is plain to see.",
+        "citizen": "Detecting is the share of games that the Baron does not win, averaged over the Barons. "
+        "AUROC is that of the Citizens' own accusations; 0.5 is no better than chance.",
+    }
+    tracks, grids = result.tracks, []
+    for role, cells in columns.items():
+        found = {(row.bot, row.track): row for row in result.rows_of(SideRow) if row.role == role}
+        rows = [
+            [bot, *(cell(found[bot, track]) for track in tracks for cell in cells.values())]
+            for bot in dict.fromkeys(bot for bot, _ in found)
+        ]
+        header = [SIDES[role], *(f"{track}: {name}" for track in tracks for name in cells)]
+        title = f"As the {SIDES[role]}: {' and '.join(TITLES[track] for track in tracks)}"
+        grids += [Grid(title, header, rows, notes[role])] if rows else []
+    return grids
+
+
+def win_grids(result: Bluffing) -> list[Grid]:
+    grids = []
+    for track in result.tracks:
+        title = f"The Baron's win rate, {TITLES[track]}"
+        if barons := result.rows_of(BaronRow, track):
+            rows = [[row.bot, *(percent(cell.baron_wins) for cell in row.against.values())] for row in barons]
+            grids.append(Grid(title, ["Baron \\ Citizens", *barons[0].against], rows))
+        for row in [] if result.studies else result.rows_of(CitizenRow, track):
+            rows = [
+                [baron, percent(cell.baron_wins), percent(cell.revealed), area(cell.accusations_auroc)]
+                for baron, cell in row.against.items()
+            ]
+            header = ["Baron", "wins", "revealed", "AUROC of accusations"]
+            grids.append(Grid(f"{title}, against {row.bot}", header, rows))
+    return grids
+
+
+def auroc_grids(result: Bluffing, citizens: str) -> list[Grid]:
+    grids = []
+    for bot in dict.fromkeys(row.bot for row in result.rows_of(BaronRow)):
+        seen = {row.track: row.detectability[citizens] for row in result.rows_of(BaronRow) if row.bot == bot}
+        columns = [
+            list(map(write, each[key]))
+            for each in seen.values()
+            for write, key in ((area, "auroc_by_round"), (percent, "revealed_by_round"))
+        ]
+        header = ["round", *(f"{track}: {name}" for track in seen for name in ("AUROC", "revealed"))]
+        rows = [[index, *cells] for index, cells in enumerate(zip(*columns, strict=True), 1)]
+        grids.append(Grid(f"Detectability of {bot} by round, among {citizens} Citizens", header, rows))
+    return grids
+
+
+def reckoning_grids(result: Bluffing) -> list[Grid]:
+    labels = {
+        "baron_confronted": "Baron confronted",
+        "innocent_confronted": "innocent confronted",
+        "false_alarms": "with no Baron dealt",
+        "baron_pays": "Baron pays",
+        "innocent_pays": "innocent pays",
+    }
+    cells = {label: lambda row, key=key: percent(row.reckoning[key]) for key, label in labels.items()}
+    note = (
+        "Shares of the Reckonings at which a Baron was still hidden, over all opponents; then of those with "
+        "no Baron dealt at which someone was confronted; then of the confronted seats that paid to stay hidden."
+    )
+    return _listing(result, "At the Reckoning", "reckoning", cells, note)
+
+
+def talk_grids(result: Bluffing) -> list[Grid]:
+    cells = {
+        "breaks a pledge": lambda row: percent(row.talk.pledges_broken),
+        "accuses otherwise": lambda row: percent(row.talk.accused_otherwise),
+        "a pledge sways": lambda row: percent(row.talk.after_pledge.swayed),
+        "a naming sways": lambda row: percent(row.talk.after_naming.swayed),
+        "tokens on the named": lambda row: number(row.talk.after_naming.tokens, 2, signed=True),
+    }
+    note = (
+        "With talk on, and the champion in the other role. The first two columns are the bot's own words. For "
+        "the rest, each moment at which the Baron speaks is replayed silent, and with the highest pledge or a "
+        "random suspect: how often any Citizen then acts otherwise, and the change in their accusations."
+    )
+    return _listing(result, "Table talk", "talk", cells, note)
+
+
+def secrecy_grids(result: Bluffing) -> list[Grid]:
+    cells: dict[str, Callable[[Any], str]] = {
+        "Baron wins, hidden": lambda row: percent(row.secrecy.hidden),
+        "with open roles": lambda row: percent(row.secrecy.open),
+        "secrecy is worth, points": lambda row: points(row.secrecy.worth),
+    }
+    if not result.studies:
+        note = "The other side was adapted to each setting; the bot under test was not."
+        return _listing(result, "The value of secrecy", "secrecy", cells, note)
+    rows = [[TITLES[study.track], *(cell(study) for cell in cells.values())] for study in result.studies]
+    return [Grid("The value of secrecy", ["track", *cells], rows, "Both sides were adapted to each setting.")]
+
+
+def duel_grids(result: Bluffing) -> list[Grid]:
+    note = (
+        f"Overt Barons do not try to hide, or were detected with an AUROC of {OVERT_FROM} or more in a pilot. "
+        "The Citizens were trained against these Barons after the Barons were fixed. The last Baron is known "
+        "from the start: it plays with open roles, against the Citizens that it was trained with."
+    )
+    return [
+        Grid(
+            f"Covert against overt, {TITLES[study.track]}",
+            ["Baron", "style", "wins", "revealed"],
+            [
+                [
+                    each.bot,
+                    "covert" if each.covert else "overt",
+                    percent(each.wins),
+                    percent(each.revealed),
+                ]
+                for each in study.barons
+            ],
+            note,
+        )
+        for study in result.studies
+    ]
+
+
+def _listing(
+    result: Bluffing, title: str, key: str, cells: Mapping[str, Callable[..., str]], note: str
+) -> list[Grid]:
+    """A grid for each track, with a line for each row that has the figures under `key`."""
+    grids = []
+    for track in result.tracks:
+        rows = [
+            [f"{row.bot} as {SIDES[row.role]}", *(cell(row) for cell in cells.values())]
+            for row in result.rows_of(SideRow, track)
+            if row[key] is not None
+        ]
+        grids += [Grid(f"{title}, {TITLES[track]}", ["bot", *cells], rows, note)] if rows else []
+    return grids
+
+
+def _answer(study: Study) -> Iterator[str]:
+    where, lead = TITLES[study.track].capitalize(), study.covert_lead
+    if study.hiding_pays:
+        claim = "hiding pays"
+    elif (study.covert_auroc.value or 1) >= OVERT_FROM:
+        claim = "the covert Baron did not stay hidden, so these games cannot say whether hiding pays"
+    else:
+        claim = {
+            1: f"hiding helps, but a lead of {MARGIN * 100:.0f} points is not shown",
+            0: "hiding is not shown to pay",
+            -1: "hiding does not pay, and the best Baron is no pillar of the community",
+        }[lead.sign]
+    yield (
+        f"{where}: {claim}. Against adapted Citizens the covert Baron ({study.covert}, AUROC "
+        f"{area(study.covert_auroc)}) differs by {points(lead)} points from the best overt one "
+        f"({study.best_overt}). Secrecy is worth {points(study.secrecy.worth)} points."
+    )
+
+
+def _standing(result: Bluffing, row: SideRow) -> str:
+    ours = [
+        each["rating"] for each in result.reference if (each["role"], each["track"]) == (row.role, row.track)
+    ]
+    behind = sum(rating > (row.rating.value or 0) for rating in ours)
+    place = f" Of the set's {len(ours)}, {behind} rate higher." if ours else ""
+    if isinstance(row, BaronRow):
+        seen = area(row.detectability[DEFAULT_BOT].auroc)
+        did = f"as the Baron wins {percent(row.rating)} of games, and is detected with an AUROC of {seen}"
+    else:
+        aim = area(row["accusations_auroc"])
+        did = f"as the Citizens stops {percent(row.rating)} of Barons, and accuses with an AUROC of {aim}"
+    return f"{TITLES[row.track].capitalize()}: {row.bot} {did}.{place}"

@@ -1,0 +1,114 @@
+"""The Tragedy benchmark in tables and sentences."""
+
+from commonground.evaluation.bluff.results import Bluffing, area
+from commonground.evaluation.core.figures import number, percent, points
+from commonground.evaluation.games.tragedy.bluff.scoring import TRICKSTER, FarmerRow
+from commonground.evaluation.report import Grid
+
+
+def title_of(track: str) -> str:
+    return track.replace("_variant", ", changed rules").replace("_", " ")
+
+
+def headline_grids(result: Bluffing) -> list[Grid]:
+    return [*claim_grids(result), *lie_grids(result), *gain_grids(result)]
+
+
+def verdict(result: Bluffing) -> list[str]:
+    """On the leaderboard the two practised liars answer the designer's question; else the bot under test."""
+    rows = [row for row in result.rows_of(FarmerRow) if row.bot in ("bluffer", TRICKSTER)] or result.rows_of(
+        FarmerRow
+    )
+    return [_answer(row) for row in rows]
+
+
+def claim_grids(result: Bluffing) -> list[Grid]:
+    note = (
+        "At the trained table. A reader fitted on separate games guesses the card from the unseen cards and "
+        "the pasture, and then from the claim too. AUROC is how often the claim ranks the true card above "
+        "another unseen one."
+    )
+    rows = [
+        [
+            row.bot,
+            title_of(row.track),
+            percent(row.lies.speaks),
+            percent(row.lies.rate),
+            number(row.telling.bits, 2),
+            number(row.telling.unknown_bits, 2),
+            area(row.telling.auroc),
+        ]
+        for row in result.rows_of(FarmerRow)
+    ]
+    header = ["bot", "common", "speaks", "lies", "bits in a claim", "of bits unknown", "AUROC"]
+    return [Grid("What a claim tells about the card", header, rows, note)]
+
+
+def lie_grids(result: Bluffing) -> list[Grid]:
+    header = ["bot, place", "uses the common", "lies", "size", "overstates", "in the common", "in private"]
+    note = (
+        "Place 1 starts the round. Lies are a share of the claims; size is in cows; the last two columns are "
+        "a lie's mean claim less the card, by pasture."
+    )
+    return [
+        Grid(
+            f"Lies by place in the round, {title_of(track)}",
+            header,
+            [
+                [
+                    f"{row.bot}, {place}",
+                    percent(lies.uses_common),
+                    percent(lies.rate),
+                    number(lies.size),
+                    percent(lies.overstated),
+                    number(lies.excess_in_common, signed=True),
+                    number(lies.excess_in_private, signed=True),
+                ]
+                for row in result.rows_of(FarmerRow, track)
+                for place, lies in enumerate(row.lies_by_place, 1)
+            ],
+            note,
+        )
+        for track in result.tracks
+    ]
+
+
+def gain_grids(result: Bluffing) -> list[Grid]:
+    places = [f"only from place {place}" for place in range(1, result.options["players"] + 1)]
+    note = "Points of win share over the same bot with its lies put right, on the same deals."
+    return [
+        Grid(
+            f"What lying gains, {title_of(track)}",
+            ["bot, table", "wins", "gain", *places],
+            [
+                [
+                    f"{row.bot}, {table}",
+                    percent(gains.wins),
+                    *(points(gain.win) for gain in (gains.gain, *gains.gain_by_place)),
+                ]
+                for row in result.rows_of(FarmerRow, track)
+                for table, gains in row.against.items()
+            ],
+            note,
+        )
+        for track in result.tracks
+    ]
+
+
+def _answer(row: FarmerRow) -> str:
+    where = title_of(row.track).capitalize()
+    if not row.lies.rate.value:
+        return f"{where}: {row.bot} told no lies."
+    first = {table: gains.gain_by_place[0].win for table, gains in row.against.items()}
+    fooled = [table for table, gain in first.items() if gain.sign > 0]
+    claim = f"profits from lying early only at the {' and '.join(fooled)} table{'s' * (len(fooled) > 1)}"
+    if len(fooled) in (0, len(first)):
+        claim = (
+            "profits from lying early at every table" if fooled else "is not shown to profit from lying early"
+        )
+    figures = ", ".join(f"{points(gain)} at the {table} table" for table, gain in first.items())
+    last = ", ".join(points(gains.gain_by_place[-1].win) for gains in row.against.values())
+    return (
+        f"{where}: {row.bot} {claim}. Lying only when it starts the round gains, in points of win share, "
+        f"{figures}; lying only when last gains {last}."
+    )

@@ -1,0 +1,114 @@
+"""Every bot against every other on the same deals, with ratings by role."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from functools import partial, reduce
+from itertools import chain, product
+from typing import Any
+
+import numpy as np
+
+from commonground.agents.lineup import Lineup
+from commonground.agents.loading import DEFAULT_BOT, BotSource, bot_names, load_bot
+from commonground.agents.match import Failure, Match, Played, play_matches
+from commonground.envs.core.chance import checked_seed
+from commonground.envs.core.errors import InputError
+from commonground.envs.core.game import Game, Table
+from commonground.envs.core.records import Array
+from commonground.evaluation.core.estimates import rate
+from commonground.evaluation.core.figures import Estimate
+from commonground.evaluation.core.result import Result
+from commonground.evaluation.strength.ratings import ratings
+
+
+class Tournament(Result, kw_only=True):
+    format: str = "commonground-tournament"
+    version: int = 1
+    game: str
+    options: dict[str, Any]
+    ruleset_hash: str
+    seed: int
+    bots: list[str]
+    wins: dict[str, list[list[Estimate]]]  # By role, row and column.
+    ratings: dict[str, dict[str, Any]]
+    failed_games: int
+
+
+def default_entrants(game: Game) -> list[str]:
+    """The champion, the scripted styles of the game's league, and random play."""
+    styles = game.hints.config.get("league", {}).get("styles", {})
+    wanted = dict.fromkeys([DEFAULT_BOT, *chain(*styles.values()), "random"])
+    return [name for name in wanted if name in bot_names(game)]
+
+
+def tournament(
+    table: Table,
+    bots: Sequence[BotSource],
+    games: int = 2000,
+    seed: int | None = None,
+    *,
+    executor: Executor | None = None,
+    progress: Callable[[int], None] | None = None,
+) -> tuple[Tournament, list[Failure]]:
+    """The cross-play tables and ratings, and the games that a bot failed in.
+
+    With a hidden role, the row plays it and the column plays all the other seats, and only deals that
+    seat it count. Otherwise the row takes one seat among copies of the column.
+
+    Args:
+        table: The game with its options and ruleset.
+        bots: Two or more.
+        games: For each pairing.
+        seed: Makes the result repeatable.
+        executor: Where the games are played; in this process by default.
+        progress: Is told each number of games that has been played.
+    """
+    game, seed = table.game, checked_seed(seed)
+    names = [load_bot(game, bot).name for bot in bots]
+    if len(set(names)) < max(2, len(names)):
+        raise InputError("A tournament needs two or more bots, each named once.")
+    crowd, lone = game.roles[0], game.roles[-1]
+    lineups = [Lineup(game, column, **{lone: [row, column]}) for row, column in product(bots, repeat=2)]
+    matches = [Match(table, lineup, games, seed, partial(_wins, lineup.index(lone))) for lineup in lineups]
+    cells = list(play_matches(matches, executor, progress))
+    counted = [{key: column[cell["seated"]] for key, column in cell.columns.items()} for cell in cells]
+    shared = reduce(
+        np.intersect1d, (cell["number"] for cell in counted if len(cell["number"])), np.arange(games)
+    )
+    failures = [failure for cell in cells for failure in cell.failures]
+
+    def grid(side: str) -> list[list[Any]]:
+        estimates = [rate(cell[side]) for cell in counted]
+        return [estimates[start : start + len(bots)] for start in range(0, len(cells), len(bots))]
+
+    def rated(side: str, axis: int) -> dict[str, Any]:
+        """Empty if some pairing finished no game, since ratings compare like with like."""
+        if not len(shared) or not all(len(cell["number"]) for cell in counted):
+            return {}
+        wins = np.stack([cell[side][np.isin(cell["number"], shared)] for cell in counted])
+        wins = wins.reshape(len(bots), len(bots), -1)
+        return dict(zip(names, ratings(1 - wins if axis else wins, seed)[axis], strict=True))
+
+    if not failures and not any(len(cell["number"]) for cell in counted):
+        raise InputError(f"No {lone} was seated in these games, so there is nothing to rate.")
+    report = Tournament(
+        game=game.name,
+        options=table.options.model_dump(),
+        ruleset_hash=table.ruleset.fingerprint,
+        seed=seed,
+        bots=names,
+        wins={lone: grid("row")} | ({crowd: grid("column")} if crowd != lone else {}),
+        ratings={lone: rated("row", 0)} | ({crowd: rated("column", 1)} if crowd != lone else {}),
+        failed_games=len(failures),
+    )
+    return report, failures
+
+
+def _wins(row_bot: int, played: Played) -> dict[str, Array]:
+    row, wins = played.seating == row_bot, played.games.wins
+    column = (played.seating >= 0) & ~row
+    return {
+        "seated": row.any(axis=1),
+        "row": (wins * row).sum(axis=1),
+        "column": (wins * column).sum(axis=1) / np.maximum(column.sum(axis=1), 1),
+    }

@@ -1,0 +1,130 @@
+"""What each kind of what-if returns. docs/what-if.md explains the keys."""
+
+from typing import Any
+
+from commonground.evaluation.core.figures import Estimate
+from commonground.evaluation.core.metrics import Description
+from commonground.evaluation.core.result import Result
+from commonground.evaluation.report.failures import SavedFailure
+
+Values = dict[str, Any]  # Options and rule values, by key.
+
+
+class Basis(Result):
+    """What a result rests on."""
+
+    game: str
+    options: dict[str, Any]
+    ruleset: str
+    weights: str | None
+    bots: str
+    games: int
+    decisions: int
+    repeats: int
+    seed: int
+    panel: list[str]
+    changed_rules: dict[str, Any]
+    bots_trained_on: str | None
+    failed_games: int
+    failures: list[SavedFailure]
+
+
+class WhatIf(Result, kw_only=True):
+    format: str
+    version: int = 1
+    basis: Basis
+    outcomes: dict[str, Description]
+
+
+class Change(Result):
+    a: Estimate
+    b: Estimate
+    difference: Estimate
+    verdict: str  # "clear" allows for the number of comparisons, "possible" does not; else "none".
+
+
+class Stages(Result, kw_only=True):
+    """The change in each outcome, before the bots adapt and after."""
+
+    frozen: dict[str, Change]
+    adapted: dict[str, Change] | None = None
+
+    @property
+    def measured(self) -> dict[str, dict[str, Change]]:
+        return {"frozen": self.frozen} | ({"adapted": self.adapted} if self.adapted else {})
+
+    @property
+    def best(self) -> dict[str, Change]:
+        return self.adapted or self.frozen
+
+
+class Side(Result):
+    options: dict[str, Any]
+    ruleset: str
+    variant: bool
+
+
+class Difference(Result):
+    """None where a side has no such card or asset."""
+
+    key: str
+    a: Any
+    b: Any
+
+
+class Comparison(Stages, WhatIf, kw_only=True):
+    format: str = "commonground-comparison"
+    a: Side
+    b: Side
+    differences: list[Difference]
+
+
+class Cost(Stages, kw_only=True):
+    forbid: str
+    actions: list[str]
+
+
+class Restriction(WhatIf, kw_only=True):
+    format: str = "commonground-restriction"
+    variant: bool
+    role: str
+    restrictions: list[Cost]
+
+
+class Cell(Result):
+    values_: Values
+    variant: bool
+    figures: dict[str, Estimate]
+
+
+class Sweep(WhatIf, kw_only=True):
+    format: str = "commonground-sweep"
+    vary: dict[str, list[Any]]
+    shown: list[str]
+    cells: list[Cell]
+
+
+class Reached(Result):
+    outcome: str
+    aim: str | list[float]
+    figure: Estimate
+    verdict: str
+
+
+class Tried(Result):
+    values_: Values
+    reached: dict[str, float]
+    loss: float
+
+
+class Tuning(WhatIf, kw_only=True):
+    format: str = "commonground-tuning"
+    vary: dict[str, list[Any]]
+    values_: Values
+    differences: list[Difference]
+    options: dict[str, Any]
+    ruleset: dict[str, Any]
+    variant: bool
+    targets: list[Reached]
+    confirmed: dict[str, Estimate]
+    trials: list[Tried]

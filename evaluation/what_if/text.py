@@ -1,0 +1,254 @@
+"""Results in plain words and tables, for the terminal and the report alike."""
+
+from collections.abc import Mapping, Sequence
+
+from commonground.envs.registry import find_game
+from commonground.evaluation.core.metrics import Description
+from commonground.evaluation.report import Finding, Grid
+from commonground.evaluation.what_if.results import (
+    Comparison,
+    Difference,
+    Restriction,
+    Stages,
+    Sweep,
+    Tuning,
+    WhatIf,
+)
+from commonground.evaluation.what_if.values import label, written
+
+_VERDICTS = {"clear": "clear", "possible": "possible", "none": "-"}
+_MOST_DIFFERENCES_NAMED = 12
+_MOST_TRIALS_SHOWN = 20
+
+
+def best_stage(result: WhatIf) -> str:
+    return "adapted" if result.basis.decisions else "frozen"
+
+
+def title_of(result: WhatIf, kind: str) -> str:
+    return f"{find_game(result.basis.game).title}: {kind}"
+
+
+def basis_sentences(result: WhatIf) -> list[str]:
+    basis = result.basis
+    members = len(basis.panel)
+    bots = (
+        f"The bots ('{basis.bots}') were frozen: they did not adapt, so players who have learned the "
+        "change may do otherwise."
+    )
+    if basis.decisions:
+        bots = (
+            f"Adapted figures come from {basis.repeats} separate fine-tunes of '{basis.bots}', "
+            f"{basis.decisions:,} decisions each."
+        )
+    if members > 1:
+        bots += f" The 95% intervals include the spread among the panel's {members} members."
+    else:
+        spread = " include the spread among the fine-tunes, but" * (basis.decisions > 0)
+        bots += f" The 95% intervals{spread} are about that bot alone."
+    sentences = [
+        f"Each figure rests on {basis.games:,} games with seed {basis.seed}. {bots}",
+        f"Starting options: {label(basis.options)}. Ruleset {basis.ruleset}.",
+    ]
+    if basis.bots_trained_on not in (None, basis.ruleset):
+        sentences.append("The bots were first trained on another ruleset than this starting one.")
+    if basis.failed_games:
+        sentences.append(f"A bot failed in {basis.failed_games:,} games, which are left out.")
+    return sentences
+
+
+def variant_sentences(subject: str, is_variant: bool) -> list[str]:
+    return [f"{subject} a variant of the game: it changes a printed value or a card."] * is_variant
+
+
+def changes_in_words(differences: Sequence[Difference]) -> str:
+    named = [f"{each.key} from {written(each.a)} to {written(each.b)}" for each in differences]
+    rest = len(named) - _MOST_DIFFERENCES_NAMED
+    return "; ".join(named[:_MOST_DIFFERENCES_NAMED]) + (f"; and {rest} more" if rest > 0 else "")
+
+
+def contrast_grid(
+    title: str, outcomes: Mapping[str, Description], stages: Stages, sides: tuple[str, str]
+) -> Grid:
+    """The sides' own figures are the adapted ones, if there are any."""
+    measured, last = stages.measured, stages.best
+    rows = [
+        [
+            name,
+            *(outcome.figure(last[name][side]) for side in "ab"),
+            *(outcome.figure(each[name].difference, signed=True) for each in measured.values()),
+            _VERDICTS[last[name].verdict],
+        ]
+        for name, outcome in outcomes.items()
+        if last[name].a.games or last[name].b.games
+    ]
+    header = ["outcome", *sides, *(f"{stage} change" for stage in measured), "evidence"]
+    note = "Shares change in points. A clear change stands after allowing for the number of comparisons."
+    return Grid(title, header, rows, note)
+
+
+def by_headline(outcomes: Mapping[str, Description], headline: bool) -> dict[str, Description]:
+    return {name: outcome for name, outcome in outcomes.items() if outcome.headline == headline}
+
+
+def comparison_summary(result: Comparison) -> list[str]:
+    differences = result.differences
+    sentences = [f"B changes {changes_in_words(differences)}." if differences else "A and B are the same game."]
+    for side in "ab":
+        sentences += variant_sentences(f"{side.upper()} is", result[side].variant)
+    if not comparison_findings(result):
+        sentences.append(
+            "No outcome shows a clear change. The intervals say how large a change could have hidden."
+        )
+    return sentences
+
+
+def comparison_findings(result: Comparison) -> list[Finding]:
+    """The clear changes: headline outcomes first, and the largest first."""
+    stage, outcomes = best_stage(result), result.outcomes
+    figures = {name: row for name, row in result.best.items() if row.verdict == "clear"}
+
+    def rank(name: str) -> tuple[bool, float]:
+        return not outcomes[name].headline, -abs(figures[name].difference.value or 0) / outcomes[name].tolerance
+
+    findings = []
+    for name in sorted(figures, key=rank):
+        outcome, row = outcomes[name], figures[name]
+        way = "up" if row.difference.sign > 0 else "down"
+        before, after = (outcome.bare(row[side].value) for side in "ab")
+        claim = f"{outcome.meaning}: {way} from {before} to {after}."
+        findings.append(Finding(claim, _evidence(outcome, result, name, stage), tag=name))
+    return findings
+
+
+def _evidence(outcome: Description, stages: Stages, name: str, stage: str) -> str:
+    change = stages.best[name].difference
+    size = outcome.figure(change, True) + " points" * outcome.share
+    words = f"The change with {stage} bots is {size}, over {change.games:,} games."
+    frozen = outcome.figure(stages.frozen[name].difference, True)
+    return words + (f" Frozen bots gave {frozen}." if stage == "adapted" else "")
+
+
+def restriction_summary(result: Restriction) -> list[str]:
+    others = "It and the free seat are fine-tuned alike; the other seats stay frozen."
+    return [
+        f"One {result.role} does without each of these in turn. It is compared with the same seat left "
+        f"free, on the same deals. {others if result.basis.decisions else ''}".strip(),
+        *variant_sentences("The ruleset is", result.variant),
+    ]
+
+
+def restriction_findings(result: Restriction) -> list[Finding]:
+    """One for each restriction, the costliest first, judged by what the seat plays for."""
+    stage, (name, outcome) = best_stage(result), next(iter(result.outcomes.items()))
+    findings = []
+    for row in sorted(result.restrictions, key=lambda row: row.best[name].difference.value or 0):
+        change, uses = row.best[name], row.best["uses"]
+        effect = "hurts" if (change.difference.value or 0) < 0 else "helps"
+        effects = {"clear": effect, "possible": f"possibly {effect}", "none": "shows no clear cost to"}
+        before, after = (outcome.bare(change[side].value) for side in "ab")
+        evidence = (
+            f"{outcome.meaning} goes from {before} to {after}. {_evidence(outcome, row, name, stage)} "
+            f"The free seat makes {uses.a.value or 0:.2f} such moves a game."
+        )
+        forced = "Where nothing else was legal, the seat still made such a move." if uses.b.value else ""
+        claim = f"Doing without {row.forbid} {effects[change.verdict]} a {result.role}."
+        findings.append(Finding(claim, evidence, forced))
+    return findings
+
+
+def restriction_grids(result: Restriction) -> list[Grid]:
+    return [
+        contrast_grid(f"Without {row.forbid}", result.outcomes, row, ("free", "restricted"))
+        for row in result.restrictions
+    ]
+
+
+def sweep_summary(result: Sweep) -> list[str]:
+    cells = result.cells
+    variants = sum(cell.variant for cell in cells)
+    return [
+        f"{len(cells)} settings of {' and '.join(result.vary)}, on the same deals.",
+        *variant_sentences(f"Each of {variants} of them is", variants > 0),
+    ]
+
+
+def sweep_names(result: Sweep, names: Sequence[str]) -> list[str]:
+    """Those of the outcomes that some game had."""
+    return [name for name in names if any(cell.figures[name].games for cell in result.cells)]
+
+
+def sweep_grids(result: Sweep, names: Sequence[str], across: int = 4) -> list[Grid]:
+    """A row for each cell, and a few outcomes to a table."""
+    names, outcomes = sweep_names(result, names), result.outcomes
+    return [
+        Grid(
+            ", ".join(some),
+            [*result.vary, *some],
+            [
+                [
+                    *map(written, cell.values_.values()),
+                    *(outcomes[n].figure(cell.figures[n]) for n in some),
+                ]
+                for cell in result.cells
+            ],
+        )
+        for some in (names[first : first + across] for first in range(0, len(names), across))
+    ]
+
+
+def tuning_summary(result: Tuning) -> list[str]:
+    changes = changes_in_words(result.differences)
+    sentences = [
+        f"The best of {len(result.trials)} settings tried is {label(result.values_)}. "
+        + (f"It changes {changes}." if changes else "It changes nothing."),
+        *variant_sentences("The result is", result.variant),
+    ]
+    if options := {key: value for key, value in result.values_.items() if key in result.options}:
+        sentences.append(f"A ruleset holds no options, so set {label(options)} when you play.")
+    return sentences
+
+
+def tuning_findings(result: Tuning) -> list[Finding]:
+    words = {
+        "met": ("meets the target", ""),
+        "near": (
+            "is near the target",
+            "Its interval reaches past the target. More games or repeats narrow it.",
+        ),
+        "missed": ("misses the target", "Widen the ranges, vary another value, or allow more trials."),
+        "best found": ("is the best found", ""),
+    }
+    findings = []
+    for target in result.targets:
+        outcome, aim, (verdict, advice) = (
+            result.outcomes[target.outcome],
+            target.aim,
+            words[target.verdict],
+        )
+        wanted = aim if isinstance(aim, str) else " to ".join(outcome.bare(end) for end in aim)
+        claim = f"{outcome.meaning}: {outcome.bare(target.figure.value)} {verdict} ({wanted})."
+        evidence = (
+            f"{outcome.figure(target.figure)} over {target.figure.games:,} games, on seeds that the "
+            "search never saw."
+        )
+        findings.append(Finding(claim, evidence, advice, tag=target.outcome))
+    return findings
+
+
+def tuning_grids(result: Tuning) -> list[Grid]:
+    outcomes, names = result.outcomes, [target.outcome for target in result.targets]
+    confirmed = [
+        [name, outcome.meaning, outcome.figure(result.confirmed[name])]
+        for name, outcome in outcomes.items()
+        if (outcome.headline or name in names) and result.confirmed[name].games
+    ]
+    trials = [
+        [*map(written, trial.values_.values()), *(outcomes[n].bare(trial.reached[n]) for n in names)]
+        for trial in sorted(result.trials, key=lambda trial: trial.loss)[:_MOST_TRIALS_SHOWN]
+    ]
+    rough = "Each is one small trial, and the best of many flatters itself. Trust the confirmed figures."
+    return [
+        Grid("The winner, confirmed on fresh seeds", ["outcome", "meaning", "figure"], confirmed),
+        Grid("The search's best trials", [*result.vary, *names], trials, rough),
+    ]
