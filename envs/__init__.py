@@ -3,11 +3,32 @@
 import pettingzoo
 
 from commonground.envs import common_ground_v0, tragedy_v0
-from commonground.envs.core.aec import replay
+from commonground.envs.core.aec import GameEnv, replay
+from commonground.envs.core.batch import BatchEnv
 from commonground.envs.core.errors import IllegalMoveError, InputError
-from commonground.envs.registry import GAME_PACKAGES
+from commonground.envs.core.game import Game, Options, Parts, Position, Table, TrainingHints
+from commonground.envs.core.ruleset import Ruleset, Section
+from commonground.envs.registry import GAME_PACKAGES, all_games, find_game
 
-__all__ = ["IllegalMoveError", "InputError", "common_ground_v0", "replay", "tragedy_v0"]
+__all__ = [
+    "BatchEnv",
+    "Game",
+    "GameEnv",
+    "IllegalMoveError",
+    "InputError",
+    "Options",
+    "Parts",
+    "Position",
+    "Ruleset",
+    "Section",
+    "Table",
+    "TrainingHints",
+    "all_games",
+    "common_ground_v0",
+    "find_game",
+    "replay",
+    "tragedy_v0",
+]
 
 for _package in GAME_PACKAGES:
     pettingzoo.register("aec", f"commonground/{_package}-v0", f"commonground.envs.{_package}_v0:env")

@@ -21,7 +21,19 @@ def env(
     ruleset: RulesetSource = None,
     render_mode: str | None = None,
 ) -> GameEnv:
-    """A PettingZoo AEC environment. `baron` is on from four seats unless given; `ruleset` is a TOML path."""
+    """A PettingZoo AEC environment.
+
+    Args:
+        players: Seats at the table.
+        baron: Shuffle the Baron card in. On from four seats unless given.
+        difficulty: How fast the Dial rises: easy, standard or hard.
+        talk: Seats make public, unbinding statements.
+        open_roles: Research control: every role is public from the start.
+        unmasking: Variant: being revealed ends the Baron's game.
+        ambition: Citizens' reward, from pure cooperation (0) to pure rivalry (1).
+        ruleset: A TOML file or a mapping of the rule values that differ.
+        render_mode: "ansi", "human" or "rgb_array".
+    """
     table = find_game("common_ground").table(
         ruleset,
         players=players,
@@ -39,5 +51,12 @@ raw_env = env
 
 
 def batch(games: int, seed: int | None = None, *, threads: int = 1, **options: Any) -> BatchEnv:
-    """`games` games stepped together, with the options of `env`. Finished games restart."""
+    """Many games stepped together. Finished games restart.
+
+    Args:
+        games: How many.
+        seed: Makes the deals repeatable.
+        threads: That share each step. The games are the same for any number.
+        **options: The options and ruleset, as `env` takes them.
+    """
     return BatchEnv(find_game("common_ground").table(**options), games, seed, threads)

@@ -10,8 +10,6 @@ from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import plain_name
 from commonground.envs.core.game import Game
 
-__all__ = ["all_games", "find_game"]
-
 ENTRY_POINTS = "commonground.games"
 GAME_PACKAGES = ("common_ground", "tragedy")  # Ours. Each has a `<name>_v0` module too.
 _OURS = {package: f"commonground.envs.{package}.description:GAME" for package in GAME_PACKAGES}

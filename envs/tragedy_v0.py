@@ -22,7 +22,20 @@ def env(
     ruleset: RulesetSource = None,
     render_mode: str | None = None,
 ) -> GameEnv:
-    """A PettingZoo AEC environment. `reward` is "win" unless given, and always "score" with one seat."""
+    """A PettingZoo AEC environment.
+
+    Args:
+        players: Seats at the table. One seat plays beside a dummy.
+        limit: The common's limit: game (it fills up) or round (it is emptied every round).
+        private_bonus: Points for placing enough cards in the private pasture.
+        common_bonus: Points for placing enough cards in the common.
+        face_cards: Add cards worth 0 cows, and a round for each.
+        low_deck: Two each of 1 to 5, with lower limits.
+        talk: After placing, a seat may claim a number for its card.
+        reward: win (a share of the win; the default) or score (always, with one seat).
+        ruleset: A TOML file or a mapping of the rule values that differ.
+        render_mode: "ansi", "human" or "rgb_array".
+    """
     table = find_game("tragedy").table(
         ruleset,
         players=players,
@@ -41,5 +54,12 @@ raw_env = env
 
 
 def batch(games: int, seed: int | None = None, *, threads: int = 1, **options: Any) -> BatchEnv:
-    """`games` games stepped together, with the options of `env`. Finished games restart."""
+    """Many games stepped together. Finished games restart.
+
+    Args:
+        games: How many.
+        seed: Makes the deals repeatable.
+        threads: That share each step. The games are the same for any number.
+        **options: The options and ruleset, as `env` takes them.
+    """
     return BatchEnv(find_game("tragedy").table(**options), games, seed, threads)

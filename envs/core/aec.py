@@ -25,7 +25,12 @@ _NOT_DEALT = "Call reset() before playing."
 
 
 class GameEnv(AECEnv):
-    """One game at one table. Agents are "player_0", "player_1", ..., clockwise."""
+    """One game at one table. Agents are "player_0", "player_1", ..., clockwise.
+
+    Args:
+        table: The game with its options and ruleset.
+        render_mode: "ansi", "human" or "rgb_array".
+    """
 
     def __init__(self, table: Table, render_mode: str | None = None) -> None:
         super().__init__()
@@ -172,13 +177,21 @@ class GameEnv(AECEnv):
         return state.ravel()
 
     def view(self, agent: str) -> View:
-        """All that the seat knows, as plain JSON types."""
+        """All that the seat knows, as plain JSON types.
+
+        Args:
+            agent: Such as "player_0".
+        """
         seat, state = self._seat(agent), self.games.states[0]
         legal = self.table.names_of(self._mask) if seat == self._to_act else []
         return self.table.game.write_view(self.table, state.public, state.private[seat], seat, legal)
 
     def history(self, agent: str | None) -> list[str]:
-        """The events that the seat has seen, in order. For None, a spectator, every event."""
+        """The events that a seat has seen, in order.
+
+        Args:
+            agent: Such as "player_0". None is a spectator, who sees every event.
+        """
         seat, describe = None if agent is None else self._seat(agent), self.games.table.game.describe_event
         events = self._history[: self._logged]
         return [

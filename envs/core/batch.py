@@ -22,8 +22,12 @@ _MOST_EMPTY_DEALS = 200
 class BatchEnv:
     """`observe` gives each game's seat to act; `step` takes one action a game.
 
-    Game `i` of the batch starts from `seeds[i]`, which `env.reset(seed=...)` also takes. The games are
-    the same whatever `threads` is. With `keep_endings`, `endings` holds each slot's last finished game.
+    Args:
+        table: The game with its options and ruleset.
+        games: How many.
+        seed: Game `i` starts from `seeds[i]`, which `env.reset(seed=...)` also takes.
+        threads: That share each step. The games are the same for any number.
+        keep_endings: Whether `endings` holds each slot's last finished game.
     """
 
     def __init__(
@@ -43,6 +47,11 @@ class BatchEnv:
         self.reset(seed)
 
     def reset(self, seed: int | None = None) -> None:
+        """Deal every game again.
+
+        Args:
+            seed: Makes the deals repeatable.
+        """
         self.seeds = game_seeds(checked_seed(seed), self.num_games)
         self.games = Games.dealt(self.table, self.seeds)
         self._pass_over_empty_deals()
@@ -68,7 +77,11 @@ class BatchEnv:
         return *self.games.look(games, seats), seats
 
     def step(self, actions: ArrayLike) -> tuple[Array, Array]:
-        """Returns `rewards[game, seat]` and `done[game]`. One illegal action raises and moves no game."""
+        """Returns `rewards[game, seat]` and `done[game]`. One illegal action raises and moves no game.
+
+        Args:
+            actions: An action's number for each game.
+        """
         moves = checked_actions(self.table, self._masks, actions)
         count, table = self.num_games, self.table
         rewards, done = np.zeros((count, self.players), np.float32), np.zeros(count, np.bool_)

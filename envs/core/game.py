@@ -59,12 +59,12 @@ class LyingLow(NamedTuple):
 class TrainingHints:
     """What helps a learner in this game. Functions of `states` take finished games and the packed rules."""
 
-    # Relative weights of option values in training that covers every option.
-    option_mix: Mapping[str, Mapping[Any, float]]
     # (rules, states) -> [game, seat]: how well each seat did, from 0 to 1. The headline "win".
     wins: Callable[[Array, Array], Array]
+    # Relative weights of option values in training that covers every option.
+    option_mix: Mapping[str, Mapping[Any, float]] = field(default_factory=dict)
     # (rules, states) -> named means, for TensorBoard.
-    summary: Callable[[Array, Array], dict[str, float]]
+    summary: Callable[[Array, Array], dict[str, float]] = lambda rules, states: {}
     # (rules, states) -> [game, seat]: the rewards brought to about 0 to 1, where they are not already.
     scaled_rewards: Callable[[Array, Array], Array] | None = None
     # (rules, states) -> [game, seat]: a smooth extra reward, annealed to zero.
@@ -107,7 +107,7 @@ _NEEDED = {
     "view_model": "model of its view, so it has no schema",
     "onnx": "ONNX encoding, so its bots cannot be exported",
     "bluffing": "bluffing benchmark",
-    "exact": "exact answers: those are for tragedy, which is small enough to solve",
+    "exact": "exact answers: it is too large to solve, or brings no solver",
 }
 
 

@@ -63,7 +63,7 @@ def belief_calibration(
     """
     game, seed, bot = table.game, checked_seed(seed), load_bot(table.game, bots)
     if game.hints.suspects is None:
-        raise InputError(f"{game.name} has no hidden role to hold beliefs about.")
+        raise InputError(f"{game.name} has no hidden role that its bots hold beliefs about.")
     if not isinstance(bot, NeuralBot):
         raise InputError(f"The bot '{bot.name}' holds no beliefs about roles; a trained policy does.")
     lineup, watcher = Lineup(game, bot, **{game.roles[1]: hidden}), partial(_Tally, bot)

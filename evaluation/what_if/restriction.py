@@ -151,7 +151,10 @@ def _uses_name(ban: str) -> str:
 
 def _of_seat(bot: int, count: Callable[[Played], Counts], played: Played) -> Counts:
     seats = played.seating == bot
-    return (seats * np.asarray(count(played))).sum(axis=1), seats.any(axis=1)
+    counted = count(played)
+    return (seats * np.asarray(counted[0] if isinstance(counted, tuple) else counted)).sum(axis=1), seats.any(
+        axis=1
+    )
 
 
 def _uses(bot: int, forbidden: Array, played: Played) -> Counts:

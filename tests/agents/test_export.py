@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import subprocess
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from commonground.agents.bot import ByRole, Turns
 from commonground.agents.export.model import export_bot
 from commonground.agents.loading import load_bot
 from commonground.agents.serving.answers import answer
+from commonground.envs import InputError
 from commonground.envs.registry import find_game
 from tests.agents.serving.positions import (
     EXAMPLES,
@@ -22,6 +24,7 @@ from tests.agents.serving.positions import (
     untrained,
 )
 from tests.cli.running import run
+from tests.envs.tables import is_over, random_move, started
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 onnxruntime = pytest.importorskip("onnxruntime")
@@ -54,8 +57,8 @@ def encoded(description, view):
     return numbers
 
 
-def exported(bot, variant=False):
-    model, description = export_bot(bot, bot.game.table(ruleset_of(bot.game.name, variant)))
+def exported(bot, variant=False, ruleset=None):
+    model, description = export_bot(bot, bot.game.table(ruleset or ruleset_of(bot.game.name, variant)))
     settings = onnxruntime.SessionOptions()
     settings.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(model.SerializeToString(), settings)
@@ -92,6 +95,49 @@ def test_the_graph_encodes_whole_and_sparse_views_as_the_engine_does(game, varia
         wrong = np.flatnonzero(outputs(view)["observation"] != observation)
         slices = bot.game.layout.slices.values()
         assert not [piece.name for place in wrong for piece in slices if 0 <= place - piece.start < piece.size]
+
+
+def random_ruleset(game, random):
+    """Most numbers moved, each as far as the ruleset's own checks allow."""
+    ruleset = game.ruleset.default()
+    for key, value in ruleset.flat().items():
+        numbers = np.array(value if isinstance(value, list) else [value])
+        if numbers.dtype.kind == "i":
+            moved = (numbers + random.integers(-3, 4, len(numbers))).tolist()
+            with suppress(InputError):
+                ruleset = ruleset.with_values({key: moved if isinstance(value, list) else moved[0]})
+    return ruleset
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("name", GAMES)
+def test_the_graph_and_the_engine_agree_on_random_rulesets_and_options(name, seed):
+    """The graph states part of the rules a second time. This is its fence."""
+    bot, random = untrained(name), np.random.default_rng(seed)
+    ruleset, mix = random_ruleset(bot.game, random), bot.game.hints.option_mix
+    assert sum(value.changed for value in ruleset.origins()) > 5
+    bot.info = None
+    outputs, checked = exported(bot, ruleset=ruleset), 0
+    for deal in range(6):
+        try:
+            options = {option: list(values)[random.integers(len(values))] for option, values in mix.items()}
+            env = started(bot.game.table(ruleset, **options), deal)
+        except InputError:  # These options do not go together.
+            continue
+        while not is_over(env):
+            agent, checked = env.agent_selection, checked + 1
+            assert (
+                outputs(env.view(agent))["observation"].tolist() == env.observe(agent)["observation"].tolist()
+            )
+            env.step(random_move(env, random))
+    assert checked > 40
+
+
+def test_one_file_with_a_network_for_each_role_exports_both():
+    bot = load_bot("common-ground")
+    outputs = exported(bot)
+    for view in decisions("common-ground")[::15]:
+        assert outputs(view)["value"][0] == pytest.approx(answer(bot, bot.game.read_view(view)).value, abs=1e-4)
 
 
 def test_each_role_has_its_own_network_and_illegal_moves_get_nothing():

@@ -3,10 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from commonground.agents import Lineup
+from commonground.agents import Lineup, match
 from commonground.envs.core import aec
 from commonground.evaluation.balance import measure_balance
-from commonground.evaluation.balance import results as playing
 from tests.cli.running import run
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -27,13 +26,13 @@ class Hopeless:
 
 
 def test_it_prints_every_table_size_and_closes_with_a_verdict(monkeypatch):
-    sizes, play = [], playing.play_games
+    sizes, play = [], match.play_games
 
     def noted(table, lineup, games, *rest, **more):
         sizes.append((table.players, games))
         return play(table, lineup, games, *rest, **more)
 
-    monkeypatch.setattr(playing, "play_games", noted)
+    monkeypatch.setattr(match, "play_games", noted)
     ran = run(*QUICK)
     tables, verdict = ran.out.split("Verdict")
     assert sizes == [(players, 40) for players in range(2, 7)]
@@ -130,7 +129,7 @@ def test_a_bot_that_finishes_no_game_is_an_error(tmp_path):
     ],
 )
 def test_bad_input_is_refused_before_any_game(words, message, monkeypatch):
-    monkeypatch.delattr(playing, "play_games")
+    monkeypatch.delattr(match, "play_games")
     ran = run("balance", *words)
     assert (ran.code, ran.out) == (2, "")
     assert message in ran.err

@@ -9,7 +9,6 @@ from commonground.envs.core.errors import InputError
 from commonground.envs.registry import find_game
 from commonground.envs.tragedy import constants as c
 from commonground.evaluation.core.metrics import find_metrics, metrics_of
-from commonground.evaluation.core.metrics import game_metrics as module_of
 from tests.envs.common_ground.scene import PINNED
 
 
@@ -83,7 +82,7 @@ def test_common_ground_outcomes_match_the_results():
 
 
 @pytest.mark.parametrize("game", ["common-ground", "tragedy"])
-def test_the_moves_read_from_events_are_those_that_were_made(game):
+def test_the_moves_that_are_kept_are_those_that_were_made(game):
     made = []
 
     def note(_, turns, actions):
@@ -91,7 +90,7 @@ def test_the_moves_read_from_events_are_those_that_were_made(game):
 
     table = find_game(game).table(talk=True)
     played = play_games(table, Lineup(game, "random"), 5, 1, events=True, watch=note)
-    assert sorted(zip(*module_of(table.game).moves(played), strict=True)) == sorted(made)
+    assert sorted(zip(*played.moves, strict=True)) == sorted(made)
 
 
 def test_outcomes_are_found_however_they_are_spelled():

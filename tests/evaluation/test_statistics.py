@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from commonground.evaluation.core.estimates import mean, rate, ratio
+from commonground.evaluation.core.estimates import mean, rate, ratio, wilson
 from commonground.evaluation.core.figures import number, percent
 
 NOTHING = {"value": None, "low": None, "high": None, "games": 0}
@@ -49,10 +49,14 @@ def test_too_few_games_give_no_figure_or_no_interval():
 
 def test_a_ratio_is_total_over_total_among_the_games_that_had_a_chance():
     estimate = ratio([1, 0, 3, 0], [1, 3, 4, 0])
-    # The residuals are 0.5, -1.5 and 1, over a mean of 8/3 chances; t is 4.3027 at two degrees of freedom.
-    reach = 4.3027 * (1.75 / 3) ** 0.5 / (8 / 3)
+    # The residuals are 0.5, -1.5 and 1 over 8 chances, which spread as 4.57 independent trials would.
     assert (estimate["value"], estimate["games"]) == (pytest.approx(0.5), 3)
-    assert estimate["high"] == pytest.approx(0.5 + reach, abs=1e-4)
+    assert bounds(estimate) == pytest.approx(wilson(0.5, 0.25 / (3.5 / 64)))
+
+
+def test_a_rare_ratio_stays_above_zero_and_a_game_without_the_figure_is_left_out():
+    assert ratio([1] + [0] * 30, [4] * 31)["low"] > 0
+    assert mean([1, np.nan, 3]) == mean([1, 3])
 
 
 @pytest.mark.parametrize("counts", [[0] * 10, [3] * 10])

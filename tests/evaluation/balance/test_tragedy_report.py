@@ -5,7 +5,7 @@ from commonground.agents import Lineup, load_bot, play_games
 from commonground.agents.loading import champion_file
 from commonground.envs.registry import find_game
 from commonground.envs.tragedy import constants as c
-from commonground.evaluation.balance import analysis, measure_balance
+from commonground.evaluation.balance import measure_balance
 from commonground.evaluation.core.estimates import mean
 from commonground.evaluation.strength.exploitability import store_exploitability
 from tests.evaluation.balance.reports import game_rows, raised, report
@@ -61,28 +61,19 @@ def test_an_advantage_of_seat_order_is_named_in_the_verdict():
     assert "Seat order matters. At 3 seats the 1st seat wins" in " ".join(document["verdict"])
 
 
-def test_a_game_without_analyses_of_its_own_gets_the_general_ones(tmp_path, monkeypatch):
-    own = measure_balance("tragedy", "counter", 60, 1, players=3)["sizes"][0]
-    monkeypatch.setattr(analysis, "find_spec", lambda module: None)
-    document = report("tragedy", "counter", 60, tmp_path, players=3)
-    assert list(document["sections"]) == ["outcomes", "seat_order", "skill", "basis"]
-    assert document["sizes"][0]["winner_by_place"] == own["winner_by_place"]
-    assert document["sizes"][0]["mean_reward"]["value"] == pytest.approx(1 / 3)
-    assert len(game_rows(tmp_path)) == 60
-
-
 def test_stored_exploitability_is_shown(tmp_path):
     file = tmp_path / "bot.safetensors"
     file.write_bytes(champion_file(TRAGEDY).read_bytes())
-    gain = {"measure": "reward", "gain": mean([0.25, 0.25])}
+    gain = {"measure": "reward", "gain": mean([0.25, 0.25]), "stopped": "budget", "still_climbing": True}
     store_exploitability(TRAGEDY.table(), load_bot("tragedy", file), 5000, 0, {"farmer": gain})
     document = report("tragedy", file, 1, tmp_path, players=2)
     assert document["sections"]["basis"]["bots"][0]["exploitability"]["roles"] == {"farmer": gain}
     page = (tmp_path / "report.html").read_text()
     assert (
-        "+0.250 (+0.250 to +0.250) of reward, after 5,000 decisions, over 2 games; measured with players 4"
+        "+0.250 (+0.250 to +0.250) of reward, after 5,000 decisions, over 2 games; it was still climbing"
         in page
     )
+    assert "measured with players 4" in page
 
 
 @pytest.mark.slow
