@@ -4,24 +4,28 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
 RUN := runs/quickstart
 SEED ?= 1
+GAME ?= common-ground
 # uv installs no bytecode, so with this set every process would compile torch and Numba from source.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test check compile install champion
+.PHONY: run test check compile install champion docs
 
 # Trains Citizen and Baron policies, sets them against random and scripted bots, and prints a balance table.
 run: install
-	$(BIN)/commonground train common-ground --decisions 8000000 --seed 1 --threads 2 --out $(RUN) --resume
+	$(BIN)/commonground train common-ground --seed 1 --threads 2 --out $(RUN) --resume
 	$(BIN)/commonground tournament common-ground --seed 2 --bots $(RUN),random,cooperator,free_rider,overt
 	$(BIN)/commonground balance common-ground --bots $(RUN) --games 4000 --seed 3
-	@echo "These bots trained for minutes. For the stronger shipped ones, run: $(BIN)/commonground balance common-ground"
+	@echo "These bots trained for minutes. For the shipped panel, run: $(BIN)/commonground balance common-ground"
 
-# Retrains Common Ground's champion; the result is runs/champion$(SEED)/second.
+# Retrains the panel's member of that seed, into runs/$(GAME)/champion_$(SEED).
 champion: install
-	mkdir -p runs/champion$(SEED)
-	cd runs/champion$(SEED) && for stage in first second; do \
-		"$(abspath $(BIN))/commonground" train common-ground --seed $(SEED) --out $$stage --resume \
-			--config ../../agents/champions/common_ground_$$stage.toml || exit; done
+	$(BIN)/commonground train $(GAME) --seed $(SEED) --out runs/$(GAME)/champion_$(SEED) --resume \
+		--config agents/champions/$(subst -,_,$(GAME)).toml
+
+# Builds the manual, with search and the API reference, into site/.
+docs: install
+	$(INSTALL) --editable ".[docs]"
+	$(BIN)/mkdocs build --quiet
 
 # The checks and the first compile take a core each.
 test: $(VENV)/.test-installed
@@ -35,6 +39,7 @@ check: $(VENV)/.test-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/mkdocs build --quiet
 
 compile: install
 	for game in common-ground tragedy; do \

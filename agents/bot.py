@@ -61,7 +61,13 @@ class Turns:
 
 
 class Bot:
-    """Base of the built-in bots. Your own bot needs no base class, only `act(view)`."""
+    """Base of the built-in bots. Your own bot needs no base class, only `act(view)`.
+
+    Args:
+        game: The game that it plays.
+        name: For reports.
+        seed: Makes `act` repeatable.
+    """
 
     def __init__(self, game: Game, name: str, seed: int | None = None) -> None:
         self.game = game
@@ -69,18 +75,36 @@ class Bot:
         self._random = np.random.default_rng(checked_seed(seed))
 
     def choose(self, turns: Turns) -> Array:
-        """An int64 action for each row."""
+        """An int64 action for each row.
+
+        Args:
+            turns: Decisions that wait for it, with `observations` and `masks`.
+        """
         raise NotImplementedError
 
     def act(self, view: View) -> str:
-        """The name of a legal move for the seat whose view this is."""
+        """The name of a legal move for the seat whose view this is.
+
+        Args:
+            view: What `env.view(agent)` gives.
+        """
         turns = self.turns_at(self.game.read_view(view))
         return turns.table.action_names[self.choose(turns)[0]]
 
     def beliefs(self, view: View) -> dict[str, object]:
+        """The chance that each seat holds the hidden role, for a trained bot.
+
+        Args:
+            view: What `env.view(agent)` gives.
+        """
         raise InputError(f"The bot '{self.name}' holds no beliefs about roles; trained bots do.")
 
     def turns_at(self, position: Position) -> Turns:
+        """One decision, as `choose` takes it.
+
+        Args:
+            position: What `game.read_view` gives.
+        """
         turns = Turns.at(position, self._random.integers(2**64, size=1, dtype=np.uint64))
         if not turns.masks.any():
             raise InputError(f"to_act: seat {position.seat} is not to act in this view, so it has no move.")

@@ -56,21 +56,39 @@ class Lineup:
         return {**self.__dict__, "sources": sources}
 
     def index(self, role: str, place: int = 0) -> int:
-        """What `Played.seating` holds where that bot of the role's list sat."""
+        """What `Played.seating` holds where that bot of the role's list sat.
+
+        Args:
+            role: Its name.
+            place: In the role's list.
+        """
         return self._first_of_role[self.game.roles.index(role)] + place
 
     def by_role(self, things: Sequence[Any]) -> dict[str, list[Any]]:
-        """Something for each of `sources`, such as what `load` gives, split by role."""
+        """Split by role.
+
+        Args:
+            things: One for each of `sources`, such as what `load` gives.
+        """
         ends = pairwise([*self._first_of_role, len(things)])
         return {role: list(things[first:end]) for role, (first, end) in zip(self.game.roles, ends, strict=True)}
 
     def with_guest(self, role: str, bot: BotSource) -> "Lineup":
-        """The same, with `bot` in one seat of the role."""
+        """The same, with another bot in one seat.
+
+        Args:
+            role: That seat's.
+            bot: The guest.
+        """
         own: dict[str, Any] = self.by_role(self.sources)
         return Lineup(self.game, **{**own, role: [bot, *own[role]]})
 
     def load(self, seed: int | None = None) -> list[Bot]:
-        """A bot for each source; a source that is named twice is loaded once."""
+        """A bot for each source; a source that is named twice is loaded once.
+
+        Args:
+            seed: For the bots' own choices.
+        """
         keys = [source if isinstance(source, str) else id(source) for source in self.sources]
         loaded = {
             key: load_bot(self.game, source, seed)
@@ -79,7 +97,12 @@ class Lineup:
         return [loaded[key] for key in keys]
 
     def seating(self, roles: Array, seeds: Array) -> Array:
-        """[game, seat]: an index into `sources`, or NOBODY at an empty seat."""
+        """[game, seat]: an index into `sources`, or NOBODY at an empty seat.
+
+        Args:
+            roles: [game, seat], as dealt.
+            seeds: The games' own.
+        """
         seating = np.full(roles.shape, NOBODY)
         ends = [*self._first_of_role[1:], len(self.sources)]
         for role, (first, end) in enumerate(zip(self._first_of_role, ends, strict=True)):

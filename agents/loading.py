@@ -27,7 +27,14 @@ DEFAULT_BOT = "champion"
 
 
 def load_bot(game: str | Game, bot: BotSource = DEFAULT_BOT, seed: int | None = None) -> Bot:
-    """A bot with `act(view)`. `seed` makes its own choices repeatable."""
+    """A bot with `act(view)`.
+
+    Args:
+        game: Its name.
+        bot: A built-in name, a bot file, a training folder, "module:Class", "exec:COMMAND" or an object with
+            `act(view)`.
+        seed: Makes its own choices repeatable.
+    """
     game = find_game(game)
     if isinstance(bot, Bot):
         if bot.game is not game:
@@ -60,7 +67,11 @@ def load_bot(game: str | Game, bot: BotSource = DEFAULT_BOT, seed: int | None = 
 
 
 def bot_names(game: str | Game) -> list[str]:
-    """The built-in bots of a game."""
+    """The built-in bots of a game.
+
+    Args:
+        game: Its name.
+    """
     return list(_built_in(find_game(game)))
 
 

@@ -17,10 +17,14 @@ def view_as_text(view: View) -> str:
 
 
 class TextBot:
-    """Shows each view to `reply` as text, after any `instructions`, and plays the move that it names.
+    """Shows each view to a function as text, and plays the move that it names.
 
-    An answer without a legal move is asked for again, up to `tries` times in all; then the bot fails, and
-    is reported like any other. A move that is the only legal one is played without asking.
+    A move that is the only legal one is played without asking.
+
+    Args:
+        reply: From a prompt to an answer.
+        instructions: What each prompt starts with.
+        tries: Answers to ask for before the bot fails, and is reported like any other.
     """
 
     def __init__(self, reply: Callable[[str], str], instructions: str = "", tries: int = 3) -> None:
@@ -31,6 +35,11 @@ class TextBot:
         self.tries = tries
 
     def act(self, view: View) -> str:
+        """The name of a legal move.
+
+        Args:
+            view: What `env.view(agent)` gives.
+        """
         if len(view["legal"]) == 1:
             return str(view["legal"][0])
         prompt = "\n\n".join(filter(None, [self.instructions, view_as_text(view), REQUEST]))

@@ -1,4 +1,4 @@
-"""Checks Common Ground's house values against their targets, with one trained bot in every seat.
+"""How Common Ground's house values play, with one trained bot in every seat.
 
 python benchmarks/calibration.py [--bots X] [--ruleset F] [--games N]
 """
@@ -43,9 +43,9 @@ class Choices:
         self.by_seat[turns.games[rows], turns.seats[rows], a.ASSET_OF[actions[rows]]] = True
 
 
-def row(measure: str, target: str, estimates: list[Estimate | None], signed: bool = False) -> None:
+def row(measure: str, estimates: list[Estimate | None], signed: bool = False) -> None:
     cells = [f"{percent(e, signed)}, n={e['games']}" if e else "" for e in estimates]
-    print(f"| {measure} | {target} | {' | '.join(cells)} |", flush=True)
+    print(f"| {measure} | {' | '.join(cells)} |", flush=True)
 
 
 def initiatives_passed(played: Played) -> Estimate:
@@ -77,44 +77,42 @@ def main(bots: str = "champion", ruleset: Path | None = None, games: int = 4000,
             GAME.table(rules, **options), Lineup(GAME, bot, baron=other_baron), role, games, seed
         )
 
-    print("| measure | target | " + " | ".join(f"{size} seats" for size in SIZES) + " |\n" + "|---" * 5 + "|")
+    print("| measure | " + " | ".join(f"{size} seats" for size in SIZES) + " |\n" + "|---" * 4 + "|")
     barons = [scores("baron", players=size) for size in SIZES]
-    row("a seated Baron wins", "30-60%", [rate(each["win"]) for each in barons])
+    row("a seated Baron wins", [rate(each["win"]) for each in barons])
     idle = [scores("baron", "idle", players=size) for size in SIZES]
     gains = [mean(paired_gain(*pair, "win")) for pair in zip(barons, idle, strict=True)]
-    row("points more than an idle Baron", "+5", list(gains), signed=True)
+    row("points more than an idle Baron", list(gains), signed=True)
     hidden = scores("baron", unmasking=True)
-    row("`unmasking`: a seated Baron wins", "", [None, rate(hidden["win"]), None])
+    row("`unmasking`: a seated Baron wins", [None, rate(hidden["win"]), None])
     for name, other in (
         ("with `open_roles`", scores("baron", unmasking=True, open_roles=True)),
         ("an idle Baron", scores("baron", "idle", unmasking=True)),
     ):
         row(
             f"points more than {name}",
-            "+10",
             [None, mean(paired_gain(hidden, other, "win")), None],
             signed=True,
         )
-    for difficulty, target in (("easy", "more"), ("standard", "40-75%"), ("hard", "less")):
+    for difficulty in ("easy", "standard", "hard"):
         tables = [scores("citizen", players=size, baron=False, difficulty=difficulty) for size in SIZES]
-        row(f"Baron option off, {difficulty}: the table wins", target, [rate(each["win"]) for each in tables])
+        row(f"Baron option off, {difficulty}: the table wins", [rate(each["win"]) for each in tables])
 
     choices = [Choices(bot, games) for _ in SIZES]
     played = [
         play_games(GAME.table(rules, players=size), Lineup(GAME, bot), games, seed, events=True, watch=watch)
         for size, watch in zip(SIZES, choices, strict=True)
     ]
-    row("Initiatives pass", "50-90%", [initiatives_passed(each) for each in played])
+    row("Initiatives pass", [initiatives_passed(each) for each in played])
     row(
         "Citizens who choose something dirty",
-        "10%",
         [citizens_with_dirty(*pair) for pair in zip(played, choices, strict=True)],
     )
     for index, agenda in enumerate(c.AGENDAS):
-        row(f"{agenda.title()} completed", "10-90%", [agenda_completed(each, index) for each in played])
+        row(f"{agenda.title()} completed", [agenda_completed(each, index) for each in played])
     for key, asset in GAME.table(rules).ruleset.assets.items():
         slot = GAME.table(rules).ruleset.asset_keys.index(key)
-        row(f"{asset.name} chosen", "5%", [rate(each.by_seat[:, :, slot].any(axis=1)) for each in choices])
+        row(f"{asset.name} chosen", [rate(each.by_seat[:, :, slot].any(axis=1)) for each in choices])
 
 
 if __name__ == "__main__":

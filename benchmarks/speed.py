@@ -14,9 +14,10 @@ from importlib.metadata import version
 from pathlib import Path
 from pkgutil import resolve_name
 
+from threadpoolctl import threadpool_limits
+
 from speed_rows.table import markdown
 from speed_rows.timing import FULL, QUICK, cores
-from threadpoolctl import threadpool_limits
 
 PAGE = Path(__file__).parent.parent / "docs" / "speed.md"
 BEGIN, END = "<!-- measured -->", "<!-- end of measured -->"

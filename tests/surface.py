@@ -31,7 +31,9 @@ def public_objects(modules=MODULES):
             yield f"{module.__name__}.{name}", (thing := scope[name])
             for owner in thing.__mro__ if inspect.isclass(thing) else ():
                 for member in vars(owner) if owner.__module__.startswith("commonground") else ():
-                    if not member.startswith(("_", "model_")):
+                    if not member.startswith(("_", "model_")) and member not in getattr(
+                        thing, "__dataclass_fields__", ()
+                    ):
                         yield f"{module.__name__}.{name}.{member}", getattr(thing, member)
 
 

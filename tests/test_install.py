@@ -95,10 +95,11 @@ def install(target, home):
 
 def test_the_main_job_runs_from_a_wheel_and_from_a_git_url(source, tmp_path):
     expected = package_files(source / "commonground")
-    assert {Path("py.typed"), Path("agents/champions/common_ground.safetensors")} <= expected
+    assert {Path("py.typed"), Path("agents/champions/common_ground_1.safetensors")} <= expected
     # `build` makes the sdist and then the wheel from that, so both must be whole.
     run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path / "dist", source, cwd=tmp_path)
     (wheel,) = (tmp_path / "dist").glob("*.whl")
+    assert wheel.stat().st_size < 25_000_000
     home = tmp_path / "environment"
     for name, target in {"wheel": wheel, "git": f"git+{source.as_uri()}"}.items():
         package, work = install(target, home), tmp_path / name
@@ -127,7 +128,9 @@ def test_the_main_job_runs_from_a_wheel_and_from_a_git_url(source, tmp_path):
 
 def test_every_import_comes_with_a_declared_dependency():
     extras = {
-        name: needs for name, needs in PROJECT["optional-dependencies"].items() if name not in ("test", "peers")
+        name: needs
+        for name, needs in PROJECT["optional-dependencies"].items()
+        if name not in ("test", "peers", "docs")
     }
     declared = needed_by([*PROJECT["dependencies"], *(need for needs in extras.values() for need in needs)])
     providers, imported = metadata.packages_distributions(), set()

@@ -18,7 +18,7 @@ from commonground.training.buffer import Decisions
 from commonground.training.config import TrainConfig
 from commonground.training.cover import evidence
 from commonground.training.league import LEARNER, League
-from commonground.training.learner import Learner
+from commonground.training.learner import Learner, held_back
 
 # (games, decisions) -> [game, seat], added to the rewards throughout. Games with no learner are unplayed.
 ExtraReward = Callable[[Games, Decisions], Array]
@@ -84,7 +84,7 @@ class Arena:
             rewards = rewards + self.extra_reward(games, decisions)
         forecast = self.hints.forecasts
         forecasts = forecast(self.table.rules, games.states) if forecast else np.zeros((*rewards.shape, 0))
-        charges = self._cover_charges(decisions, network, aid) + self._overt_charges(games, decisions, aid)
+        charges = self._charges(games, decisions, learner, aid)
         return Batch(decisions, rewards, forecasts, games.culprits, charges, figures | {"aid": aid})
 
     def _option_mix(self) -> tuple[Array, Array]:
@@ -111,6 +111,7 @@ class Arena:
 
     def _draw_setups(self, random: np.random.Generator, count: int, aid: float) -> Array:
         setups = taken(self._setups, random.choice(len(self._setups), count, p=self._setup_chances))
+        aid = max(0.0, 1 - (1 - aid) / self.config.aids.handicap_until)
         if self.config.aids.handicap and self.hints.handicap and aid > 0:
             amounts = random.normal(self.handicap, _HANDICAP_SPREAD, count) * min(1.0, 2 * aid)
             self.hints.handicap(setups, amounts.round().astype(np.int16))
@@ -127,20 +128,23 @@ class Arena:
         weight = aid * self.config.aids.shaping
         return rewards + weight * shaping(rules, games.states) if shaping and weight else rewards
 
-    def _cover_charges(self, decisions: Decisions, network: Network, aid: float) -> Array:
-        weight = aid * self.config.aids.cover
-        if not weight or self.hints.needs_cover is None or self.config.frozen:
-            return np.zeros(len(decisions), np.float32)
-        return weight * evidence(
-            decisions, np.flatnonzero(self.hints.needs_cover(decisions.observations)), network
-        )
-
-    def _overt_charges(self, games: Games, decisions: Decisions, aid: float) -> Array:
-        charges, lying_low = np.zeros(len(decisions), np.float32), self.hints.lying_low
-        if lying_low is not None and (weight := aid * self.config.aids.lie_low):
+    def _charges(self, games: Games, decisions: Decisions, learner: Learner, aid: float) -> Array:
+        aids, hints, seen = self.config.aids, self.hints, decisions.observations
+        charges = np.zeros(len(decisions), np.float32)
+        if aid * aids.cover and hints.needs_cover and not self.config.frozen:
+            exposed = np.flatnonzero(hints.needs_cover(seen))
+            charges += aid * aids.cover * evidence(decisions, exposed, learner.network)
+        if aid * aids.prudence and hints.reckless:
+            charges += aid * aids.prudence * hints.reckless(seen, decisions.actions)
+        if aid * aids.lie_low and hints.lying_low:
             hidden = games.roles[decisions.games, decisions.seats] > 0
-            rows = np.flatnonzero(hidden & lying_low.overt_actions[decisions.actions])
-            charges[rows] = weight * (lying_low.elapsed(decisions.observations[rows]) < _ENDGAME)
+            overt = np.flatnonzero(hidden & hints.lying_low.overt_actions[decisions.actions])
+            charges[overt] += aid * aids.lie_low * (hints.lying_low.elapsed(seen[overt]) < _ENDGAME)
+        if self.config.league.mimicry and hints.lying_low and learner.sleepers is not None:
+            held = held_back(hints.lying_low, learner.sleepers[decisions.games, decisions.seats], seen)
+            charges += self.config.league.mimicry * evidence(
+                decisions, held, self.league.ordinary or learner.network
+            )
         return charges
 
     def _figures(self, games: Games, learner_seats: Array) -> dict[str, float]:

@@ -14,6 +14,8 @@ from commonground.envs.core.game import Game, Table
 from commonground.envs.core.ruleset import RulesetSource
 from commonground.envs.registry import find_game
 
+_GENTLE_RATE = (1e-3, 5e-5)
+
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=100)]
 Word = Annotated[str, BeforeValidator(plain_name)]
@@ -57,41 +59,68 @@ class Aids(_Section):
     handicap: bool = True
     cover: Weight = 0.0  # The charge for each nat that a move gives away, where the hidden role must hide.
     lie_low: Weight = 0.0  # The charge for each overt move that the hidden role makes before the endgame.
+    prudence: Weight = 0.0  # The charge for each move of the first role that plainly harms its own side.
+    handicap_until: float = Field(1.0, gt=0, le=1)  # The share of `until` by which the handicap is gone.
     until: float = Field(0.7, gt=0, le=0.95)
 
     @property
     def any(self) -> bool:
-        return bool(self.shaping or self.handicap or self.cover or self.lie_low)
+        return bool(self.shaping or self.handicap or self.cover or self.lie_low or self.prudence)
 
 
 class League(_Section):
     snapshot_share: Share = 0.15  # Of games in which some seats go to a past policy,
     style_share: Share = 0.15  # and to scripted bots.
     sleeper_share: Share = 0.0  # Of games in which the learner's hidden role is held back for a while.
+    mimicry: Weight = 0.0  # The charge, while it is held back, for each nat that a move gives away.
     snapshots: int = Field(12, ge=1, le=100)  # Taken at even intervals.
     styles: dict[Word, list[str]] = Field(default_factory=dict)  # Bots by role.
 
 
 class TrainConfig(_Section):
+    """All that decides a training run. docs/training.md has each section's keys and defaults.
+
+    Args:
+        version: With 1, what is not given keeps the value that it had in that version.
+        game: Its name.
+        decisions: How many of its own the learner makes.
+        seed: Makes the run repeatable.
+        vary: Whether options that are not given vary from game to game or keep their defaults.
+        focus: The chance that an option which varies keeps its default all the same.
+        start_from: A trained bot whose weights to begin with.
+        lone_role: Learn in only one seat of this role; `frozen` fills all the others.
+        forbid: Actions that the learner may not take, as patterns.
+        checkpoint_every: In decisions.
+        evaluation_games: Against fixed bots, at each checkpoint.
+        device: Where updates run: "cpu" or "cuda".
+        threads: For updates.
+        options: Game options to hold.
+        frozen: Roles that a fixed bot plays.
+        ppo: The learner.
+        aids: Help for early learning.
+        league: Who else sits at the table.
+        ruleset: Values that differ from the default ruleset.
+    """
+
     version: Literal[1, 2] = 2
     game: str
     decisions: int = Field(3_000_000, ge=1, le=10**12)
     seed: int = Field(0, ge=0, le=MAX_SEED)
-    vary: bool = True  # Whether options that are not given vary from game to game or keep their defaults.
-    focus: Share = 0.0  # The chance that an option which varies keeps its default all the same.
-    start_from: str | None = None  # A trained bot whose weights to begin with.
-    lone_role: Word | None = None  # Learn in only one seat of this role; `frozen` fills all the others.
-    forbid: list[str] = Field(default_factory=list)  # Actions that the learner may not take, as patterns.
-    checkpoint_every: int = Field(1_000_000, ge=1)  # Decisions.
-    evaluation_games: int = Field(256, ge=0, le=100_000)  # Against fixed bots, at each checkpoint.
+    vary: bool = True
+    focus: Share = 0.0
+    start_from: str | None = None
+    lone_role: Word | None = None
+    forbid: list[str] = Field(default_factory=list)
+    checkpoint_every: int = Field(1_000_000, ge=1)
+    evaluation_games: int = Field(256, ge=0, le=100_000)
     device: str = "cpu"
     threads: int = Field(1, ge=1, le=256)
     options: dict[str, Any] = Field(default_factory=dict)
-    frozen: dict[Word, str] = Field(default_factory=dict)  # Roles that a fixed bot plays.
+    frozen: dict[Word, str] = Field(default_factory=dict)
     ppo: Ppo = Ppo()
     aids: Aids = Aids()
     league: League = League()
-    ruleset: dict[str, Any] = Field(default_factory=dict)  # Values that differ from the default ruleset.
+    ruleset: dict[str, Any] = Field(default_factory=dict)
 
     def table(self) -> Table:
         return find_game(self.game).table(self.ruleset, **self.options)
@@ -120,13 +149,21 @@ def config_values(source: ConfigSource) -> dict[str, Any]:
     return values
 
 
+def _defaults(game: Game, values: Mapping[str, Any]) -> Mapping[str, Any]:
+    if values.get("version") == 1:
+        return game.hints.config
+    recipe = merged(game.hints.config, game.hints.recipe)
+    # A fresh network's first steps would undo most of what a trained one knows.
+    return merged(recipe, {"ppo": {"learning_rate": _GENTLE_RATE}}) if values.get("start_from") else recipe
+
+
 def build_config(game: Game, values: Mapping[str, Any], source: str = "The training config") -> TrainConfig:
     """The game's training defaults with `values` over them, checked."""
     if plain_name(values.get("game", game.name)) != game.package:
         raise InputError(f"{source} is for {values['game']}, not for {game.name}.")
     ruleset: RulesetSource = values.get("ruleset")
     settled = {"game": game.name, "ruleset": game.ruleset.load(ruleset).changes()}
-    values = {"seed": checked_seed(None), **merged(game.hints.config, values), **settled}
+    values = {"seed": checked_seed(None), **merged(_defaults(game, values), values), **settled}
     config = validated(TrainConfig, values, source, TrainConfig(game=game.name).model_dump())
     options = config.table().options.model_dump()
     for role in [*config.frozen, *config.league.styles, *filter(None, [config.lone_role])]:

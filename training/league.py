@@ -28,6 +28,8 @@ class League:
             for role, names in config.league.styles.items()
             if names and role not in frozen
         }
+        first = self.frozen.get(self.game.roles[0])
+        self.ordinary = first.network if isinstance(first, NeuralBot) else None  # Whom a sleeper must resemble.
         self.snapshots: list[Network] = []
 
     def remember(self, network: Network, progress: float) -> None:

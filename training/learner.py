@@ -5,8 +5,15 @@ import numpy as np
 from commonground.agents.bot import Bot, Turns
 from commonground.agents.network import Network
 from commonground.agents.restricted import without
+from commonground.envs.core.game import LyingLow
 from commonground.envs.core.records import Array
 from commonground.training.buffer import Decisions
+
+
+def held_back(lying_low: LyingLow, until: Array, observations: Array) -> Array:
+    """The rows whose seat must still lie low. `until` is a share of the game for each row."""
+    rows = np.flatnonzero(until > 0)
+    return rows[lying_low.elapsed(observations[rows]) < until[rows]] if len(rows) else rows
 
 
 class Learner(Bot):
@@ -24,8 +31,9 @@ class Learner(Bot):
     def choose(self, turns: Turns) -> Array:
         observations = turns.observations
         masks = turns.masks if self.forbidden is None else without(turns.masks, self.forbidden)
-        if self.sleepers is not None:
-            self._hold_back(self.sleepers[turns.games, turns.seats], observations, masks)
+        if self.sleepers is not None and (lying_low := self.game.hints.lying_low):
+            rows = held_back(lying_low, self.sleepers[turns.games, turns.seats], observations)
+            masks[rows] = without(masks[rows], lying_low.overt_actions)
         outputs = self.network.outputs(observations)
         actions, log_chances = self.network.sample(outputs, masks, turns.luck)
         values = self.network.values(outputs).copy()
@@ -33,15 +41,6 @@ class Learner(Bot):
         kept = self.studied[turns.games, turns.seats]
         self._steps.append(step if kept.all() else tuple(column[kept] for column in step))
         return actions
-
-    def _hold_back(self, until: Array, observations: Array, masks: Array) -> None:
-        """In place. The seat sees how long it is held, or its values would mix held and free games."""
-        lying_low, rows = self.game.hints.lying_low, np.flatnonzero(until > 0)
-        if lying_low is not None and len(rows):
-            left = until[rows] - lying_low.elapsed(observations[rows])
-            rows, left = rows[left > 0], left[left > 0]
-            observations[rows, self.game.layout.slices[lying_low.plan_slice].start] = np.ceil(5 * left)
-            masks[rows] = without(masks[rows], lying_low.overt_actions)
 
     def decisions(self) -> Decisions | None:
         """Forced moves stay in: they carry no policy gradient, and their values are still worth learning."""

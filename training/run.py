@@ -34,10 +34,20 @@ _FREE_ON_RESUME = ("decisions", "device", "threads", "checkpoint_every", "evalua
 
 @dataclass(frozen=True)
 class Run:
+    """What `train` returns.
+
+    Args:
+        config: With every default filled in.
+        bot: It plays on NumPy alone.
+        model: The Stable-Baselines3 model.
+        curve: Unshaped figures of the training games, by "decisions".
+        folder: Where it was written, if anywhere.
+    """
+
     config: TrainConfig
     bot: NeuralBot
-    model: SelfPlayPPO  # The Stable-Baselines3 model.
-    curve: list[dict[str, float]]  # Unshaped figures of the training games, by "decisions".
+    model: SelfPlayPPO
+    curve: list[dict[str, float]]
     folder: Path | None
 
 
@@ -58,11 +68,23 @@ def train(
     progress: Callable[[int, int], None] | None = None,
     **options: Any,
 ) -> Run:
-    """Train by self-play. Arguments take precedence over `config`, a TOML file or a mapping.
+    """Train by self-play. Arguments take precedence over `config`.
 
-    Game `options` that are given are held; the others vary from game to game. `frozen` maps a role to the
-    bot that plays it instead of the learner. Without `out` nothing is written. `progress` is told the
-    decisions made so far and the total.
+    Args:
+        game: Its name.
+        decisions: How many of its own decisions to learn from.
+        seed: Makes the run repeatable.
+        out: The run's folder. Without it nothing is written.
+        config: A TOML file, a mapping or a `TrainConfig`.
+        ruleset: A TOML file or a mapping of the rule values that differ.
+        frozen: By role, a bot that plays it instead of the learner.
+        start_from: A trained bot whose weights to begin with.
+        resume: Go on with the run in `out`, if there is one.
+        overwrite: Replace the run in `out`.
+        extra_reward: (games, decisions) -> [game, seat], added to the rewards.
+        callback: Stable-Baselines3 callbacks, which step once a batch.
+        progress: Is told the decisions made so far and the total.
+        **options: Game options to hold. The others vary from game to game.
     """
     game, folder, frozen = find_game(game), None if out is None else Path(out), dict(frozen or {})
     given = {

@@ -20,7 +20,15 @@ from commonground.envs.registry import find_game
 
 
 class OneSeatVecEnv(VecEnv):
-    """Observations are float32 near -1 to 1 or, without `scaled`, the environments' own int8."""
+    """One seat in each of many games, with bots in the others.
+
+    Args:
+        table: The game with its options and ruleset.
+        lineup: The bots.
+        games: How many at once.
+        role: The learner's; any by default.
+        scaled: Whether observations are float32 near -1 to 1, or the environments' own int8.
+    """
 
     render_mode = None
 
@@ -40,7 +48,15 @@ class OneSeatVecEnv(VecEnv):
     def make(
         cls, game: str | Game, games: int, role: str | None = None, bots: Bots = DEFAULT_BOT, **options: Any
     ) -> "OneSeatVecEnv":
-        """`games` games at once, with the arguments of the Gymnasium environment."""
+        """The same, from names.
+
+        Args:
+            game: Its name.
+            games: How many at once.
+            role: The learner's; any by default.
+            bots: One bot for every other seat, or bots by role.
+            **options: The game's options and `ruleset`.
+        """
         game = find_game(game)
         return cls(game.table(**options), lineup_of(game, bots), games, role)
 

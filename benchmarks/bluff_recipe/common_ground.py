@@ -71,7 +71,7 @@ def _as_a_citizen(bot: NeuralBot) -> NeuralBot:
 
     A Baron that must hide starts here. From its own play it would hardly ever try a Citizen's moves.
     """
-    weights = {name: array.copy() for name, array in bot.network.weights.items()}
+    weights = {name: array.copy() for name, array in bot.network.weights.items() if name.startswith("layers.")}
     inputs, slices = weights["layers.0.weight"], bot.game.layout.slices
     commons = inputs[:, slices["agenda"].start + c.COMMONS] + inputs[:, slices["agenda_met"].start]
     inputs[:, slices["is_baron"].start] = commons

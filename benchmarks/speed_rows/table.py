@@ -1,4 +1,4 @@
-"""The measured figures as Markdown, with each target judged."""
+"""The measured figures as Markdown."""
 
 from collections.abc import Iterator, Mapping
 
@@ -15,7 +15,6 @@ PEERS = {
     "hanabi": "OpenSpiel Hanabi, 4 players",
     "leduc": "Pgx Leduc poker",
 }
-LINEAR = 1.5  # A game may cost this many times more in the largest batch than in the smallest.
 
 
 def rate(value: float) -> str:
@@ -30,64 +29,50 @@ def recipe(count: int) -> str:
     return "the tutorial's recipe" if count == 1 else f"the recipe on {count} environments"
 
 
-def verdict(met: bool) -> str:
-    return "met" if met else "**missed**"
-
-
-def ratio_row(path: str, least: float, ratios: list[list[float]]) -> list[str]:
-    """`ratios` has a list for each game. Common Ground, the first, must reach `least` in all of its own."""
+def ratio_row(path: str, ratios: list[list[float]]) -> list[str]:
+    """`ratios` has a list for each game."""
     cells = [
         " / ".join(f"{ratio:.{0 if ratio >= 100 else 1 if ratio >= 3 else 2}f}x" for ratio in each)
         for each in ratios
     ]
-    return [path, f"{least:g}x" if least > 1 else "ahead", *cells, verdict(min(ratios[0]) >= least)]
+    return [path, *cells]
 
 
 def against(ours: Mapping[str, float], theirs: Mapping[str, float], peer: str) -> list[list[float]]:
     return [[ours[f"{game}.{way}"] / theirs[f"{peer}.{way}"] for way in WAYS] for game in OURS]
 
 
-def targets(figures: Figures) -> Iterator[list[str]]:
+def ratios(figures: Figures) -> Iterator[list[str]]:
     if aec := figures.get("aec"):
-        yield ratio_row("AEC loop against tic-tac-toe", 10, against(aec, aec, "tic_tac_toe"))
-        yield ratio_row("AEC loop against Hanabi", 1, against(aec, aec, "hanabi"))
+        yield ratio_row("AEC loop against tic-tac-toe", against(aec, aec, "tic_tac_toe"))
+        yield ratio_row("AEC loop against Hanabi", against(aec, aec, "hanabi"))
     if batch := figures.get("batch"):
         if aec:
-            yield ratio_row(f"batch of {GAMES:,} against tic-tac-toe", 150, against(batch, aec, "tic_tac_toe"))
-        yield ratio_row(f"batch of {GAMES:,} against Leduc", 1, against(batch, batch, "leduc"))
+            yield ratio_row(f"batch of {GAMES:,} against tic-tac-toe", against(batch, aec, "tic_tac_toe"))
+        yield ratio_row(f"batch of {GAMES:,} against Leduc", against(batch, batch, "leduc"))
     if threads := figures.get("threads"):
         for size in THREADED_GAMES:
             gains = [[threads[f"{game}.{size}.2"] / threads[f"{game}.{size}.1"]] for game in OURS]
-            yield ratio_row(f"batch of {size:,}, two threads against one", 1.7, gains)
-        same = bool(threads["identical"])
-        yield ["games on two threads", "identical", *["identical" if same else "differ"] * 2, verdict(same)]
+            yield ratio_row(f"batch of {size:,}, two threads against one", gains)
+        yield ["games on two threads", *["identical" if threads["identical"] else "differ"] * 2]
     if training := figures.get("training"):
         for count in RECIPE_ENVS:
             gains = [[training[f"{game}.ours"] / training[f"{game}.recipe.{count}"]] for game in OURS]
-            path, target, *cells, met = ratio_row(f"training against {recipe(count)}", 7, gains)
-            yield [path, target, *cells, met] if count < RECIPE_ENVS[-1] else [path, "", *cells, ""]
+            yield ratio_row(f"training against {recipe(count)}", gains)
     if memory := figures.get("memory"):
-        states = [memory[f"{game}.state"] for game in OURS]
-        yield ["state of a game", "under 4 KB", *(f"{size:,} B" for size in states), verdict(states[0] < 4000)]
+        yield ["state of a game", *(f"{memory[f'{game}.state']:,} B" for game in OURS)]
         for name, unit in (("time", "nanoseconds"), ("memory", "bytes")):
             growth = [
-                memory[f"{game}.{SIZES[-1]}.{unit}"] / memory[f"{game}.{SIZES[0]}.{unit}"] for game in OURS
+                [memory[f"{game}.{SIZES[-1]}.{unit}"] / memory[f"{game}.{SIZES[0]}.{unit}"]] for game in OURS
             ]
-            path, cells = (
-                f"{name} a game, {SIZES[-1]:,} games against {SIZES[0]:,}",
-                [f"{g:.2f}x" for g in growth],
-            )
-            yield [path, f"linear (under {LINEAR}x)", *cells, verdict(growth[0] < LINEAR)]
+            yield ratio_row(f"{name} a game, {SIZES[-1]:,} games against {SIZES[0]:,}", growth)
     if start := figures.get("start"):
-        cells = [f"{start[game]:.2f} s" for game in OURS]
-        yield ["new process to first step", "under 2 s", *cells, verdict(start["common_ground"] < 2)]
+        yield ["new process to first step", *(f"{start[game]:.2f} s" for game in OURS)]
         if "compile" in start:
             yield [
-                "the same, compiling",
-                "says so",
+                f"the same, compiling{', which it says' * bool(start['announced'])}",
                 f"{start['compile']:.0f} s",
                 "",
-                verdict(bool(start["announced"])),
             ]
 
 
@@ -126,7 +111,7 @@ def details(figures: Figures) -> Iterator[list[str]]:
 
 def markdown(figures: Figures) -> str:
     parts = (
-        ("Two ratios in a cell are with moves replayed / picked.", ["", "target", *OURS.values(), ""], targets),
+        ("Two ratios in a cell are with moves replayed / picked.", ["", *OURS.values()], ratios),
         ("Decisions a second:", ["", "", "moves replayed", "moves picked"], rates),
         ("Decisions a second, unless a unit is given:", ["", *OURS.values()], details),
     )

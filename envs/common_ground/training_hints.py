@@ -69,6 +69,13 @@ def disguise(observations: Array, masks: Array) -> None:
     masks[:, a.DO_CLAIM] = False
 
 
+def reckless(observations: Array, actions: Array) -> Array:
+    """A Citizen's vote for a warming Initiative. Once all vote for everything, no single vote matters."""
+    sight = LAYOUT.named(observations)
+    rows: Array = (a.VERB_OF[actions] == a.DO_VOTE) & (sight["initiative_dial"] > 0) & (sight["is_baron"] == 0)
+    return rows
+
+
 def elapsed(observations: Array) -> Array:
     share: Array = 0.9 - LAYOUT.named(observations)["rounds_left"].argmax(axis=1) / 10
     return share
@@ -128,8 +135,9 @@ HINTS = TrainingHints(
     needs_cover=needs_cover,
     disguise=disguise,
     handicap=handicap,
+    reckless=reckless,
     role_slice="is_baron",
-    lying_low=LyingLow(_ACQUIRES_DIRTY | (a.VERB_OF == a.DO_CLAIM), elapsed, "spare"),
+    lying_low=LyingLow(_ACQUIRES_DIRTY | (a.VERB_OF == a.DO_CLAIM), elapsed),
     config={
         "aids": {"cover": 0.05},
         "league": {"styles": {"citizen": ["cooperator", "free_rider"], "baron": ["idle", "sleeper", "overt"]}},

@@ -209,6 +209,11 @@ class GameEnv(AECEnv):
         return write_record(self.table, self._seed or 0, self._moves, result)
 
     def save(self, path: PathLike) -> None:
+        """Write `record()` as JSON.
+
+        Args:
+            path: The file.
+        """
         write_atomically(path, json.dumps(self.record(), indent=1) + "\n")
 
     def render(self, agent: str | None = None) -> str | Array | None:
@@ -237,7 +242,13 @@ def _observation_space(table: Table) -> spaces.Dict:
 def replay(
     source: PathLike | Mapping[str, Any], moves: int | None = None, render_mode: str | None = None
 ) -> GameEnv:
-    """An environment that has played a record (a file or `env.record()`), or its first `moves` moves."""
+    """An environment that has played a record.
+
+    Args:
+        source: A file, or what `env.record()` gave.
+        moves: Stop after this many.
+        render_mode: "ansi", "human" or "rgb_array".
+    """
     record = read_record(source)
     if moves is not None and not 0 <= moves <= len(record.moves):
         raise InputError(f"The record has {len(record.moves)} moves, so it cannot stop after {moves}.")

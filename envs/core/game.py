@@ -28,79 +28,119 @@ def on_first_use(function: str) -> Callable[..., Any]:
 
 
 class Options(BaseModel):
-    """Base of each game's options. Field descriptions become CLI help and docs."""
+    """Base of each game's options. Field descriptions become CLI help and docs.
+
+    Args:
+        players: Seats at the table.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     players: int
 
     def pack(self, ruleset: Any) -> Array:
-        """The options as a length-1 array of the game's `public.setup` record."""
+        """The options as a length-1 array of the game's `public.setup` record.
+
+        Args:
+            ruleset: The table's, in case an option depends on it.
+        """
         raise NotImplementedError
 
 
 class Position(NamedTuple):
-    """All that one seat knows, as length-1 record arrays: what a view is read into."""
+    """All that one seat knows, as length-1 record arrays: what a view is read into.
+
+    Args:
+        table: The game with its options and ruleset.
+        public: The public record.
+        private: The seat's own record.
+        seat: Its number.
+        filled: Optional fields that the view left out.
+    """
 
     table: "Table"
     public: Array
     private: Array
     seat: int
-    filled: tuple[str, ...] = ()  # Optional fields that the view left out.
+    filled: tuple[str, ...] = ()
 
 
 class LyingLow(NamedTuple):
     overt_actions: Array  # By action: whether it shows the hidden role for what it is.
     elapsed: Callable[[Array], Array]  # observations -> [row]: the share of the game that has gone by.
-    plan_slice: str  # Always 0 in real games. In training it tells a seat that it is being held back.
 
 
 @dataclass(frozen=True)
 class TrainingHints:
-    """What helps a learner in this game. Functions of `states` take finished games and the packed rules."""
+    """What helps a learner in this game. Functions of `states` take finished games and the packed rules.
 
-    # (rules, states) -> [game, seat]: how well each seat did, from 0 to 1. The headline "win".
+    Args:
+        wins: (rules, states) -> [game, seat]: how well each seat did, from 0 to 1. The headline "win".
+        option_mix: Relative weights of option values in training that covers every option.
+        summary: (rules, states) -> named means, for TensorBoard.
+        scaled_rewards: (rules, states) -> [game, seat]: the rewards brought to about 0 to 1, where they are not
+            already.
+        shaping: (rules, states) -> [game, seat]: a smooth extra reward, annealed to zero.
+        forecasts: (rules, states) -> [game, seat, forecast_count]: facts of the ending for extra heads to
+            predict.
+        forecast_count: How many those are.
+        suspects: observations -> [row, MAX_SEATS + 1]: which relative seats, or last nobody, may hold the last
+            role.
+        needs_cover: observations -> [row]: where the hidden role loses by being found out, and should first
+            learn to hide.
+        disguise: (observations, masks): make the hidden role's rows look like an ordinary seat's, in place.
+        handicap: (setups, amounts): make games harder for the first role, in place. Used in training only.
+        reckless: (observations, actions) -> [row]: moves by which the first role plainly harms its own side.
+        role_slice: The observation's slice that holds the observer's role. With it, each role can have its own
+            network.
+        lying_low: How the hidden role can lie low, so that self-play explores that plan too.
+        config: Default training config values for this game.
+        recipe: Over those, the values of today's learner. A config that says `version = 1` goes without them.
+    """
+
     wins: Callable[[Array, Array], Array]
-    # Relative weights of option values in training that covers every option.
     option_mix: Mapping[str, Mapping[Any, float]] = field(default_factory=dict)
-    # (rules, states) -> named means, for TensorBoard.
     summary: Callable[[Array, Array], dict[str, float]] = lambda rules, states: {}
-    # (rules, states) -> [game, seat]: the rewards brought to about 0 to 1, where they are not already.
     scaled_rewards: Callable[[Array, Array], Array] | None = None
-    # (rules, states) -> [game, seat]: a smooth extra reward, annealed to zero.
     shaping: Callable[[Array, Array], Array] | None = None
-    # (rules, states) -> [game, seat, forecast_count]: facts of the ending for extra heads to predict.
     forecasts: Callable[[Array, Array], Array] | None = None
     forecast_count: int = 0
-    # observations -> [row, MAX_SEATS + 1]: which relative seats, or last nobody, may hold the last role.
     suspects: Callable[[Array], Array] | None = None
-    # observations -> [row]: where the hidden role loses by being found out, and should first learn to hide.
     needs_cover: Callable[[Array], Array] | None = None
-    # (observations, masks): make the hidden role's rows look like an ordinary seat's, in place.
     disguise: Callable[[Array, Array], None] | None = None
-    # (setups, amounts): make games harder for the first role, in place. Used in training only.
     handicap: Callable[[Array, Array], None] | None = None
-    # The observation's slice that holds the observer's role. With it, each role can have its own network.
+    reckless: Callable[[Array, Array], Array] | None = None
     role_slice: str | None = None
-    # How the hidden role can lie low, so that self-play explores that plan too.
     lying_low: LyingLow | None = None
-    # Default training config values for this game.
     config: Mapping[str, Any] = field(default_factory=dict)
+    recipe: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Parts:
-    """What a game brings to the other layers. Each is "module:name", imported on first use, and optional."""
+    """What a game brings to the other layers. Each is "module:name", imported on first use, and optional.
 
-    view_model: str | None = None  # The pydantic model of a view, for `schema` and the HTTP API's docs.
-    bots: str | None = None  # By name, a function of (game, name, seed) that makes a scripted bot.
-    panel: str | None = None  # A `Panel` of trained bots.
-    web_table: str | None = None  # The Path of a JavaScript module that draws the table.
-    onnx: str | None = None  # (inputs, table) -> Encoding.
-    metrics: str | None = None  # A `GameMetrics`.
-    balance: str | None = None  # A subclass of `Analysis`, for the game's own sections of the report.
-    bluffing: str | None = None  # A subclass of `Benchmark`.
-    exact: str | None = None  # `evaluation.exact`, for the one game that it solves.
+    Args:
+        view_model: The pydantic model of a view, for `schema` and the HTTP API's docs.
+        bots: By name, a function of (game, name, seed) that makes a scripted bot.
+        panel: A `Panel` of trained bots.
+        web_table: The Path of a JavaScript module that draws the table.
+        onnx: (inputs, table) -> Encoding.
+        metrics: A `GameMetrics`.
+        balance: A subclass of `Analysis`, for the game's own sections of the report.
+        bluffing: A subclass of `Benchmark`.
+        exact: `evaluation.exact`, for the one game that it solves.
+    """
+
+    view_model: str | None = None
+    bots: str | None = None
+    panel: str | None = None
+    web_table: str | None = None
+    onnx: str | None = None
+    metrics: str | None = None
+    balance: str | None = None
+    bluffing: str | None = None
+    exact: str | None = None
 
 
 _NEEDED = {
@@ -113,27 +153,44 @@ _NEEDED = {
 
 @dataclass(frozen=True, eq=False)
 class Game:
-    """All that the shared code knows of a game. docs/adding-a-game.md explains each field."""
+    """All that the shared code knows of a game.
 
-    name: str  # As typed on the command line.
+    Args:
+        name: As typed on the command line.
+        title: As reports show it.
+        env_name: With its version, such as "tragedy_v0".
+        roles: Indexed by `private.role`. A second role is the hidden adversary.
+        seat_counts: The table sizes, of six seats at most.
+        options: The model of a table's options.
+        ruleset: The model of its rule values.
+        engine: Its kernels and records.
+        action_parts: For each action, the named parts whose scores add up to its logit, so that actions share
+            learning.
+        hints: What counts as a win, and what helps a learner.
+        write_view: (table, public, private, seat, legal) -> view. A spectator has no private record and no
+            seat.
+        read_view: Checks a view that may come from anywhere, or raises an InputError that names the field.
+        write_result: (table, public) -> result, once the game is over.
+        describe_event: (table, event) -> a sentence.
+        draw_text: (view, views of every seat for a spectator) -> the table as text.
+        draw_picture: The same as a Pillow image, if the game draws one.
+        parts: What it brings to the other layers.
+    """
+
+    name: str
     title: str
     env_name: str
-    roles: tuple[str, ...]  # Indexed by `private.role`. A second role is the hidden adversary.
+    roles: tuple[str, ...]
     seat_counts: range
     options: type[Options]
     ruleset: type[Ruleset]
     engine: Engine
-    # For each action, the named parts whose scores add up to its logit, so that actions share learning.
     action_parts: Sequence[tuple[str, ...]]
     hints: TrainingHints
-    # (table, public, private, seat, legal) -> view. A spectator has no private record and no seat.
     write_view: Callable[["Table", Any, Any, int | None, list[str]], View]
-    # Checks a view that may come from anywhere, or raises an InputError that names the field.
     read_view: Callable[[Any], Position]
-    # (table, public) -> result, once the game is over.
     write_result: Callable[["Table", Any], dict[str, Any]]
     describe_event: Callable[["Table", Any], str]
-    # Both take a view, and for spectators every seat's view too, to show their secrets.
     draw_text: Callable[[View, Sequence[View]], str]
     draw_picture: Callable[[View, Sequence[View]], "Image"] | None = None
     parts: Parts = Parts()
@@ -156,18 +213,32 @@ class Game:
         return len(self.action_parts)
 
     def table(self, ruleset: RulesetSource = None, **options: Any) -> "Table":
+        """A table of this game, checked.
+
+        Args:
+            ruleset: A TOML file or a mapping of the rule values that differ.
+            **options: The game's options.
+        """
         plain = {
             key: value.item() if isinstance(value, np.generic) else value for key, value in options.items()
         }
         return Table(self, validated(self.options, plain, f"{self.name} options"), self.ruleset.load(ruleset))
 
     def part(self, name: str) -> Any:
-        """What the field `name` of `parts` points to, or None if the game has no such part."""
+        """One of `parts`, imported, or None if the game has none.
+
+        Args:
+            name: The field of `Parts`.
+        """
         reference = getattr(self.parts, name)
         return None if reference is None else resolve_name(reference)
 
     def require(self, name: str) -> Any:
-        """The same, for a verb that cannot do without it."""
+        """The same as `part`, but a game without it is refused in a sentence.
+
+        Args:
+            name: The field of `Parts`.
+        """
         if getattr(self.parts, name) is None:
             raise InputError(f"{self.name} has no {_NEEDED[name]}.")
         return self.part(name)
@@ -175,7 +246,13 @@ class Game:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """A game with its options and ruleset: all that is settled before the deal."""
+    """All that is settled before the deal. `find_game(name).table(...)` makes one.
+
+    Args:
+        game: The game.
+        options: An instance of its `options`.
+        ruleset: An instance of its `ruleset`.
+    """
 
     game: Game
     options: Any
@@ -205,10 +282,21 @@ class Table:
         return {name: index for index, name in enumerate(self.action_names)}
 
     def names_of(self, mask: Array) -> list[str]:
+        """The names of the legal actions.
+
+        Args:
+            mask: One seat's.
+        """
         return [self.action_names[action] for action in np.flatnonzero(mask).tolist()]
 
     def look(self, public: Array, private: Array, seats: Array) -> tuple[Array, Array]:
-        """Observations and boolean masks of seats, from what each of them knows."""
+        """Observations and boolean masks of seats, from what each of them knows.
+
+        Args:
+            public: Public records, a row for each seat.
+            private: Those seats' own records.
+            seats: Their numbers.
+        """
         observations = np.empty((len(seats), self.game.layout.size), np.int8)
         masks = np.empty((len(seats), self.game.action_count), np.int8)
         self.game.drivers.look(self.rules, public, private, seats, self.game.layout.named(observations), masks)

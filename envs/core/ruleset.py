@@ -37,7 +37,12 @@ class RuleValue:
 
 
 class Ruleset(Section):
-    """Base of each game's ruleset. Its default file marks every value `# printed` or `# house: why`."""
+    """Base of each game's ruleset. Its default file marks every value `# printed` or `# house: why`.
+
+    Args:
+        version: Of the format.
+        game: Its name.
+    """
 
     default_file: ClassVar[Path]
 
@@ -58,7 +63,11 @@ class Ruleset(Section):
 
     @classmethod
     def load(cls, source: "RulesetSource") -> Self:
-        """From a TOML file or a mapping, either of which may hold only the values that differ."""
+        """The default ruleset with some values changed.
+
+        Args:
+            source: A TOML file or a mapping of the rule values that differ.
+        """
         if source is None:
             return cls.default()
         if isinstance(source, cls):
@@ -73,7 +82,12 @@ class Ruleset(Section):
         return ruleset
 
     def changed(self, changes: Mapping[str, Any], source: str = "ruleset") -> Self:
-        """A copy with nested `changes` applied."""
+        """A copy with changes applied.
+
+        Args:
+            changes: Nested as in a file.
+            source: What to call them in an error.
+        """
         game = changes.get("game", self.game)
         if plain_name(game) != plain_name(self.game):
             raise InputError(f"{source}: game is {game!r}, but a ruleset for {self.game} is needed.")
@@ -81,7 +95,11 @@ class Ruleset(Section):
         return validated(type(self), merged(values, {**changes, "game": self.game}), source, values)
 
     def with_values(self, values: Mapping[str, Any]) -> Self:
-        """A copy with dotted keys set, such as `{"assets.solar_farm.cost": 6}`."""
+        """A copy with dotted keys set.
+
+        Args:
+            values: Such as `{"assets.solar_farm.cost": 6}`.
+        """
         changes: dict[str, Any] = {}
         for key, value in values.items():
             for part in reversed(key.split(".")):

@@ -61,12 +61,21 @@ class Opponents:
             raise _changed(rules)
 
     def cast(self, part: str) -> list[str]:
+        """The names of the bots that take a part.
+
+        Args:
+            part: Such as "barons".
+        """
         if not self.manifest.casts.get(part):
             raise InputError(f"{self.folder / MANIFEST_FILE}: casts.{part} is missing.")
         return self.manifest.casts[part]
 
     def bot(self, source: BotSource) -> BotSource:
-        """The set's own bot of that name. Any other source comes back as it is."""
+        """The set's own bot of that name. Any other source comes back as it is.
+
+        Args:
+            source: A name in the set, or any bot.
+        """
         name = plain_name(source)
         if (derived := self.benchmark.derived_bot(self, name)) is not None:
             bot: Bot = derived
@@ -74,6 +83,11 @@ class Opponents:
         return self.trained(name) if isinstance(name, str) and name in self.manifest.files else source
 
     def trained(self, name: str) -> NeuralBot:
+        """One of the set's bot files, checked against its hash.
+
+        Args:
+            name: Without the suffix.
+        """
         file = self.folder / f"{name}{SUFFIX}"
         bot = NeuralBot(name, *read_bot(file, self.game), 0)
         if sha256_of(file) != self.manifest.files.get(name):
@@ -81,12 +95,22 @@ class Opponents:
         return bot
 
     def table(self, ruleset: Any = None, **options: Any) -> Table:
+        """The set's own table.
+
+        Args:
+            ruleset: Another ruleset.
+            **options: Other options.
+        """
         return self.game.table(
             self.ruleset if ruleset is None else ruleset, **(self.manifest.options | options)
         )
 
     def is_variant(self, table: Table) -> bool:
-        """The set's own ruleset keeps to the rulebook, however the default one has moved since."""
+        """The set's own ruleset keeps to the rulebook, however the default one has moved since.
+
+        Args:
+            table: The table to be played.
+        """
         return table.ruleset.fingerprint != self.ruleset.fingerprint and bool(table.ruleset.is_variant())
 
     def reference(self) -> list[dict[str, Any]]:

@@ -74,7 +74,11 @@ class Metric:
         return self.share and not self.signed
 
     def column(self, played: Played) -> Array:
-        """[game, 2]: counts and chances. A game with no chance, or a count of NaN, counts for nothing."""
+        """[game, 2]: counts and chances. A game with no chance, or a count of NaN, counts for nothing.
+
+        Args:
+            played: Finished games.
+        """
         column, counted = np.empty((len(played.games), 2), np.float32), self.count(played)
         try:
             column[:, 0], column[:, 1] = counted if isinstance(counted, tuple) else (counted, 1)
@@ -86,6 +90,11 @@ class Metric:
         return column
 
     def tally(self, column: Array) -> "Tally":
+        """Its running sums.
+
+        Args:
+            column: What `column` gave.
+        """
         from commonground.evaluation.core.estimates import means, shares  # SciPy would slow every start.
 
         return (shares if self.is_proportion else means)(column[:, 0], column[:, 1])

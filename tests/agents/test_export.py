@@ -135,6 +135,8 @@ def test_the_graph_and_the_engine_agree_on_random_rulesets_and_options(name, see
 
 def test_one_file_with_a_network_for_each_role_exports_both():
     bot = load_bot("common-ground")
+    bot.info = None
+    assert len(bot.network.towers) == 2
     outputs = exported(bot)
     for view in decisions("common-ground")[::15]:
         assert outputs(view)["value"][0] == pytest.approx(answer(bot, bot.game.read_view(view)).value, abs=1e-4)

@@ -1,0 +1,75 @@
+"""What training costs, and what each part of the learner is worth. Both are judged against the yardstick."""
+
+import time
+from typing import Annotated, Any
+
+import typer
+from stable_baselines3.common.callbacks import BaseCallback
+
+from commonground.evaluation.core.estimates import rate
+from commonground.evaluation.core.figures import percent
+from commonground.training import train
+from strength_rows import GAME, MEASURES, YARDSTICK, gain, head, in_one_seat, show, written
+
+WITHOUT: dict[str, dict[str, Any]] = {
+    "nothing": {},
+    "muon": {"ppo": {"optimiser": "adam", "learning_rate": [1e-3, 5e-5]}},
+    "role_networks": {"ppo": {"role_networks": False}},
+    "focus": {"focus": 0},
+    "kept_share": {"ppo": {"kept_share": 1}},
+    "sleepers": {"league": {"sleeper_share": 0}},
+    "prudence": {"aids": {"prudence": 0}},
+    "everything": {"version": 1},
+}
+_COLUMNS = "Baron: points of wins", "one Citizen: reward"
+
+
+def time_to_strength(budgets: str = "10,20,40,80", seed: int = 1, games: int = 12_000) -> None:
+    """Core-seconds until a fresh run beats the yardstick in both roles, at the yardstick's own table.
+
+    Schedules are stretched to a run's length, so each budget, in millions of decisions, is a run of its own.
+    """
+    at_home = {role: in_one_seat(role, games, YARDSTICK, YARDSTICK) for role in MEASURES}
+    head("decisions", "core-seconds", *_COLUMNS)
+    for budget in map(float, budgets.split(",")):
+        started = time.process_time()
+        bot = train(GAME, int(budget * 1e6), seed).bot
+        seconds = time.process_time() - started
+        gains = {role: gain(role, in_one_seat(role, games, YARDSTICK, bot), at_home[role]) for role in MEASURES}
+        show(f"{budget:g}M", f"{seconds:.0f}", *(written(*each) for each in gains.items()))
+        if all(each.sign > 0 for each in gains.values()):
+            print(f"\nTime to strength: {seconds:.0f} core-seconds.")
+            return
+    print("\nNo budget beat the yardstick in both roles.")
+
+
+class _OnTheClock(BaseCallback):
+    """Sets the run's progress by its CPU time, so that every variant gets the same compute."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__()
+        self.seconds, self.started = seconds, time.process_time()
+
+    def _on_step(self) -> bool:
+        share = (time.process_time() - self.started) / self.seconds
+        self.model.num_timesteps = int(share * self.model._total_timesteps)
+        return True
+
+
+def parts(
+    without: Annotated[list[str] | None, typer.Argument()] = None,
+    seconds: float = 120,
+    seeds: str = "1,2",
+    games: int = 4000,
+) -> None:
+    """The default recipe with one part left out, at equal compute."""
+    at_home = {role: in_one_seat(role, games, YARDSTICK, YARDSTICK) for role in MEASURES}
+    head("without", "seed", *_COLUMNS, "the yardstick's Baron wins at its table")
+    for part in without or WITHOUT:
+        for seed in map(int, seeds.split(",")):
+            bot = train(GAME, 10**9, seed, config=WITHOUT[part], callback=_OnTheClock(seconds)).bot
+            gains = [
+                written(role, gain(role, in_one_seat(role, games, YARDSTICK, bot), at_home[role]))
+                for role in MEASURES
+            ]
+            show(part, seed, *gains, percent(rate(in_one_seat("baron", games, bot, YARDSTICK)["win"])))

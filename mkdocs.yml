@@ -1,0 +1,36 @@
+site_name: commonground
+strict: true
+use_directory_urls: false  # So that the site also opens from a folder.
+exclude_docs: "*.py\n__pycache__"
+hooks: [docs/site_hooks.py]
+theme:
+  name: material
+  font: false  # The site fetches nothing.
+  features: [navigation.sections, content.code.copy, search.highlight]
+markdown_extensions:
+  - pymdownx.superfences
+  - toc: {permalink: true}
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [.]
+          options:
+            show_root_heading: true
+            show_source: false
+            show_if_no_docstring: false
+            separate_signature: true
+            merge_init_into_class: true
+            filters: public
+validation:
+  anchors: warn
+  omitted_files: warn
+nav:
+  - index.md
+  - The games: [common-ground.md, tragedy.md, rulings.md, rulesets.md, playing.md]
+  - Judging a game: [balance.md, what-if.md, metrics.md, questions.md]
+  - Bots: [bots.md, champion.md, training.md, bluffing.md, exact-answers.md]
+  - Environments: [environments.md, integrations.md, speed.md]
+  - Clients: [views.md, serving.md, onnx.md]
+  - Developing: [reference.md, adding-a-game.md, development.md]
