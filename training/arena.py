@@ -84,7 +84,7 @@ class Arena:
             rewards = rewards + self.extra_reward(games, decisions)
         forecast = self.hints.forecasts
         forecasts = forecast(self.table.rules, games.states) if forecast else np.zeros((*rewards.shape, 0))
-        charges = self._charges(games, decisions, learner, aid)
+        charges = self._charges(games, decisions, learner, progress)
         return Batch(decisions, rewards, forecasts, games.culprits, charges, figures | {"aid": aid})
 
     def _option_mix(self) -> tuple[Array, Array]:
@@ -128,7 +128,8 @@ class Arena:
         weight = aid * self.config.aids.shaping
         return rewards + weight * shaping(rules, games.states) if shaping and weight else rewards
 
-    def _charges(self, games: Games, decisions: Decisions, learner: Learner, aid: float) -> Array:
+    def _charges(self, games: Games, decisions: Decisions, learner: Learner, progress: float) -> Array:
+        aid, mimicry = self.aid(progress), np.interp(progress, (0, 1), self.config.league.mimicry)
         aids, hints, seen = self.config.aids, self.hints, decisions.observations
         charges = np.zeros(len(decisions), np.float32)
         if aid * aids.cover and hints.needs_cover and not self.config.frozen:
@@ -140,11 +141,9 @@ class Arena:
             hidden = games.roles[decisions.games, decisions.seats] > 0
             overt = np.flatnonzero(hidden & hints.lying_low.overt_actions[decisions.actions])
             charges[overt] += aid * aids.lie_low * (hints.lying_low.elapsed(seen[overt]) < _ENDGAME)
-        if self.config.league.mimicry and hints.lying_low and learner.sleepers is not None:
+        if mimicry and hints.lying_low and learner.sleepers is not None:
             held = held_back(hints.lying_low, learner.sleepers[decisions.games, decisions.seats], seen)
-            charges += self.config.league.mimicry * evidence(
-                decisions, held, self.league.ordinary or learner.network
-            )
+            charges += float(mimicry) * evidence(decisions, held, self.league.ordinary or learner.network)
         return charges
 
     def _figures(self, games: Games, learner_seats: Array) -> dict[str, float]:

@@ -72,7 +72,7 @@ class League(_Section):
     snapshot_share: Share = 0.15  # Of games in which some seats go to a past policy,
     style_share: Share = 0.15  # and to scripted bots.
     sleeper_share: Share = 0.0  # Of games in which the learner's hidden role is held back for a while.
-    mimicry: Weight = 0.0  # The charge, while it is held back, for each nat that a move gives away.
+    mimicry: Annealed = (0.0, 0.0)  # While it is held back, the charge for each nat that a move gives away.
     snapshots: int = Field(12, ge=1, le=100)  # Taken at even intervals.
     styles: dict[Word, list[str]] = Field(default_factory=dict)  # Bots by role.
 

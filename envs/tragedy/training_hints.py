@@ -94,4 +94,5 @@ HINTS = TrainingHints(
         },
         "league": {"styles": {"farmer": ["counter", "honest", "bluffer"]}},
     },
+    recipe={"ppo": {"optimiser": "muon", "bfloat16": True, "minibatch": 2048, "learning_rate": [3e-3, 5e-5]}},
 )

@@ -1,0 +1,121 @@
+"""The parts of the learner, each against a plain statement of what it should do."""
+
+import numpy as np
+import pytest
+import torch
+
+from commonground.envs import find_game
+from commonground.envs.common_ground import actions as a
+from commonground.training import train
+from commonground.training.acceleration import TorchNetwork
+from commonground.training.buffer import SeatBuffer
+from commonground.training.muon import orthogonalised
+from commonground.training.policy import Lesson
+from tests.training.quick import quick
+
+GAME = find_game("common-ground")
+UNAIDED = {"shaping": 0, "cover": 0, "prudence": 0}
+
+
+def first_batch(progress=0.0, **config):
+    run = quick(10, config={"ppo": {"games_per_batch": 48, "bfloat16": False}, **config})
+    batch = run.model.arena.play(run.bot.network, progress)
+    return run, batch, GAME.layout.named(batch.decisions.observations)
+
+
+def test_the_sparse_gradient_is_that_of_the_dense_masked_softmax():
+    run, batch, _ = first_batch()
+    policy, rows = run.model.policy, slice(0, 3000, 11)
+    observations, actions = (
+        torch.tensor(each[rows]) for each in (batch.decisions.observations, batch.decisions.actions)
+    )
+    masks, (pull, weights) = (
+        batch.decisions.masks[rows],
+        torch.rand(2, len(actions), generator=torch.manual_seed(0)),
+    )
+    policy.forecast_weight = policy.belief_weight = 0
+
+    def gradient(values, log_chances, entropy, scale):
+        policy.zero_grad()
+        (scale * (values.ravel() ** 2 + pull * log_chances + entropy)).sum().backward()
+        return torch.cat([each.grad.ravel() for each in policy.parameters()]).numpy()
+
+    dense = policy.get_distribution(observations, masks)
+    expected = gradient(policy.predict_values(observations), dense.log_prob(actions), dense.entropy(), weights)
+    lesson = Lesson(observations, np.zeros((len(actions), 2)), np.zeros(len(actions), int), weights.numpy())
+    assert gradient(*policy.evaluate_actions(lesson, actions, masks), 1) == pytest.approx(expected, abs=2e-4)
+
+
+def test_thinning_keeps_about_its_share_and_leaves_means_unbiased():
+    _, batch, _ = first_batch()
+    buffer = SeatBuffer(0, None, None, torch.device("cpu"), gae_lambda=0.9, kept_share=0.3)
+    buffer.fill(batch.decisions, batch.rewards, batch.forecasts, batch.culprits, 0)
+    drawn = [each for _ in range(40) for each in buffer.get(10**6)]
+    assert np.mean([len(each.actions) for each in drawn]) == pytest.approx(0.3 * len(batch.decisions), rel=0.05)
+    sizes = [(each.advantages.abs().numpy(), each.observations.weights) for each in drawn]
+    whole = np.abs((buffer.advantages - buffer.advantages.mean()) / buffer.advantages.std()).mean()
+    assert np.mean([(size * weights).mean() for size, weights in sizes]) == pytest.approx(whole, rel=0.03)
+    assert np.mean([size.mean() for size, _ in sizes]) > 1.2 * whole
+
+
+def test_muon_brings_singular_values_near_one():
+    matrix = torch.randn(40, 12, generator=torch.manual_seed(0)) * torch.linspace(0.2, 3, 12)
+    assert torch.linalg.svdvals(orthogonalised(matrix)).numpy() == pytest.approx(np.ones(12), abs=0.35)
+
+
+@pytest.mark.parametrize(("dtype", "error"), [(torch.float32, 1e-5), (torch.bfloat16, 0.02)])
+def test_rollouts_compute_what_the_shipped_network_does(dtype, error):
+    run, batch, _ = first_batch()
+    seen = batch.decisions.observations[:1001]
+    assert TorchNetwork(run.bot.network, dtype).outputs(seen) == pytest.approx(
+        run.bot.network.outputs(seen), abs=error
+    )
+
+
+def test_each_role_learns_in_its_own_network_and_both_start_from_a_shared_one():
+    start = quick(10, config={"version": 1}).bot
+    bot = quick(600, start_from=start, frozen={"citizen": "random"}).bot
+    before, after = start.network.weights["layers.0.weight"], bot.network.weights
+    assert (start.info.version, bot.info.version) == (1, 2)
+    assert (after["layers.0.weight"] == before).all()
+    assert 0 < np.abs(after["baron.layers.0.weight"] - before).max() < 0.05
+
+
+def test_a_sleeper_is_held_back_early_and_charged_only_then():
+    _, batch, sight = first_batch(aids=UNAIDED, league={"sleeper_share": 1, "style_share": 0})
+    overt, baron = GAME.hints.lying_low.overt_actions[batch.decisions.actions], sight["is_baron"] > 0
+    rounds_left = sight["rounds_left"].argmax(axis=1)
+    assert not (overt & baron & (rounds_left >= 8)).any()
+    assert (overt & baron).any()
+    assert batch.charges[baron].any()
+    assert not batch.charges[~baron | (rounds_left < 2)].any()
+
+
+def test_prudence_charges_a_citizens_vote_for_warming_until_the_aids_end():
+    config = {"aids": UNAIDED | {"prudence": 0.5}, "league": {"sleeper_share": 0}}
+    _, batch, sight = first_batch(**config)
+    votes = (a.VERB_OF[batch.decisions.actions] == a.DO_VOTE) & (sight["is_baron"] == 0)
+    assert (batch.charges == 0.5 * (votes & (sight["initiative_dial"] > 0))).all()
+    assert batch.charges.any()
+    assert not first_batch(0.96, **config)[1].charges.any()
+
+
+def test_focus_is_the_least_share_of_games_at_an_options_default():
+    arena = quick(10, config={"vary": True, "focus": 0.8}).model.arena
+    setups = arena._draw_setups(np.random.default_rng(0), 2000, 0)
+    assert setups["talk"].mean() == pytest.approx(0.2 * 0.25, abs=0.015)
+
+
+def test_a_config_of_version_1_keeps_the_defaults_that_it_was_written_against():
+    config = train("common-ground", 10, 1, config={"version": 1, "ppo": {"games_per_batch": 4}}).config
+    assert (config.focus, config.league.sleeper_share, config.aids.prudence, config.aids.until) == (
+        0,
+        0,
+        0,
+        0.7,
+    )
+    assert (config.ppo.optimiser, config.ppo.hidden, config.ppo.learning_rate) == (
+        "adam",
+        [192, 128],
+        (1e-3, 1e-4),
+    )
