@@ -54,6 +54,7 @@ def fine_tune(
         raise InputError(f"Only one trained bot for every role can be fine-tuned, which '{start.name}' is not.")
     ppo = {
         "learning_rate": LEARNING_RATE,
+        "minibatch": 1024,
         "games_per_batch": _games_a_batch(table, start, decisions, lone_role),
     }
     if (
@@ -67,7 +68,7 @@ def fine_tune(
         "lone_role": lone_role,
         "forbid": list(forbid),
         "ppo": ppo,
-        "aids": {"shaping": 0, "cover": 0, "handicap": False},
+        "aids": {"shaping": 0, "cover": 0, "prudence": 0, "handicap": False},
         "league": {
             "snapshot_share": 0,
             "style_share": 0,

@@ -14,7 +14,7 @@ def test_a_fine_tune_holds_the_table_uses_no_aid_and_leaves_its_start_alone():
     config, name = bot.info.config, "layers.0.weight"
     assert bot.info.ruleset_hash == table.ruleset.fingerprint
     assert (config["vary"], config["options"]) == (False, table.options.model_dump())
-    assert not any(value for aid, value in config["aids"].items() if aid != "until")
+    assert not any(value for aid, value in config["aids"].items() if not aid.endswith("until"))
     assert config["ppo"]["entropy"] == [0.007, 0.007]
     assert np.array_equal(start.network.weights[name], untrained().network.weights[name])
     assert 0 < np.abs(bot.network.weights[name] - start.network.weights[name]).max() < 0.01

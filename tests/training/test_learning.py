@@ -18,7 +18,7 @@ from tests.training.quick import quick
 
 @pytest.fixture(scope="module")
 def run():
-    return quick(3000, config={"ppo": {"learning_rate": 0.01}})
+    return quick(3000, config={"ppo": {"learning_rate": 0.01, "bfloat16": False}})
 
 
 @pytest.fixture(scope="module")
@@ -157,7 +157,8 @@ def test_fewer_citizens_seats_give_the_baron_more_of_the_budget():
 
 
 def test_cover_charges_only_a_secret_baron_under_unmasking():
-    run = quick(config={"vary": True, "ppo": {"games_per_batch": 64}})
+    alone = {"aids": {"prudence": 0}, "league": {"sleeper_share": 0}, "focus": 0}
+    run = quick(config={"vary": True, "ppo": {"games_per_batch": 64}, **alone})
     batch = run.model.arena.play(run.bot.network, 0.0)
     charged = run.bot.game.layout.named(batch.decisions.observations)[batch.charges != 0]
     assert len(charged)

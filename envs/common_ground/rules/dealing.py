@@ -56,13 +56,13 @@ def deal(rules: Rules, state: State, seed: np.uint64) -> None:
 
 
 @kernel
-def deal_secrets(state: State, baron: int, run_folder: int) -> None:
-    """A role and an Agenda for every seat but `run_folder`, who has theirs already."""
+def deal_secrets(state: State, baron: int, observer: int) -> None:
+    """A role and an Agenda for every seat but `observer`, who has theirs already."""
     taken = 0
-    if run_folder != NOBODY and state.private[run_folder].agenda != NOBODY:
-        taken = 1 << int(state.private[run_folder].agenda)
+    if observer != NOBODY and state.private[observer].agenda != NOBODY:
+        taken = 1 << int(state.private[observer].agenda)
     for number in range(state.public.setup.players):
-        if number == run_folder:
+        if number == observer:
             continue
         # The Baron's card is drawn and put aside, so a seed deals the same Agendas with the option off.
         agenda = below(state.hidden.streams, c.DEAL_STREAM, c.AGENDA_COUNT)
