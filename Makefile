@@ -2,25 +2,27 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
-RUN := runs/quickstart
+RUN := runs/study
 SEED ?= 1
 GAME ?= common-ground
 # uv installs no bytecode, so with this set every process would compile torch and Numba from source.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test check compile install champion docs
+.PHONY: run test check compile install champion lean docs
 
-# Trains Citizen and Baron policies, sets them against random and scripted bots, and prints a balance table.
+# Trains four seeds of Citizen and Baron policies, attacks them, plays them, and prints what is firm.
 run: install
-	$(BIN)/commonground train common-ground --seed 1 --threads 2 --out $(RUN) --resume
-	$(BIN)/commonground tournament common-ground --seed 2 --bots $(RUN),random,cooperator,free_rider,overt
-	$(BIN)/commonground balance common-ground --bots $(RUN) --games 4000 --seed 3
-	@echo "These bots trained for minutes. For the shipped panel, run: $(BIN)/commonground balance common-ground"
+	$(BIN)/commonground study common-ground --minutes 4 --seed 1 --out $(RUN)
 
 # Retrains the panel's member of that seed, into runs/$(GAME)/champion_$(SEED).
 champion: install
 	$(BIN)/commonground train $(GAME) --seed $(SEED) --out runs/$(GAME)/champion_$(SEED) --resume \
 		--config agents/champions/$(subst -,_,$(GAME)).toml
+
+# Retrains the member of that seed in the panel of `--ruleset lean`.
+lean: install
+	$(BIN)/commonground train common-ground --seed $(SEED) --out runs/common-ground/lean_$(SEED) --resume \
+		--config agents/champions/lean.toml --start-from champion_$(SEED)
 
 # Builds the manual, with search and the API reference, into site/.
 docs: install

@@ -18,6 +18,7 @@ from commonground.agents.search import DEFAULT_SIMULATIONS, SearchBot
 from commonground.envs.core.errors import InputError, suggestion
 from commonground.envs.core.files import PathLike, plain_name
 from commonground.envs.core.game import Game
+from commonground.envs.core.ruleset import RulesetSource
 from commonground.envs.registry import find_game
 
 BotSource = PathLike | Bot | Actor
@@ -75,14 +76,16 @@ def bot_names(game: str | Game) -> list[str]:
     return list(_built_in(find_game(game)))
 
 
-def panel_names(game: str | Game) -> list[str]:
+def panel_names(game: str | Game, ruleset: RulesetSource = None) -> list[str]:
     """The built-in bots that are independent training seeds of the game's champion.
 
     Args:
         game: Its name.
+        ruleset: A shipped one may have a panel of its own, which also serves those that were made from it.
     """
-    panel = find_game(game).part("panel")
-    return list(panel.members) if panel else []
+    game = find_game(game)
+    panel = game.part("panel")
+    return list(panel.members(game.ruleset.load(ruleset).box)) if panel else []
 
 
 def champion_file(game: Game) -> Path:
@@ -93,8 +96,9 @@ def champion_file(game: Game) -> Path:
 def _built_in(game: Game) -> dict[str, BotFactory]:
     bots: dict[str, BotFactory] = {}
     if (panel := game.part("panel")) is not None:
-        for name, file in ({DEFAULT_BOT: champion_file(game)} | panel.members).items():
-            bots[name] = partial(_shipped, file)
+        bots[DEFAULT_BOT] = partial(_shipped, champion_file(game))
+        for box in ("", *panel.boxes):
+            bots |= {name: partial(_shipped, file) for name, file in panel.members(box).items()}
         bots["search"] = lambda game, name, seed: _searching(game, name, "champion", DEFAULT_SIMULATIONS, seed)
     return bots | {"random": RandomBot} | (game.part("bots") or {})
 

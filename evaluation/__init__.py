@@ -12,6 +12,7 @@ __all__ = [
     "exploit",
     "metric",
     "strength",
+    "study",
     "tournament",
     "what_if",
 ]

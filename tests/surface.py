@@ -15,6 +15,7 @@ MODULES = [
     "commonground.agents",
     "commonground.training",
     "commonground.evaluation",
+    "commonground.evaluation.study",
     "commonground.evaluation.balance",
     "commonground.evaluation.what_if",
     "commonground.evaluation.bluff",

@@ -145,7 +145,8 @@ def config_values(source: ConfigSource) -> dict[str, Any]:
         return source.model_dump(exclude_unset=True)
     values = read_toml(source)
     if isinstance(values.get("ruleset"), str):
-        values["ruleset"] = Path(source).parent / values["ruleset"]
+        beside = Path(source).parent / values["ruleset"]
+        values["ruleset"] = beside if beside.suffix or beside.is_file() else values["ruleset"]
     return values
 
 

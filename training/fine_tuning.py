@@ -11,7 +11,7 @@ from commonground.agents.loading import BotSource, load_bot
 from commonground.agents.match import play_games
 from commonground.agents.neural import NeuralBot
 from commonground.envs.core.errors import InputError
-from commonground.envs.core.files import merged
+from commonground.envs.core.files import PathLike, merged
 from commonground.envs.core.game import Table
 from commonground.training.run import train
 
@@ -34,6 +34,8 @@ def fine_tune(
     config: Mapping[str, Any] | None = None,
     callback: BaseCallback | list[BaseCallback] | None = None,
     varying: Sequence[str] = (),
+    out: PathLike | None = None,
+    whole_recipe: bool = False,
 ) -> NeuralBot:
     """A bot after more self-play at one table, on the true rewards and with no other opponents.
 
@@ -48,6 +50,8 @@ def fine_tune(
         config: Training config values that take precedence over those chosen here.
         callback: Stable-Baselines3 callbacks, which step once a batch.
         varying: Options that vary from game to game, instead of keeping the table's value.
+        out: A run's folder to checkpoint in, and to go on from.
+        whole_recipe: Keep `train`'s own aids, league and step sizes, as a fresh network needs.
     """
     game, start = table.game, None if bot is None else load_bot(table.game, bot)
     if start is not None and not isinstance(start, NeuralBot):
@@ -68,6 +72,7 @@ def fine_tune(
         "lone_role": lone_role,
         "forbid": list(forbid),
         "ppo": ppo,
+        "evaluation_games": 0,
         "aids": {"shaping": 0, "cover": 0, "prudence": 0, "handicap": False},
         "league": {
             "snapshot_share": 0,
@@ -76,11 +81,15 @@ def fine_tune(
             "styles": {role: [] for role in game.roles},
         },
     }
+    if whole_recipe:
+        own = {key: own[key] for key in ("vary", "lone_role", "forbid", "evaluation_games")}
     with _ONE_AT_A_TIME:
         tuned = train(
             game,
             decisions,
             seed,
+            out,
+            resume=out is not None,
             config=merged(own, config or {}),
             ruleset=table.ruleset,
             frozen=frozen,

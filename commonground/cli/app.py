@@ -1,10 +1,12 @@
 """The Typer application, and how verbs print: figures to stdout, everything else to stderr."""
 
 import json
+import math
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
+from datetime import timedelta
 from typing import Annotated, Any, TextIO
 
 import typer
@@ -18,7 +20,7 @@ from commonground import __version__
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-_PIPE_WIDTH = 160
+_PIPE_WIDTH, _PADDING, _LONGEST_UNBROKEN = 100, 3, 26
 _reserved: list[TextIO] = []
 
 
@@ -70,13 +72,28 @@ def stdout_reserved_for_json() -> Iterator[None]:
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    table = Table(box=box.SIMPLE_HEAD)
-    for name in header:
-        table.add_column(name, overflow="fold")
-    for row in rows:
-        table.add_row(*map(str, row))
-    console().print(title, style="bold")
-    console().print(table)
+    """One that is too wide is printed as several, which repeat its first column."""
+    screen, columns = console(), list(zip(header, *([str(cell) for cell in row] for row in rows), strict=True))
+    widths = [_least_width(column) + _PADDING for column in columns]
+    groups: list[list[int]] = [[0]]
+    for index in range(1, len(columns)):
+        if len(groups[-1]) > 1 and sum(widths[each] for each in [*groups[-1], index]) >= screen.width:
+            groups.append([0])
+        groups[-1].append(index)
+    screen.print(title, style="bold")
+    for group in groups:
+        table = Table(box=box.SIMPLE_HEAD)
+        for index in group:
+            table.add_column(columns[index][0], overflow="fold", min_width=widths[index] - _PADDING)
+        for row in list(zip(*(columns[index] for index in group), strict=True))[1:]:
+            table.add_row(*row)
+        screen.print(table)
+
+
+def _least_width(column: Sequence[str]) -> int:
+    """Headings and sentences may wrap, but a figure stays on one line with its interval."""
+    heading, *cells = column
+    return min(max(map(len, ["", *heading.split(), *cells])), _LONGEST_UNBROKEN)
 
 
 class ProgressBar:
@@ -92,13 +109,18 @@ class ProgressBar:
     def reach(self, done: float, total: float | None) -> None:
         task, tenths = self._task, self._task.percentage // 10
         self._display.update(task.id, completed=done, total=total)
-        if self._display.disable and task.percentage // 10 > tenths and (task.elapsed or 0) > 5:
-            notice(f"{task.description}: {task.percentage:.0f}%")
+        if self._display.disable and task.percentage // 10 > tenths and (elapsed := task.elapsed or 0) > 5:
+            left = timedelta(seconds=round(elapsed * (100 / task.percentage - 1)))
+            notice(f"{task.description}: {task.percentage:.0f}%, about {left} left")
 
 
 @contextmanager
 def progress_bar(label: str, total: int | None) -> Iterator[ProgressBar]:
     stderr = Console(stderr=True)
     columns = (TextColumn(label, markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-    with Progress(*columns, console=stderr, transient=True, disable=not stderr.is_terminal) as display:
+    hidden = not stderr.is_terminal
+    # Some jobs take minutes, so the pace is that of the whole run.
+    with Progress(
+        *columns, console=stderr, transient=True, disable=hidden, speed_estimate_period=math.inf
+    ) as display:
         yield ProgressBar(display, label, total)

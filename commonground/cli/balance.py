@@ -41,7 +41,7 @@ def balance(
     from commonground.evaluation.balance.measuring import conclude, plan
     from commonground.evaluation.core.panels import members_of
 
-    members = members_of(request.game, bots)[: 1 if citizens and baron else None]
+    members = members_of(request.game, bots, request.ruleset)[: 1 if citizens and baron else None]
     lineups = [Lineup(request.game, member, citizen=citizens, baron=baron) for member in members]
     planned = plan(lineups, games, seed_or_drawn(seed), out, request.ruleset, request.options)
     with progress_bar("Playing", planned.total_games) as advance:

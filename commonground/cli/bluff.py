@@ -18,7 +18,7 @@ def bluff(
     request: Request,
     bot: Annotated[
         str | None,
-        typer.Argument(help="A bot to score in every role: a name, a bot file, a folder or module:Class."),
+        typer.Argument(help="A bot to score in every role, `panel`, or several with commas between."),
     ] = None,
     bots: Annotated[str | None, typer.Option("--bots", "--bot", help="The same as BOT.")] = None,
     baron: Annotated[str | None, typer.Option("--baron", help="A bot to score as the Baron.")] = None,
@@ -35,7 +35,7 @@ def bluff(
     scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
-    """Score a bot on winning, hiding and catching against frozen opponents. Without one, rank ours."""
+    """Score a bot on winning, hiding and catching against frozen opponents. Without one, score ours."""
     from commonground.evaluation.bluff.running import report_of, score_bluffing
 
     if bot is not None and bots is not None:

@@ -14,18 +14,23 @@ import typer
 from commonground.cli.app import notice, stdout_reserved_for_json
 from commonground.envs.core.chance import checked_seed
 from commonground.envs.core.errors import InputError
-from commonground.envs.core.game import Game, Table
+from commonground.envs.core.game import Game, Table, option_flag
 from commonground.envs.core.ruleset import Ruleset
 from commonground.envs.registry import all_games, find_game
 
 _BOT = "a built-in name, a bot file, a training folder, module:Class or exec:COMMAND"
 
 GameName = Annotated[str, typer.Argument(metavar="GAME", help=" or ".join(game.name for game in all_games()))]
-RulesetFile = Annotated[Path | None, typer.Option("--ruleset", help="A TOML file of rule values to change.")]
+RulesetFile = Annotated[
+    Path | None, typer.Option("--ruleset", help="A TOML file of rule values to change, or a name such as lean.")
+]
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one rule value; may be repeated.")
 ]
 Seed = Annotated[int | None, typer.Option(help="Makes the run repeatable. Without it, one is drawn and named.")]
+Resume = Annotated[
+    bool, typer.Option("--resume/--overwrite", help="Go on with the work in --out, or start it again.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document instead.")]
 GameCount = Annotated[int, typer.Option("--games", help="Games to play for each figure.")]
 Bots = Annotated[str, typer.Option(help=f"The bot in every seat: {_BOT}.")]
@@ -34,9 +39,6 @@ Panel = Annotated[
 ]
 CitizenBot = Annotated[str | None, typer.Option("--citizens", help="Another bot for the Citizens.")]
 BaronBot = Annotated[str | None, typer.Option("--baron", help="Another bot for the Baron.")]
-
-# `--baron` names a bot, so the table option of that name has a longer flag.
-_RENAMED = {"baron": "--baron-option/--no-baron-option"}
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ def with_game_flags(verb: Callable[..., None]) -> Callable[..., None]:
         given = {name.removeprefix("option_"): flags.pop(name) for name in option_flags}
         options = {name: value for name, value in given.items() if value is not None}
         for name in options.keys() - chosen.options.model_fields.keys():
-            raise InputError(f"{chosen.name} has no option {_flag(name).split('/')[0]}.")
+            raise InputError(f"{chosen.name} has no option {option_flag(name)}.")
         rules = load_ruleset(chosen, ruleset, settings)
         request = Request(chosen, options, rules, ruleset is not None or bool(settings))
         request.table()  # Bad options are refused before any work.
@@ -108,10 +110,6 @@ def with_game_flags(verb: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _flag(name: str) -> str:
-    return _RENAMED.get(name, "--" + name.replace("_", "-"))
-
-
 def _option_flags() -> dict[str, Any]:
     games = all_games()
     flags: dict[str, Any] = {}
@@ -119,8 +117,8 @@ def _option_flags() -> dict[str, Any]:
         for name, option in game.options.model_fields.items():
             kinds = (option.annotation, *get_args(option.annotation))
             kind: Any = next((kind for kind in (bool, int, float) if kind in kinds), str)
-            flag = _flag(name)
-            if kind is bool and "/" not in flag:
+            flag = option_flag(name)
+            if kind is bool:
                 flag += "/--no-" + flag.removeprefix("--")
             owners = [each.name for each in games if name in each.options.model_fields]
             scope = "" if len(owners) == len(games) else f"({', '.join(owners)}) "

@@ -54,4 +54,5 @@ def rules(
 def _origin(value: RuleValue) -> str:
     if value.default is None:
         return "yours"
-    return f"yours (was {value.origin} {json.dumps(value.default)})" if value.changed else value.origin
+    origin = "printed in part" if value.partly_ours else value.origin
+    return f"yours (was {origin} {json.dumps(value.default)})" if value.changed else origin

@@ -106,7 +106,7 @@ def tournament(
 
     table, seed = request.table(), seed_or_drawn(seed)
     names = [name for entry in bots or default_entrants(table.game) for name in split_names(entry)]
-    names = [str(member) for name in names for member in members_of(table.game, name)]
+    names = [str(member) for name in names for member in members_of(table.game, name, table.ruleset)]
     prepare(out)
     total, lineups = games * len(names) ** 2, [Lineup(table.game, name) for name in names]
     with (

@@ -8,12 +8,13 @@ from typing import Annotated, Any
 
 import typer
 
-from commonground.cli.app import app, notice, print_json, print_table, progress_bar
+from commonground.cli.app import app, console, notice, print_json, print_table, progress_bar
 from commonground.cli.flags import (
     AsJson,
     GameCount,
     Panel,
     Request,
+    Resume,
     Seed,
     parse_settings,
     seed_or_drawn,
@@ -32,9 +33,6 @@ Repeats = Annotated[
     int, typer.Option(help="Fine-tunes behind each figure, rounded up to as many for each member.")
 ]
 Out = Annotated[Path | None, typer.Option(help="A folder for report.html, report.json and figures.csv.")]
-Resume = Annotated[
-    bool, typer.Option("--resume/--overwrite", help="Go on with the work in --out, or start it again.")
-]
 Vary = Annotated[
     list[str],
     typer.Option(
@@ -117,6 +115,9 @@ def compare(
             "--set", metavar="KEY=VALUE", help="An option or rule value for B alone; may be repeated."
         ),
     ] = None,
+    outcome: Annotated[
+        list[str] | None, typer.Option(help="A figure of the balance report to measure too; may be repeated.")
+    ] = None,
 ) -> Arguments:
     """Show what a change of rules does, on the same deals, with bots frozen and then adapted to each side.
 
@@ -126,7 +127,7 @@ def compare(
     if len(rulesets) > 2 or not (rulesets or changes):
         raise InputError("Give one or two ruleset files to compare, or a change such as --set players=3.")
     a, b = [None, *rulesets] if len(rulesets) == 1 and not changes else [*rulesets, None, None][:2]
-    return {"a": a, "b": b, "changes": parse_settings(changes)}
+    return {"a": a, "b": b, "changes": parse_settings(changes), "outcomes": outcome or ()}
 
 
 @app.command()
@@ -192,14 +193,19 @@ def tune(
 @with_game_flags
 def outcomes(request: Request, as_json: AsJson = False) -> None:
     """List the metrics that balance, compare, sweep and tune measure."""
+    from commonground.evaluation.balance.checked import checked_metrics
     from commonground.evaluation.core.metrics import metrics_of
 
     known = {name: metric.description for name, metric in metrics_of(request.table()).items()}
+    checked = {metric.name: metric.description for metric in checked_metrics(request.table())}
     if as_json:
-        print_json(known)
+        print_json(known | checked)
         return
     rows = ([name, each.meaning, each.bare(each.tolerance)] for name, each in known.items())
     print_table(f"{request.game.name}: outcomes", ["outcome", "meaning", "a target's tolerance"], rows)
+    if checked:
+        console().print("The balance report's other figures are measured if --outcome or --target names them:")
+        console().print(", ".join(checked))
 
 
 def _pairs(flag: str, texts: Sequence[str]) -> dict[str, str]:

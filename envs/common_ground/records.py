@@ -54,7 +54,6 @@ class Rules(Record):
 
     setup_rounds: Int16
     setup_ppm: Int16
-    setup_capital: Int16
     setup_votes: Int16
     dial_ice_loss: Int16
     dial_per_tipping_token: Int16
@@ -97,6 +96,10 @@ class Rules(Record):
     agendas_bulwark_assets: Int16
     agendas_commons_seizures: Int16
     agendas_commons_first_by: Int16
+    rulings_smokestack_counts_community: Flag
+    rulings_known_baron_is_shunned: Flag
+    rulings_revealed_baron_pays_again: Flag
+    capital_by_place: Annotated[Array, Stored(np.int16, (MAX_SEATS,))]  # From the first Narrator.
     baselines: Annotated[Array, Stored(np.int16, (3, MAX_ROUNDS + 1))]  # [off, on, unmasking][round]
     tipping_count: Int16
     tipping_marks: Annotated[Array, Stored(np.int16, (MAX_TIPPING_MARKS,))]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
+from numbers import Integral
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -61,3 +62,9 @@ def _keys_at(example: Any, path: list[str]) -> list[str]:
         # An entry that the user added has the same keys as its neighbours.
         example = example.get(part, next(iter(example.values())))
     return list(example) if isinstance(example, Mapping) else []
+
+
+def checked_count(name: str, count: int, least: int, most: int) -> int:
+    if not isinstance(count, Integral) or not least <= count <= most:
+        raise InputError(f"{name} is a whole number from {least:,} to {most:,}, not {count!r:.60}.")
+    return int(count)

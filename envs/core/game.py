@@ -47,6 +47,11 @@ class Options(BaseModel):
         raise NotImplementedError
 
 
+def option_flag(name: str) -> str:
+    """`--baron` names a bot, so the table option of that name has a longer flag."""
+    return "--baron-option" if name == "baron" else "--" + name.replace("_", "-")
+
+
 class Position(NamedTuple):
     """All that one seat knows, as length-1 record arrays: what a view is read into.
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -17,6 +18,8 @@ from commonground.envs.core.records import Array
 
 _HEADER = ("version", "game")
 _WORDING = ("name", "title")
+DEFAULT_BOX = "default"
+_MOST_OF_A_BOX = 0.75  # A ruleset that keeps this share of a named one's own values counts as made from it.
 
 
 class Section(BaseModel):
@@ -29,7 +32,8 @@ class RuleValue:
     value: Any
     origin: Literal["printed", "house"]
     note: str
-    default: Any  # None where the default ruleset has no such key.
+    default: Any  # In the ruleset's box; None where that has no such key.
+    partly_ours: bool = False  # The rulebook prints it in part, and the rest is our reading.
 
     @property
     def changed(self) -> bool:
@@ -37,7 +41,9 @@ class RuleValue:
 
 
 class Ruleset(Section):
-    """Base of each game's ruleset. Its default file marks every value `# printed` or `# house: why`.
+    """Base of each game's ruleset. Its default file marks every value `# printed`, `# read` or `# house`.
+
+    Files in a `rulesets` folder beside the default file are other boxes, which load by name.
 
     Args:
         version: Of the format.
@@ -62,11 +68,36 @@ class Ruleset(Section):
         return validated(cls, read_toml(cls.default_file), "The default ruleset")
 
     @classmethod
+    @cache
+    def boxes(cls) -> dict[str, Self]:
+        """The rulesets that ship with the game, by name."""
+        named = {file.stem: read_toml(file) for file in sorted(cls._box_file("*").parent.glob("*.toml"))}
+        return {DEFAULT_BOX: cls.default()} | {
+            name: cls.default().changed(each) for name, each in named.items()
+        }
+
+    @classmethod
+    def _box_file(cls, name: str) -> Path:
+        return (
+            cls.default_file if name == DEFAULT_BOX else cls.default_file.parent / "rulesets" / f"{name}.toml"
+        )
+
+    @cached_property
+    def box(self) -> str:
+        """The name of the shipped ruleset that this one is, or was made from."""
+        changed = dict(_leaves(self.changes()))
+        for name, box in self.boxes().items() if changed else ():
+            own = dict(_leaves(box.changes()))
+            if sum(changed.get(key) == value for key, value in own.items()) > _MOST_OF_A_BOX * len(own):
+                return name
+        return DEFAULT_BOX
+
+    @classmethod
     def load(cls, source: "RulesetSource") -> Self:
         """The default ruleset with some values changed.
 
         Args:
-            source: A TOML file or a mapping of the rule values that differ.
+            source: A TOML file or a mapping of the rule values that differ, or the name of one of `boxes`.
         """
         if source is None:
             return cls.default()
@@ -76,6 +107,8 @@ class Ruleset(Section):
             return cls.default().changed(plain_keys(source, "ruleset"), "ruleset")
         if isinstance(source, Ruleset) or not (isinstance(source, str) or hasattr(source, "__fspath__")):
             raise InputError(f"A {cls.default().game} ruleset is a path or a mapping, not {source!r:.60}.")
+        if (name := plain_name(os.fspath(source))) in cls.boxes() and not Path(source).is_file():
+            return cls.boxes()[name]
         changes = read_toml(source)
         ruleset = cls.default().changed(changes, str(source))
         _warn_of_deleted_entries(changes, cls.default().model_dump(), str(source))
@@ -116,26 +149,26 @@ class Ruleset(Section):
 
     @cached_property
     def fingerprint(self) -> str:
-        """A hash of all that changes play, so not of names and titles."""
-        values = {key: value for key, value in self.flat().items() if key.split(".")[-1] not in _WORDING}
+        """A hash of all that changes play: not of names and titles, nor of a ruling that is switched off."""
+        values = {
+            key: value
+            for key, value in self.flat().items()
+            if key.split(".")[-1] not in _WORDING and (value or not key.startswith("rulings."))
+        }
         return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:12]
 
     def origins(self) -> list[RuleValue]:
         """Every value, with whether the rulebook prints it or we supplied it."""
-        import tomlkit
-
-        document = tomlkit.parse(read_text(self.default_file))
-        defaults = self.default().flat()
+        defaults, comments = self.boxes()[self.box].flat(), self._comments()
         values = []
         for key, value in self.flat().items():
-            mark, note = "house", "added by this ruleset"
-            if key in defaults:
-                *tables, name = key.split(".")
-                comment = _table_at(document, tables).item(name).trivia.comment
-                mark, _, note = comment.lstrip("# ").partition(": ")
-            origin: Literal["printed", "house"] = "printed" if mark == "printed" else "house"
-            values.append(RuleValue(key, value, origin, note, defaults.get(key)))
+            mark, _, note = comments.get(key, "house: added by this ruleset").partition(": ")
+            origin: Literal["printed", "house"] = "printed" if mark in ("printed", "read") else "house"
+            values.append(RuleValue(key, value, origin, note, defaults.get(key), mark == "read"))
         return values
+
+    def _comments(self) -> dict[str, str]:
+        return _comments_in(self.default_file) | _comments_in(self._box_file(self.box))
 
     def is_variant(self) -> bool:
         """Whether any printed value was changed."""
@@ -146,15 +179,27 @@ class Ruleset(Section):
         import tomlkit
 
         document = tomlkit.parse(read_text(self.default_file))
+        box, comments = self.boxes()[self.box].flat(), self._comments()
         for key, value in _leaves(self.changes()):
             *tables, name = key.split(".")
             table = _table_at(document, tables)
             table[name] = value
-            table.item(name).comment("yours")
+            table.item(name).comment(comments[key] if box.get(key) == value else "yours")
         return tomlkit.dumps(document)
 
 
 RulesetSource = PathLike | Mapping[str, Any] | Ruleset | None
+
+
+@cache
+def _comments_in(file: Path) -> dict[str, str]:
+    import tomlkit
+
+    document, comments = tomlkit.parse(read_text(file)), {}
+    for key, _ in _leaves(document.unwrap()):
+        *tables, name = key.split(".")
+        comments[key] = _table_at(document, tables).item(name).trivia.comment.lstrip("# ")
+    return comments
 
 
 def _table_at(table: Any, path: list[str]) -> Any:

@@ -11,6 +11,7 @@ from commonground.envs.core.records import Array
 from commonground.envs.core.states import Games
 from commonground.evaluation.balance.results import MatchResult, Part, Survey
 from commonground.evaluation.core.estimates import means, shares
+from commonground.evaluation.core.findings import Check
 from commonground.evaluation.core.metrics import metrics_of
 from commonground.evaluation.report import Grid
 
@@ -139,8 +140,21 @@ class Analysis:
         """What the report's first section has besides the outcomes by table size."""
         return None
 
-    def parts(self, survey: Survey) -> list[Part]:
+    def outcome_checks(self, match: MatchResult) -> list[Check]:
+        """Of one table, from its metrics and `outcomes`."""
         return []
+
+    def table_parts(self, match: MatchResult) -> list[Part]:
+        """The sections on the one table that was analysed in detail."""
+        return []
+
+    def parts(self, survey: Survey) -> list[Part]:
+        """Those, and any that need other matches."""
+        return self.table_parts(survey.focus)
+
+    def seat_remedy(self, shares: Sequence[float]) -> str:
+        """A setting to try, given each place's share of the wins."""
+        return ""
 
 
 def analysis_for(table: Table) -> Analysis:

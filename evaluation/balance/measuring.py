@@ -49,7 +49,7 @@ def measure_balance(
         **options: The game's options.
     """
     game = find_game(game)
-    members: Sequence[Any] = [bots] if isinstance(bots, Lineup) else members_of(game, bots)  # type: ignore[arg-type]
+    members: Sequence[Any] = [bots] if isinstance(bots, Lineup) else members_of(game, bots, ruleset)  # type: ignore[arg-type]
     lineups = [each if isinstance(each, Lineup) else Lineup(game, each) for each in members]
     for lineup in lineups:
         if lineup.game is not game:

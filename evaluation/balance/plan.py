@@ -1,6 +1,7 @@
 """Which matches a balance report needs. Playing them gives a `Survey`."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate, islice
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from commonground.agents.lineup import Lineup
-from commonground.agents.loading import DEFAULT_BOT, bot_names, panel_names
+from commonground.agents.loading import DEFAULT_BOT, panel_names
 from commonground.agents.match import Match, Measured, Played, check_game_count, play_matches
 from commonground.envs.core.game import Table
 from commonground.envs.core.ruleset import RulesetSource
@@ -58,7 +59,8 @@ class Plan:
         self.bots = {role: [bot for member in self.members for bot in member[role]] for role in game.roles}
         named = {role: list(dict.fromkeys(bot.name for bot in bots)) for role, bots in self.bots.items()}
         self.names = {
-            role: PANEL if all_ == panel_names(game) else ", ".join(all_) for role, all_ in named.items()
+            role: PANEL if all_ == panel_names(game, self.table.ruleset) else ", ".join(all_)
+            for role, all_ in named.items()
         }
         fewest = _FEWEST_ASIDE * min(2, len(self.lineups))
         self.aside_games = min(self.games, max(fewest, min(self.games // _ASIDE_SHARE, _MOST_ASIDE)))
@@ -82,7 +84,7 @@ class Plan:
     def play(
         self, workers: int | None, scheduler: str | None, progress: Callable[[int], None] | None
     ) -> Survey:
-        matches = {setting: list(self._matches(setting)) for setting in self.settings}
+        matches = {setting: self._matches(setting) for setting in self.settings}
         rehearsed = [self.lineups[0], *(setting.lineups[0] for setting in self.tables.values())]
         with worker_pool(
             self.table, rehearsed, games=self.total_games, workers=workers, scheduler=scheduler
@@ -125,11 +127,13 @@ class Plan:
     def _plan_skill(self) -> None:
         game, analysis = self.table.game, analysis_for(self.table)
         levels = {"random": dict.fromkeys(game.roles, "random"), "scripted": dict(analysis.scripted)}
-        if DEFAULT_BOT in bot_names(game):
-            levels["trained"] = dict.fromkeys(game.roles, DEFAULT_BOT)
+        members = panel_names(game, self.table.ruleset)
+        trained = DEFAULT_BOT if members == panel_names(game) else members[0]
+        if members:
+            levels["trained"] = dict.fromkeys(game.roles, trained)
         for level, bots in levels.items():
             others = {
-                role: bot for role, bot in bots.items() if bot != self.names[role].replace(PANEL, DEFAULT_BOT)
+                role: bot for role, bot in bots.items() if bot != self.names[role].replace(PANEL, trained)
             }
             if bots:
                 whole = _Setting(self.table, [Lineup(game, **bots)], bots, self.aside_games)
@@ -140,25 +144,52 @@ class Plan:
         if self.focus not in self.tables.values():
             self.tables[OWN_BOTS] = self.focus
 
-    def _matches(self, setting: _Setting) -> Iterator[Match]:
-        """Each lineup plays its own stretch of the deals, so that the runs are independent."""
-        in_detail, with_rows = self.full and setting is self.focus, self.full and not setting.aside
-        watcher = analysis_for(setting.table).watcher if in_detail else None
-        sizes = shared_out(setting.games, len(setting.lineups))
-        for lineup, games, first in zip(setting.lineups, sizes, accumulate([0, *sizes]), strict=False):
-            places = [lineup.index(role) for role in lineup.game.roles]
-            measure = partial(_measure, places, self.own_metrics, in_detail, with_rows)
-            yield Match(setting.table, lineup, games, self.seed, measure, True, first, watcher, setting.aside)
+    def _matches(self, setting: _Setting) -> list[Match]:
+        return _matches(setting, self.seed, self.own_metrics, self.full and setting is self.focus, self.full)
+
+
+def play_table(
+    table: Table,
+    lineups: Sequence[Lineup],
+    games: int,
+    seed: int,
+    metrics: Sequence[Metric],
+    executor: Executor | None,
+    progress: Callable[[int], None] | None,
+) -> MatchResult:
+    """One table in detail, with no others to compare it with."""
+    setting = _Setting(table, lineups, dict.fromkeys(table.game.roles, PANEL), games, aside=False)
+    return _result(
+        setting, list(play_matches(_matches(setting, seed, metrics, True, False), executor, progress))
+    )
+
+
+def in_detail(played: Played) -> MatchResult:
+    """One chunk's figures, which still know each game's part in them. It must have been watched."""
+    table = played.games.table
+    measured = _measure([0] * len(table.game.roles), (), True, False, played)
+    return MatchResult(table, {}, [len(played.games)], measured["sums"], measured["metrics"], {}, [], "")
+
+
+def _matches(setting: _Setting, seed: int, own: Sequence[Metric], detailed: bool, rows: bool) -> list[Match]:
+    """Each lineup plays its own stretch of the deals, so that the runs are independent."""
+    watcher = analysis_for(setting.table).watcher if detailed else None
+    sizes, matches = shared_out(setting.games, len(setting.lineups)), []
+    for lineup, games, first in zip(setting.lineups, sizes, accumulate([0, *sizes]), strict=False):
+        places = [lineup.index(role) for role in lineup.game.roles]
+        measure = partial(_measure, places, own, detailed, rows and not setting.aside)
+        matches.append(Match(setting.table, lineup, games, seed, measure, True, first, watcher, setting.aside))
+    return matches
 
 
 def _measure(
-    first_bots: Sequence[int], own: Sequence[Metric], in_detail: bool, with_rows: bool, played: Played
+    first_bots: Sequence[int], own: Sequence[Metric], detailed: bool, with_rows: bool, played: Played
 ) -> dict[str, Any]:
     analysis = analysis_for(played.games.table)
     sums = analysis.outcomes(played) | analysis.common_outcomes(played, first_bots)
     metrics = {name: each.tally(each.column(played)) for name, each in metrics_of(analysis.table, own).items()}
     return {
-        "sums": Sums(sums | (analysis.details(played, *played.watched) if in_detail else {})),
+        "sums": Sums(sums | (analysis.details(played, *played.watched) if detailed else {})),
         "metrics": Sums(metrics),
         **(analysis.rows(played) if with_rows else {}),
     }

@@ -5,12 +5,12 @@ from typing import Any
 
 from commonground.agents.bot import Bot
 from commonground.envs.core.game import Table
+from commonground.envs.core.ruleset import RuleValue
 from commonground.evaluation.balance.results import Part, Survey
-from commonground.evaluation.core.figures import number, percent
 from commonground.evaluation.core.panels import policy_of
 from commonground.evaluation.report import Block, Details, Grid
-from commonground.evaluation.report.english import on_or_off, option_text, seats
-from commonground.evaluation.strength.exploitability import stored_exploitability, trend_of
+from commonground.evaluation.report.english import command, on_or_off, option_text, seats
+from commonground.evaluation.strength.exploitability import gain_text, stored_exploitability, trend_of
 
 NOT_MEASURED = "not measured"
 
@@ -18,9 +18,7 @@ NOT_MEASURED = "not measured"
 def basis_part(survey: Survey) -> Part:
     table = survey.table
     bots = [_bot(table, role, bot) for role, bots in survey.bots.items() for bot in bots]
-    values = table.ruleset.origins()
-    changed = [value for value in values if value.changed]
-    house = [value for value in values if value.origin == "house" and not value.changed]
+    house = _house_values(table)
     blocks: list[Block] = [
         f"Seed {survey.seed}. {survey.games:,} games were dealt at "
         f"{seats(*(m.table.players for m in survey.sizes))}{' each' * (len(survey.sizes) > 1)}, and "
@@ -34,11 +32,24 @@ def basis_part(survey: Survey) -> Part:
             ["Role", "Bot", "Training", "Exploitability under this ruleset"],
             [[bot["role"].title(), bot["name"], _training(bot), _exploitability(table, bot)] for bot in bots],
             "Exploitability is what one seat gains by learning to beat these very bots. Near zero, no better "
-            f"way to play was found. `commonground exploit {table.game.name}` measures it and stores it with "
+            f"way to play was found. {command('exploit', table, '--store')} measures it and keeps it with "
             "a trained bot.",
         ),
+        *ruleset_blocks(table),
     ]
-    if changed:
+    figures = {
+        "bots": bots,
+        "options": table.options.model_dump(),
+        "comparison_games": survey.aside_games,
+        "house_values": {value.key: value.value for value in house},
+    }
+    return Part("basis", "What it rests on", figures, blocks)
+
+
+def ruleset_blocks(table: Table) -> list[Block]:
+    blocks: list[Block] = []
+    house = _house_values(table)
+    if changed := [value for value in table.ruleset.origins() if value.changed]:
         rows = [
             [
                 each.key,
@@ -55,13 +66,16 @@ def basis_part(survey: Survey) -> Part:
         "print, and that we supplied. If your box says otherwise, pass its numbers with --ruleset.",
         Details("The house values in use", [Grid("House values", ["Key", "Value", "Why"], rows)]),
     ]
-    figures = {
-        "bots": bots,
-        "options": table.options.model_dump(),
-        "comparison_games": survey.aside_games,
-        "house_values": {value.key: value.value for value in house},
-    }
-    return Part("basis", "What it rests on", figures, blocks)
+    return blocks
+
+
+def ruleset_name(table: Table) -> str:
+    ruleset = table.ruleset
+    return str(ruleset.box) if ruleset == ruleset.boxes()[ruleset.box] else f"yours ({ruleset.fingerprint})"
+
+
+def _house_values(table: Table) -> list[RuleValue]:
+    return [value for value in table.ruleset.origins() if value.origin == "house" and not value.changed]
 
 
 def _bot(table: Table, role: str, bot: Bot) -> dict[str, Any]:
@@ -94,17 +108,13 @@ def _exploitability(table: Table, bot: dict[str, Any]) -> str:
     if stored == NOT_MEASURED:
         return NOT_MEASURED
     found, here = stored["roles"][bot["role"]], table.options.model_dump()
-    if found["measure"] == "win":
-        gain = f"{percent(found['gain'], signed=True)} points of win rate"
-    else:
-        gain = f"{number(found['gain'], 3, signed=True)} of reward"
     other = [
         f"{name} {on_or_off(value)}" for name, value in stored["options"].items() if here.get(name) != value
     ]
     elsewhere = f"; measured with {', '.join(other)}" if other else ""
     decisions = found.get("decisions", stored["decisions"])
     effort = f"after {decisions:,} decisions, over {found['gain']['games']:,} games"
-    return f"{gain}, {effort}; {trend_of(found)}{elsewhere}"
+    return f"{gain_text(found)}, {effort}; {trend_of(found)}{elsewhere}"
 
 
 def _written(value: Any) -> str:

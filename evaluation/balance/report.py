@@ -9,15 +9,18 @@ from commonground.agents.match import CHUNK
 from commonground.evaluation.balance.analysis import analysis_for
 from commonground.evaluation.balance.comparing import match_document, outcome_grid, size_label
 from commonground.evaluation.balance.headline import headline_grids, metric_grid, summary, verdict
-from commonground.evaluation.balance.provenance import basis_part
+from commonground.evaluation.balance.marks import checked_section, nearly, told
+from commonground.evaluation.balance.provenance import basis_part, ruleset_name
 from commonground.evaluation.balance.results import Part, Survey
 from commonground.evaluation.balance.seat_order import seat_part
 from commonground.evaluation.balance.skill import skill_part
-from commonground.evaluation.core.findings import Raised, findings_of
+from commonground.evaluation.core.findings import Judged, by_subject, judge
 from commonground.evaluation.core.result import Result
-from commonground.evaluation.report import Bullets, Finding, Grid, Page, Report, Rows, Section, line_chart
+from commonground.evaluation.report import Bullets, Grid, Page, Report, Rows, Section, line_chart
 from commonground.evaluation.report.english import listed, seats
 from commonground.evaluation.report.failures import SavedFailure
+
+_NEAREST = 5
 
 
 class RulesetFacts(Result):
@@ -45,7 +48,8 @@ class Balance(Result, kw_only=True):
 
 class FullBalance(Balance, kw_only=True):
     comparisons: int
-    findings: list[Raised]
+    findings: list[Judged]
+    checks: list[Judged]  # Every one that had enough games, raised or not.
     sections: dict[str, Any]
 
 
@@ -54,7 +58,10 @@ def parts_of(survey: Survey) -> list[Part]:
     metrics = Part(
         "metrics", "Every metric", survey.metrics, [metric_grid("By table size", survey, list(survey.metrics))]
     )
-    return [_outcome_part(survey), seat_part(survey), *own, skill_part(survey), metrics, basis_part(survey)]
+    order = seat_part(
+        survey.focus, survey.sizes, [survey.at(players=count) for count in survey.table.game.seat_counts]
+    )
+    return [_outcome_part(survey), order, *own, skill_part(survey), metrics, basis_part(survey)]
 
 
 def balance_report(survey: Survey, failures: list[SavedFailure], full: bool) -> Report[Balance]:
@@ -74,19 +81,23 @@ def balance_report(survey: Survey, failures: list[SavedFailure], full: bool) -> 
     parts = parts_of(survey) if full else []
     titles = {check.key: part.title for part in parts for check in part.checks}
     checks = [check for part in parts for check in part.checks]
-    findings = findings_of(checks)
+    judged = judge(checks)
+    findings = by_subject([each for each in judged if each.raised])
+    nearest = [nearly(each) for each in by_subject([each for each in judged if not each.raised])[:_NEAREST]]
     if full:
         sections = {part.key: part.figures for part in parts}
-        result = FullBalance(**result, comparisons=len(checks), findings=findings, sections=sections)
+        result = FullBalance(
+            **result, comparisons=len(checks), findings=findings, checks=judged, sections=sections
+        )
 
     def page() -> Page:
         return Page(
             title=f"Balance report: {survey.table.game.title}",
             facts=_facts(survey),
             summary=summary(survey),
-            findings=[_told(finding, titles[finding.key]) for finding in findings],
+            findings=[told(finding, titles[finding.key]) for finding in findings],
             findings_note=_findings_note(len(findings), len(checks)),
-            sections=[Section(part.title, part.blocks) for part in parts],
+            sections=[checked_section(judged, nearest), *(Section(part.title, part.blocks) for part in parts)],
         )
 
     claims = [
@@ -97,6 +108,7 @@ def balance_report(survey: Survey, failures: list[SavedFailure], full: bool) -> 
         *headline_grids(survey),
         f"In brackets are 95% intervals. Seed {survey.seed}.",
         Bullets("Findings, largest first", claims),
+        Bullets(f"Nearest to a mark, of the other figures among the {len(checks)} checked", nearest),
         Bullets("Verdict", result.verdict),
     ]
     return Report(result, text, page, {"games.csv": partial(_game_rows, survey)})
@@ -118,13 +130,12 @@ def _outcome_part(survey: Survey) -> Part:
 
 
 def _facts(survey: Survey) -> dict[str, object]:
-    ruleset = survey.table.ruleset
     facts: dict[str, object] = {
         "Games": f"{sum(match.games for match in survey.sizes):,}",
         "Tables": seats(*(match.table.players for match in survey.sizes)),
         "In detail": seats(survey.table.players),
         "Bots": listed(dict.fromkeys(survey.focus.bots.values())),
-        "Ruleset": f"yours ({ruleset.fingerprint})" if ruleset.changes() else "default",
+        "Ruleset": ruleset_name(survey.table),
         "Seed": survey.seed,
     }
     return facts | ({"Status": listed(labels)} if (labels := analysis_for(survey.table).labels()) else {})
@@ -136,18 +147,8 @@ def _findings_note(findings: int, comparisons: int) -> str:
         opening = "None: no figure is clearly past the mark that we set for it."
     return (
         f"{opening} {comparisons} figures were checked, and each had to clear an interval widened for that "
-        "number, so luck alone raises a finding in at most one report in twenty. Fewer games find less."
+        "number, with every member of a panel past the mark. Fewer games find less."
     )
-
-
-def _told(finding: Raised, section: str) -> Finding:
-    mark = f"our mark of {finding.mark:.0%}"
-    if finding.gap:
-        mark = f"the {100 * abs(finding.mark):.0f}-point gap that we allow"
-    size = f"That is {100 * finding.size:.0f} points past {mark} ({finding.estimate.games:,} games)."
-    tag = "correlation, not proof of cause" if finding.correlation else ""
-    related = [_told(other, section) for other in finding.related]
-    return Finding(finding.claim, f"{finding.evidence} {size}", finding.advice, section, tag, related)
 
 
 def _game_rows(survey: Survey) -> Rows:

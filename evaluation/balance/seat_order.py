@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from commonground.evaluation.balance.analysis import analysis_for
-from commonground.evaluation.balance.results import MatchResult, Part, Survey
+from commonground.evaluation.balance.results import MatchResult, Part
 from commonground.evaluation.core.findings import SMALL, Check, Flag, findings_of
 from commonground.evaluation.report import Block, Grid, interval_chart
 from commonground.evaluation.report.english import PLACES, seats
@@ -23,11 +23,11 @@ def seat_grid(sizes: Sequence[MatchResult]) -> Grid:
 
 def seat_checks(match: MatchResult) -> list[Check]:
     players, analysis = match.table.players, analysis_for(match.table)
-    advice = "Try a small starting bonus for the seats that lose out, or another way to pass the first turn on."
+    advice = analysis.seat_remedy([each.value or 0 for each in match["winner_by_place"].estimates()])
     return [
         Check(
             f"seats.{players}.{place + 1}",
-            match["winner_by_place"][place].estimate,
+            match["winner_by_place"][place],
             f"At {seats(players)} the {name} seat {analysis.winning} in {match['winner_by_place'][place]} "
             f"of games, where an even share is {1 / players:.1%}.",
             below=Flag(
@@ -35,6 +35,7 @@ def seat_checks(match: MatchResult) -> list[Check]:
             ),
             above=Flag(1 / players + SMALL, f"At {seats(players)} the {name} seat has an advantage.", advice),
             subject="seats",
+            outcome=f"seat.{place + 1}" if f"seat.{place + 1}" in match.metrics else "",
         )
         for place, name in enumerate(PLACES[:players])
         if players > 1
@@ -58,9 +59,9 @@ def seat_verdict(sizes: Sequence[MatchResult]) -> list[str]:
     ]
 
 
-def seat_part(survey: Survey) -> Part:
-    analysis, focus, players = analysis_for(survey.table), survey.focus, survey.table.players
-    every_size = [survey.at(players=count) for count in survey.table.game.seat_counts]
+def seat_part(focus: MatchResult, sizes: Sequence[MatchResult], every_size: Sequence[MatchResult]) -> Part:
+    """`sizes` are checked, and `every_size` is listed."""
+    analysis, players = analysis_for(focus.table), focus.table.players
     blocks: list[Block] = [
         f"Seats are counted clockwise from {analysis.first_seat}, who is drawn by lot. So a difference between "
         "them is caused by the order, and not by who sat there."
@@ -68,7 +69,7 @@ def seat_part(survey: Survey) -> Part:
     if players > 1:
         winning, rewards = focus["winner_by_place"].estimates(), focus["reward_by_place"].estimates()
         blocks += [
-            *seat_verdict(survey.sizes),
+            *seat_verdict(sizes),
             interval_chart(
                 f"Which seat {analysis.winning}, at {seats(players)}",
                 PLACES[:players],
@@ -87,5 +88,5 @@ def seat_part(survey: Survey) -> Part:
             ),
         ]
     figures = {str(match.table.players): match["winner_by_place"].estimates() for match in every_size}
-    checks = [check for match in survey.sizes for check in seat_checks(match)]
+    checks = [check for match in sizes for check in seat_checks(match)]
     return Part("seat_order", "Seat order", figures, [*blocks, seat_grid(every_size)], checks)

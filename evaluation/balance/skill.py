@@ -1,11 +1,9 @@
 """What skill is worth: whole tables of each level, and one seat of another level among the report's bots."""
 
-from functools import partial
-
 from commonground.evaluation.balance.analysis import analysis_for
 from commonground.evaluation.balance.comparing import match_document, outcome_grid
 from commonground.evaluation.balance.results import OWN_BOTS, MatchResult, Part, Survey
-from commonground.evaluation.core.estimates import Tally, difference
+from commonground.evaluation.core.estimates import Gap, Tally
 from commonground.evaluation.core.findings import SMALL, Check, Flag
 from commonground.evaluation.report import Block, Grid, interval_chart
 from commonground.evaluation.report.english import listed, seats
@@ -91,9 +89,10 @@ def _check(survey: Survey, role: str, bot: str) -> Check | None:
     evidence = f"In that seat {bot} earns a mean reward of {guest}, against {own} for {own_name}."
     return Check(
         f"skill.{role}.{bot}",
-        partial(difference, guest, own),
+        Gap(guest, own),
         evidence,
         above=flag,
         subject=f"skill.{role}",
         gap=True,
+        outcome=next(iter(analysis_for(survey.table).measures)),
     )

@@ -66,13 +66,13 @@ def lead_chart(match: MatchResult, winner: str, score: str) -> Chart:
     )
 
 
-def comeback_checks(match: MatchResult, winner: str) -> list[Check]:
+def comeback_checks(match: MatchResult, winner: str, remedy: str) -> list[Check]:
     half = len(match["winner_trailed"]) // 2
     trailed = match["winner_trailed"][half]
     flag = Flag(
         _FEWEST_COMEBACKS,
         "Whoever leads at half-time nearly always stays ahead.",
-        "Put more of the points in the later rounds, or give those behind a way to catch up.",
+        remedy,
     )
     evidence = f"The {winner} was behind after round {half} in only {trailed} of games."
-    return [Check("comebacks", trailed.estimate, evidence, below=flag)] if half else []
+    return [Check("comebacks", trailed, evidence, below=flag)] if half else []

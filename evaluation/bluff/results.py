@@ -34,6 +34,8 @@ class Bluffing(Result, kw_only=True):
     reference: list[dict[str, Any]]  # The set's own bots, as stored with it.
     rows: list[Row]
     studies: list[Any]
+    panel: list[Row]  # Pooled over its members, if a panel was scored.
+    members: list[Row]
     failed_games: int
     failures: list[SavedFailure]
     notes: list[str]

@@ -1,14 +1,16 @@
 """`score_bluffing`: the benchmark of either game, from the request to the report."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from commonground.agents.bot import ByRole
 from commonground.agents.lineup import Lineup
-from commonground.agents.loading import BotSource, load_bot
+from commonground.agents.loading import BotSource, load_bot, panel_names
 from commonground.agents.neural import NeuralBot
 from commonground.envs.core.chance import checked_seed
 from commonground.envs.core.errors import InputError
@@ -19,9 +21,11 @@ from commonground.envs.registry import find_game
 from commonground.evaluation.bluff.benchmark import Benchmark
 from commonground.evaluation.bluff.matches import Contest, Entrant
 from commonground.evaluation.bluff.opponents import Opponents
-from commonground.evaluation.bluff.results import Bluffing
+from commonground.evaluation.bluff.pooling import pooled
+from commonground.evaluation.bluff.results import Bluffing, Row
+from commonground.evaluation.core.panels import PANEL, Bots, members_of
 from commonground.evaluation.core.workers import worker_pool
-from commonground.evaluation.report import Bullets, Page, Report, prepare_folder
+from commonground.evaluation.report import Bullets, Page, Report, Section, prepare_folder
 from commonground.evaluation.report.failures import save_failures
 
 MOST_GAMES = 100_000
@@ -31,10 +35,10 @@ _MATCHES_OF_A_BOT, _MATCHES_OF_OURS = 20, 150  # Roughly; enough to tell whether
 
 def score_bluffing(
     game: str | Game,
-    bots: BotSource | None = None,
+    bots: Bots | None = None,
     *,
-    baron: BotSource | None = None,
-    citizens: BotSource | None = None,
+    baron: Bots | None = None,
+    citizens: Bots | None = None,
     games: int | None = None,
     seed: int | None = None,
     out: PathLike | None = None,
@@ -45,11 +49,13 @@ def score_bluffing(
     progress: Callable[[int, int], None] | None = None,
     **options: Any,
 ) -> Bluffing:
-    """Score a bot against the frozen opponents, or without one rank those, as `bluff --json` prints it.
+    """Score a bot against the frozen opponents, as `bluff --json` prints it.
+
+    Without one, the opponents are ranked, and the game's panel is scored beside them.
 
     Args:
         game: Its name.
-        bots: A bot to score in every role.
+        bots: A bot, or a panel of them, to score in every role.
         baron: A bot to score as the Baron.
         citizens: A bot to score as all the Citizens.
         games: For each pairing; the set's own number by default.
@@ -68,59 +74,109 @@ def score_bluffing(
     if not isinstance(games, int | np.integer) or not 1 <= games <= MOST_GAMES:
         raise InputError(f"games is 1 to {MOST_GAMES:,} for each pairing, not {games!r:.60}.")
     seed = checked_seed(manifest.seed if seed is None else seed)
-    entrants = _entrants(frozen, bots, {"baron": baron, "citizen": citizens}, seed)
-    contest = Contest(frozen, benchmark.tracks(frozen, ruleset, options), entrants, int(games), seed)
+    panels = _entrants(frozen, bots, {"baron": baron, "citizen": citizens}, seed)
+    contest = Contest(frozen, benchmark.tracks(frozen, ruleset, options), {}, int(games), seed)
+    # With nobody named, the set's own bots are ranked, and the shipped panel is scored beside them.
+    ranking, panels = not panels, panels or _entrants(frozen, PANEL, {"baron": None, "citizen": None}, seed)
+    contests = [contest] * ranking + [replace(contest, entrants=entrants) for entrants in panels]
     folder = None if out is None else prepare_folder(out)
 
-    sources = [entrant.source for entrant in entrants.values()]
+    sources = [entrant.source for entrant in panels[0].values()]
     if workers is None and scheduler is None and not all(map(_is_named, (bots, baron, citizens))):
         workers = 1  # An object that was handed in may hold state, or a connection, that must not be copied.
     # A scripted bot and a trained one are enough to compile every kernel before the workers start.
-    rehearsed = [*sources, frozen.cast("scripted")[0], frozen.bot("champion")]
-    work = games * (_MATCHES_OF_A_BOT if entrants else _MATCHES_OF_OURS)
-    lineups = [Lineup(frozen.game, source) for source in rehearsed]
+    lineups = [
+        Lineup(frozen.game, each) for each in (*sources, frozen.cast("scripted")[0], frozen.bot("champion"))
+    ]
+    sizes = [_MATCHES_OF_A_BOT if each.entrants else _MATCHES_OF_OURS for each in contests]
+
+    def tell(index: int, done: int, total: int) -> None:
+        if progress is not None and len(contests) == 1:
+            progress(done, total)
+        elif progress is not None:
+            progress(sum(sizes[:index]) + sizes[index] * done // total, sum(sizes))
+
     with worker_pool(
-        contest.tracks[0].table, lineups, games=work, workers=workers, scheduler=scheduler
+        contest.tracks[0].table, lineups, games=games * sum(sizes), workers=workers, scheduler=scheduler
     ) as pool:
-        rows, studies = benchmark.score(contest, options, pool, progress or (lambda done, total: None))
-    result = _result(contest, rows, studies, folder)
-    result.verdict = benchmark.verdict(result)
+        scored = [
+            benchmark.score(each, options, pool, partial(tell, index)) for index, each in enumerate(contests)
+        ]
+    ours, studies = scored.pop(0) if ranking else ([], [])
+    rows, by_member = _rows(frozen, [rows for rows, _ in scored])
+    result = _result(contests[0], ours or rows, studies, folder)
+    result.panel, result.members = rows if by_member else [], by_member
+    result.notes.append(_scope(len(panels), ranking))
+    result.verdict = benchmark.verdict(result) + (benchmark.verdict(_of_panel(result)) if ranking else [])
     return report_of(result).write(folder)
 
 
 def report_of(result: Bluffing) -> Report[Bluffing]:
     benchmark: Benchmark = find_game(result.game).require("bluffing")
     opponents, lines = "{name} ({hash})".format(**result.opponents), [*result.verdict, *result.notes]
+    of_panel = benchmark.grids(_of_panel(result)) if result.panel not in ([], result.rows) else []
     brackets = "In brackets are 95% intervals."
 
     def page() -> Page:
         facts = {"opponents": opponents, "ruleset": result.ruleset_hash, "games a pairing": f"{result.games:,}"}
         every = {**facts, "seed": result.seed, **result.options}
-        return Page(
-            f"Bluffing in {result.title}", [*lines, brackets], every, sections=benchmark.sections(result)
-        )
+        sections = benchmark.sections(result) + [Section("The panel", of_panel)] * bool(of_panel)
+        return Page(f"Bluffing in {result.title}", [*lines, brackets], every, sections=sections)
 
     basis = f"Opponents {opponents}, {result.games:,} games a pairing, seed {result.seed}. {brackets}"
     return Report(result, [*benchmark.grids(result), basis, Bullets("", lines)], page)
 
 
+def _of_panel(result: Bluffing) -> Bluffing:
+    """The panel's part of a ranking, as if it had been scored alone."""
+    alone: dict[str, Any] = {**result, "rows": result.panel, "studies": []}
+    return Bluffing(**alone)
+
+
 def _entrants(
-    frozen: Opponents, bots: BotSource | None, by_role: Mapping[str, BotSource | None], seed: int
-) -> dict[str, Entrant]:
-    Lineup(
-        frozen.game, baron=by_role["baron"], citizen=by_role["citizen"]
-    )  # Refuses a role that the game lacks.
-    entrants = {}
-    for role in reversed(frozen.game.roles):
+    frozen: Opponents, bots: Bots | None, by_role: Mapping[str, Bots | None], seed: int
+) -> list[dict[str, Entrant]]:
+    """By role, for each member of the panel under test."""
+    game, roles = frozen.game, {}
+    for role in (role for role, given in by_role.items() if given is not None):
+        Lineup(game, **{role: "random"})  # Refuses a role that the game lacks.
+    for role in reversed(game.roles):
         if (given := bots if by_role.get(role) is None else by_role[role]) is not None:
-            source = frozen.bot(given)
-            bot = load_bot(frozen.game, source, seed)
-            # A file is read once: a run may rewrite it meanwhile, and a distant worker may not have it.
-            entrants[role] = Entrant(bot.name, bot if isinstance(bot, NeuralBot | ByRole) else source)
-    return entrants
+            roles[role] = [_entrant(frozen, member, seed) for member in members_of(game, given)]
+    if len(sizes := set(map(len, roles.values())) - {1}) > 1:
+        raise InputError("Panels for the two roles must have as many members.")
+    count = max(sizes, default=1) if roles else 0
+    return [{role: members[index % len(members)] for role, members in roles.items()} for index in range(count)]
 
 
-def _is_named(source: BotSource | None) -> bool:
+def _entrant(frozen: Opponents, given: BotSource, seed: int) -> Entrant:
+    bot = load_bot(frozen.game, source := frozen.bot(given), seed)
+    # A file is read once: a run may rewrite it meanwhile, and a distant worker may not have it.
+    return Entrant(bot.name, bot if isinstance(bot, NeuralBot | ByRole) else source)
+
+
+def _rows(frozen: Opponents, members: Sequence[list[Row]]) -> tuple[list[Row], list[Row]]:
+    """The rows of the bot or the panel under test, and those of the panel's members."""
+    if len(members) == 1:
+        return members[0], []
+    rows = []
+    for alike in zip(*members, strict=True):
+        names = list(dict.fromkeys(row.bot for row in alike))
+        rows.append(pooled(alike) if names[1:] else alike[0])
+        rows[-1].bot = PANEL if names == panel_names(frozen.game) else ", ".join(names)
+    return rows, [row for own in members for row in own]
+
+
+def _scope(members: int, ranking: bool) -> str:
+    ours = "Each of the set's own bots is one training run, so its figures are about that bot alone. " * ranking
+    if members == 1:
+        return ours or "These figures are about that bot alone; another training seed may give others."
+    return f"{ours}The panel's intervals cover the spread among its {members} members, and among deals."
+
+
+def _is_named(source: Bots | None) -> bool:
+    if isinstance(source, list | tuple):
+        return all(map(_is_named, source))
     return source is None or isinstance(source, str | os.PathLike)
 
 
@@ -158,6 +214,8 @@ def _result(contest: Contest, rows: list[Any], studies: list[Any], folder: PathL
         ],
         rows=rows,
         studies=studies,
+        panel=[],
+        members=[],
         failed_games=failed,
         failures=save_failures(contest.failures, folder),
         notes=[note for note, applies in notes.items() if applies],

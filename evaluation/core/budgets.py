@@ -14,3 +14,4 @@ RESTRICT = Budget(12_000, 300_000, 6)  # Only one seat's decisions count, so eac
 SWEEP = Budget(6_000, 500_000, 3)
 TUNE = Budget(12_000, 500_000, 6)  # The confirmation. A trial of the search is one of its repeats.
 TUNE_TRIALS = 20
+STUDY_MINUTES, STUDY_SEEDS = 10, 4

@@ -7,7 +7,8 @@ taken between those, and the interval is the wider of the two: a few runs may ag
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import cycle
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -15,7 +16,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from commonground.envs.core.records import Array
-from commonground.evaluation.core.figures import Estimate, number, percent, points
+from commonground.evaluation.core.figures import Estimate, Share, number, percent, points
 
 CONFIDENCE = 0.95
 _COUNT, _CHANCES, _GAME = range(3)
@@ -27,17 +28,22 @@ class _Sums:
 
     products: Array  # [..., run, k, k]: sums over games of the products of count, chances and "had a chance".
     is_share: bool = True
+    # [..., game, 2]: each game's count and chances, until sums are joined. Of a contrast, the first side's.
+    cases: Array | None = field(default=None, kw_only=True, compare=False)
 
     def __add__(self, other: Self) -> Self:
-        return replace(self, products=self.products + other.products)
+        return replace(self, products=self.products + other.products, cases=None)
 
     def __getitem__(self, index: Any) -> Self:
-        return replace(self, products=self.products[index])
+        return replace(
+            self, products=self.products[index], cases=None if self.cases is None else self.cases[index]
+        )
 
     def __len__(self) -> int:
         return len(self.products)
 
-    def estimate(self, confidence: float = CONFIDENCE) -> Estimate:
+    def estimate(self, confidence: float = CONFIDENCE, of_runs: float | None = None) -> Estimate:
+        """`of_runs` is another confidence for the luck of training than for that of the deal."""
         raise NotImplementedError
 
     def estimates(self) -> list[Estimate]:
@@ -57,20 +63,21 @@ class Tally(_Sums):
     def games(self) -> int:
         return int(self.products[:, _GAME, _GAME].sum())
 
-    def estimate(self, confidence: float = CONFIDENCE) -> Estimate:
+    def estimate(self, confidence: float = CONFIDENCE, of_runs: float | None = None) -> Estimate:
         if (games := self.games) == 0:
             return Estimate()
         count, chances, _ = self.products[:, :, _GAME].sum(axis=0).tolist()
-        value, luck = count / chances, _luck(self.products, _slopes(self.products), confidence)
+        value, luck = count / chances, _luck(self.products, _slopes(self.products), of_runs or confidence)
         if self.is_share:
             # Worth as many independent trials as would spread this much, and never more than there were.
             variance = max(luck.of_games, (luck.reach_of_runs / _normal(confidence)) ** 2)
             trials = min(chances, value * (1 - value) / variance) if variance else games
-            return Estimate(value, *wilson(value, trials, confidence), games)
+            return Share(value, *wilson(value, trials, confidence), games)
         if games == 1:
             return Estimate(value, games=1)
         reach = max(_student(luck.of_games, games, confidence), luck.reach_of_runs)
-        return Estimate(value, max(self.bounds[0], value - reach), min(self.bounds[1], value + reach), games)
+        kind = Share if self.bounds == (0, 1) else Estimate
+        return kind(value, max(self.bounds[0], value - reach), min(self.bounds[1], value + reach), games)
 
     def __str__(self) -> str:
         estimate = self.estimate()
@@ -89,12 +96,12 @@ class Contrast(_Sums):
     def second(self) -> Tally:
         return Tally(self.products[..., 3:, 3:], self.is_share)
 
-    def estimate(self, confidence: float = CONFIDENCE) -> Estimate:
+    def estimate(self, confidence: float = CONFIDENCE, of_runs: float | None = None) -> Estimate:
         sides = self.first, self.second
         if not all(side.games for side in sides):
             return Estimate()
         slopes = np.concatenate([_slopes(self.first.products), -_slopes(self.second.products)])
-        luck = _luck(self.products, slopes, confidence)
+        luck = _luck(self.products, slopes, of_runs or confidence)
         pooled = [replace(side, products=side.products.sum(axis=0, keepdims=True)) for side in sides]
         if self.is_share:
             one, other = (_luck(side.products, _slopes(side.products), confidence).of_games for side in pooled)
@@ -114,14 +121,44 @@ class Contrast(_Sums):
         return points(self.estimate())
 
 
+@dataclass(frozen=True)
+class Gap:
+    """One figure less another from other games. Either may have been played by one bot for every run."""
+
+    first: Tally
+    second: Tally
+
+    def estimate(self, confidence: float = CONFIDENCE, of_runs: float | None = None) -> Estimate:
+        return difference(self.first, self.second, confidence, of_runs=of_runs)
+
+    def by_run(self) -> list["Gap"]:
+        return [Gap(*pair) for pair in zip(self.first.by_run(), cycle(self.second.by_run()))]
+
+
+def over_members(estimates: Sequence[Estimate]) -> Estimate:
+    """The mean of several training runs' figures from the same deals, whose luck they therefore share."""
+    figures = np.array([(each.low, each.value, each.high) for each in estimates if each.games], np.float64)
+    if len(figures) == 0:
+        return Estimate()
+    (low, value, high), runs = figures.mean(axis=0).tolist(), len(figures)
+    games = sum(each.games for each in estimates)
+    if runs == 1 or math.isnan(low + high):
+        return Estimate(value, games=games)
+    reach = _student(float(figures[:, 1].var()) / runs, runs, CONFIDENCE)
+    low, high = min(low, value - reach), max(high, value + reach)
+    if any(isinstance(each, Share) for each in estimates):
+        return Share(value, max(0.0, low), min(1.0, high), games)
+    return Estimate(value, low, high, games)
+
+
 def over_runs(runs: Sequence[Any]) -> Any:
     """Tallies or contrasts of independent training runs, each with its own games, as one."""
-    return replace(runs[0], products=np.concatenate([run.products for run in runs], axis=-3))
+    return replace(runs[0], products=np.concatenate([run.products for run in runs], axis=-3), cases=None)
 
 
 def shares(counts: ArrayLike, chances: ArrayLike = 1) -> Tally:
     """From arrays [game, ...]. A game counts for nothing where it has no chances, or either is NaN."""
-    return Tally(_products(_columns(counts, chances)))
+    return Tally(**_summed(_columns(counts, chances)))
 
 
 def share_of(count: ArrayLike, games: ArrayLike) -> Tally:
@@ -132,7 +169,7 @@ def share_of(count: ArrayLike, games: ArrayLike) -> Tally:
 
 
 def means(totals: ArrayLike, chances: ArrayLike = 1, least: float = -math.inf, most: float = math.inf) -> Tally:
-    return Tally(_products(_columns(totals, chances)), False, (least, most))
+    return Tally(**_summed(_columns(totals, chances)), is_share=False, bounds=(least, most))
 
 
 def mean_counts(counts: ArrayLike, chances: ArrayLike = 1) -> Tally:
@@ -143,7 +180,7 @@ def mean_counts(counts: ArrayLike, chances: ArrayLike = 1) -> Tally:
 def contrast(
     counts: ArrayLike, chances: ArrayLike, other_counts: ArrayLike, others: ArrayLike, *, is_share: bool = True
 ) -> Contrast:
-    return Contrast(_products(_columns(counts, chances) + _columns(other_counts, others)), is_share)
+    return Contrast(**_summed(_columns(counts, chances) + _columns(other_counts, others)), is_share=is_share)
 
 
 def with_and_without(happened: Array, present: Array, counted: Any = True) -> Contrast:
@@ -172,9 +209,15 @@ def mean_share(values: Array) -> Estimate:
     return rate(values) if alike else means(values, least=0.0, most=1.0).estimate()
 
 
-def difference(first: Tally, second: Tally, confidence: float = CONFIDENCE, correlation: float = 0) -> Estimate:
+def difference(
+    first: Tally,
+    second: Tally,
+    confidence: float = CONFIDENCE,
+    correlation: float = 0,
+    of_runs: float | None = None,
+) -> Estimate:
     """`first` less `second`, by Newcombe's joining of their intervals, which holds near 0% and 100% too."""
-    one, other = first.estimate(confidence), second.estimate(confidence)
+    one, other = first.estimate(confidence, of_runs), second.estimate(confidence, of_runs)
     games = min(one.games, other.games)
     figures = np.array([(each.low, each.value, each.high) for each in (one, other)], np.float64)
     if np.isnan(figures).any():
@@ -229,10 +272,10 @@ def _columns(counts: ArrayLike, chances: ArrayLike) -> list[Array]:
     return [np.where(had, counts, 0), np.where(had, chances, 0), had]
 
 
-def _products(columns: list[Array]) -> Array:
+def _summed(columns: list[Array]) -> dict[str, Any]:
     stacked = np.stack(np.broadcast_arrays(*columns), axis=-1, dtype=np.float64)
-    products: Array = np.einsum("g...i,g...j->...ij", stacked, stacked)[..., None, :, :]
-    return products
+    products = np.einsum("g...i,g...j->...ij", stacked, stacked)[..., None, :, :]
+    return {"products": products, "cases": np.moveaxis(stacked[..., :_GAME], 0, -2).astype(np.float32)}
 
 
 def _slopes(products: Array) -> Array:

@@ -26,6 +26,10 @@ class Estimate(Result):
         return int((self.low or 0) > 0) - int((self.high or 0) < 0)
 
 
+class Share(Estimate):
+    """A figure that lies from 0 to 1."""
+
+
 class Figure(str):
     """'41.2% (39.1 to 43.4)', with its two parts at hand so that a page can set them differently."""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -186,6 +187,39 @@ def find_metrics(table: Table, names: Sequence[str], own: Sequence[Metric] = ())
                 f"`commonground outcomes {table.game.name}` lists them."
             )
     return [known[plain_name(name)] for name in names]
+
+
+def seat_order_metrics(table: Table, by_place: Callable[[Played], Array], winning: str) -> list[Metric]:
+    """`by_place` gives [game, place in the first round's order]: that seat's part of the prize."""
+
+    def share(place: int, played: Played) -> Counts:
+        parts = by_place(played)
+        return parts[:, place], parts.sum(axis=1).round(9)
+
+    def edge(played: Played) -> Counts:
+        parts, early = by_place(played), table.players // 2
+        return parts[:, :early].mean(axis=1) - parts[:, -early:].mean(axis=1), parts.sum(axis=1).round(9)
+
+    if table.players < 2:
+        return []
+    return [
+        Metric(
+            "early_seat_edge",
+            f"How much more often an early seat {winning} than a late one",
+            edge,
+            headline=False,
+            signed=True,
+        ),
+        *(
+            Metric(
+                f"seat.{place + 1}",
+                f"Seat {place + 1} in the first round's order {winning}",
+                partial(share, place),
+                headline=False,
+            )
+            for place in range(table.players)
+        ),
+    ]
 
 
 def events_of(played: Played, kind: int) -> tuple[Array, Array]:

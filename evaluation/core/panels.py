@@ -1,5 +1,6 @@
 """A panel: bots from independent training runs, over which a figure's interval is taken."""
 
+import hashlib
 import os
 from collections.abc import Sequence
 
@@ -10,6 +11,7 @@ from commonground.agents.search import SearchBot
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import plain_name
 from commonground.envs.core.game import Game
+from commonground.envs.core.ruleset import RulesetSource
 
 PANEL = "panel"  # The game's own.
 MAX_MEMBERS = 64
@@ -23,12 +25,12 @@ def split_names(text: str) -> list[str]:
     return [text] if whole else [name.strip() for name in text.split(",") if name.strip()] or [text]
 
 
-def members_of(game: Game, bots: Bots) -> list[BotSource]:
+def members_of(game: Game, bots: Bots, ruleset: RulesetSource = None) -> list[BotSource]:
     """From "panel", one bot, a list of bots or their names with commas between."""
     given = split_names(bots) if isinstance(bots, str) else list(bots) if isinstance(bots, Sequence) else [bots]
     members: list[BotSource] = []
     for bot in given:
-        members += (panel_names(game) or [DEFAULT_BOT]) if plain_name(bot) == PANEL else [bot]
+        members += (panel_names(game, ruleset) or [DEFAULT_BOT]) if plain_name(bot) == PANEL else [bot]
     if not 1 <= len(members) <= MAX_MEMBERS:
         raise InputError(f"A panel has 1 to {MAX_MEMBERS} bots, not {len(members)}.")
     if twice := [bot for bot in members if members.count(bot) > 1]:
@@ -45,3 +47,11 @@ def policy_of(bot: Bot, role: str) -> NeuralBot | None:
     bot = bot.bots[bot.game.roles.index(role)] if isinstance(bot, ByRole) else bot
     bot = bot.policy if isinstance(bot, SearchBot) else bot
     return bot if isinstance(bot, NeuralBot) else None
+
+
+def weights_hash(bots: Sequence[BotSource], digits: int = 12) -> str | None:
+    """Of the trained bots among these; None if there is none."""
+    bots = [bot for each in bots for bot in (each.bots if isinstance(each, ByRole) else [each])]
+    networks = [bot.network.weights for bot in bots if isinstance(bot, NeuralBot)]
+    weights = b"".join(network[name].tobytes() for network in networks for name in sorted(network))
+    return hashlib.sha256(weights).hexdigest()[:digits] if weights else None

@@ -3,8 +3,9 @@
 In running text, a `commonground ...` command between backticks is set as code.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,12 @@ class Chart:
     """Charts that follow one another stand side by side on a wide screen."""
 
     title: str
-    svg: bytes
+    render: Callable[[], bytes]
     note: str = ""
+
+    @cached_property
+    def svg(self) -> bytes:
+        return self.render()
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import re
 import textwrap
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -41,7 +42,11 @@ Series = Mapping[str, Sequence[Estimate]]
 
 
 def chart(title: str, draw: Callable[["Axes"], object], note: str = "", height: float = 3.2) -> Chart:
-    """Whatever `draw` puts on one Matplotlib Axes. `height` is in inches."""
+    """Whatever `draw` puts on one Matplotlib Axes, when a page needs it. `height` is in inches."""
+    return Chart(title, partial(_render, draw, height), note)
+
+
+def _render(draw: Callable[["Axes"], object], height: float) -> bytes:
     from matplotlib import style
     from matplotlib.figure import Figure
 
@@ -51,7 +56,7 @@ def chart(title: str, draw: Callable[["Axes"], object], note: str = "", height: 
         figure = Figure(figsize=(_WIDTH, height), layout="constrained")
         draw(figure.add_subplot())
         figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
-    return Chart(title, _NOT_XML.sub("", svg.getvalue()).encode(), note)
+    return _NOT_XML.sub("", svg.getvalue()).encode()
 
 
 def interval_chart(
@@ -91,9 +96,13 @@ def line_chart(
     *,
     scale: float = 100,
     reference: float | None = None,
+    marked: Any = None,
     note: str = "",
 ) -> Chart:
-    """A line with a shaded interval for each series, over `steps`: numbers, or names at even spacing."""
+    """A line with a shaded interval for each series, over `steps`: numbers, or names at even spacing.
+
+    A dotted line stands at the step `marked`.
+    """
 
     def draw(axes: "Axes") -> None:
         named = any(isinstance(step, str | bool) for step in steps)
@@ -104,9 +113,11 @@ def line_chart(
             axes.fill_between(across, low, high, color=lines[-1].get_color(), alpha=0.18, linewidth=0)
         if reference is not None:
             axes.axhline(reference * scale, color="#555555", linestyle="--", linewidth=1)
+        if marked is not None and (marked in steps or not named):
+            axes.axvline(steps.index(marked) if named else marked, color="#555555", linestyle=":")
         if named or len(steps) <= 12:
             axes.set_xticks(across, [_shortened(str(step)) if named else f"{step:g}" for step in steps])
-        axes.set(xlabel=x_axis, ylabel=textwrap.fill(y_axis, 34))
+        axes.set(xlabel=textwrap.fill(x_axis, 50), ylabel=textwrap.fill(y_axis, 34))
         _name_series(axes, lines, series)
 
     return chart(title, draw, note)

@@ -1,8 +1,9 @@
 """Small pieces of plain English."""
 
+import shlex
 from collections.abc import Iterable
 
-from commonground.envs.core.game import Table
+from commonground.envs.core.game import Table, option_flag
 
 PLACES = ("1st", "2nd", "3rd", "4th", "5th", "6th")
 
@@ -25,3 +26,18 @@ def option_text(table: Table) -> str:
 
 def on_or_off(value: object) -> str:
     return ("on" if value else "off") if isinstance(value, bool) else str(value)
+
+
+def command(verb: str, table: Table, *flags: str) -> str:
+    """A command, between backticks, that works on this very table. Only a user's own file goes unnamed."""
+    game, ruleset, words = table.game, table.ruleset, []
+    if ruleset.changes():
+        words += ["--ruleset", ruleset.box if ruleset == ruleset.boxes()[ruleset.box] else "YOURS.toml"]
+    usual = game.table(players=table.players).options.model_dump() | {"players": game.table().players}
+    for name, value in table.options.model_dump().items():
+        if value != usual[name]:
+            flag = option_flag(name).removeprefix("--")
+            words += (
+                [f"--{'no-' * (not value)}{flag}"] if isinstance(value, bool) else [f"--{flag}", str(value)]
+            )
+    return f"`{shlex.join(['commonground', verb, game.name, *words, *flags])}`"

@@ -5,6 +5,7 @@ from concurrent.futures import Executor
 from functools import partial, reduce
 from itertools import chain, product
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 
@@ -31,6 +32,7 @@ class Tournament(Result, kw_only=True):
     bots: list[str]
     wins: dict[str, list[list[Estimate]]]  # By role, row and column.
     ratings: dict[str, dict[str, Any]]
+    same_as: dict[str, dict[str, str]]  # By role: bots that played every game as an earlier one did.
     failed_games: int
 
 
@@ -77,6 +79,11 @@ def tournament(
     )
     failures = [failure for cell in cells for failure in cell.failures]
 
+    table_of = np.array([hash(cell["ending"].tobytes()) for cell in counted]).reshape(len(bots), len(bots))
+    firsts = {role: _first_alike(lines) for role, lines in ((crowd, table_of.T), (lone, table_of))}
+    if failures:  # Bots that failed in the same games are not thereby alike.
+        firsts = {role: list(range(len(bots))) for role in firsts}
+
     def grid(side: str) -> list[list[Any]]:
         estimates = [rate(cell[side]) for cell in counted]
         return [estimates[start : start + len(bots)] for start in range(0, len(cells), len(bots))]
@@ -87,7 +94,10 @@ def tournament(
             return {}
         wins = np.stack([cell[side][np.isin(cell["number"], shared)] for cell in counted])
         wins = wins.reshape(len(bots), len(bots), -1)
-        return dict(zip(names, ratings(1 - wins if axis else wins, seed)[axis], strict=True))
+        rows, columns = (sorted(set(firsts[role])) for role in (lone, crowd))
+        wins = wins[np.ix_(rows, columns)]  # A style that several bots share counts once.
+        found = dict(zip((rows, columns)[axis], ratings(1 - wins if axis else wins, seed)[axis], strict=True))
+        return {name: found[first] for name, first in zip(names, firsts[(lone, crowd)[axis]], strict=True)}
 
     if not failures and not any(len(cell["number"]) for cell in counted):
         raise InputError(f"No {lone} was seated in these games, so there is nothing to rate.")
@@ -99,9 +109,17 @@ def tournament(
         bots=names,
         wins={lone: grid("row")} | ({crowd: grid("column")} if crowd != lone else {}),
         ratings={lone: rated("row", 0)} | ({crowd: rated("column", 1)} if crowd != lone else {}),
+        same_as={
+            role: {name: names[first] for name, first in zip(names, own, strict=True) if name != names[first]}
+            for role, own in firsts.items()
+        },
         failed_games=len(failures),
     )
     return report, failures
+
+
+def _first_alike(lines: Array) -> list[int]:
+    return [lines.tolist().index(line) for line in lines.tolist()]
 
 
 def _wins(row_bot: int, played: Played) -> dict[str, Array]:
@@ -109,6 +127,7 @@ def _wins(row_bot: int, played: Played) -> dict[str, Array]:
     column = (played.seating >= 0) & ~row
     return {
         "seated": row.any(axis=1),
+        "ending": np.array([crc32(public.tobytes()) for public in played.games.states["public"]], np.int64),
         "row": (wins * row).sum(axis=1),
         "column": (wins * column).sum(axis=1) / np.maximum(column.sum(axis=1), 1),
     }

@@ -1,19 +1,19 @@
 """Ratings from a cross-play table."""
 
 import numpy as np
-from scipy.special import logit
+from scipy.special import expit
 
 from commonground.envs.core.records import Array
 
 ELO_PER_LOGIT = 400 / np.log(10)
-_RESAMPLES = 400
+_RESAMPLES, _STEPS = 400, 25
 
 
 def ratings(wins: Array, seed: int = 0) -> tuple[list[dict[str, float]], list[dict[str, float]]]:
     """Elo-scale ratings of the rows and of the columns, each side centred on 0, with 95% intervals.
 
     `wins[row, column, game]` is the row's win in a game, and a column is strong where rows lose. Game k is
-    the same deal in every cell, so the intervals come from resampling deals. The fit is additive in log-odds.
+    the same deal in every cell, so the intervals come from resampling deals.
     """
     games = wins.shape[2]
     random = np.random.default_rng(seed)
@@ -21,10 +21,28 @@ def ratings(wins: Array, seed: int = 0) -> tuple[list[dict[str, float]], list[di
         np.ones(games),
         *(np.bincount(random.integers(games, size=games), minlength=games) for _ in range(_RESAMPLES)),
     ]
-    # Half a win and half a loss keep a cell of all wins, or none, finite.
-    odds = ELO_PER_LOGIT * logit((np.stack([wins @ draw for draw in draws]) + 0.5) / (games + 1))
-    odds -= odds.mean(axis=(1, 2), keepdims=True)
-    return _with_intervals(odds.mean(axis=2)), _with_intervals(-odds.mean(axis=1))
+    # Half a win and half a loss keep a bot that always wins, or never, finite.
+    rows, columns = _bradley_terry((np.stack([wins @ draw for draw in draws]) + 0.5) / (games + 1))
+    return _with_intervals(rows), _with_intervals(columns)
+
+
+def _bradley_terry(rates: Array) -> tuple[Array, Array]:
+    """The likeliest strengths for [sample, row, column] win rates, by Newton's method.
+
+    Unlike a mean of log-odds, it gives a cell near 0 or 100% almost no weight.
+    """
+    samples, rows, columns = rates.shape
+    design = np.hstack([np.repeat(np.eye(rows), columns, 0), -np.tile(np.eye(columns), (rows, 1))])
+    strengths = np.zeros((samples, rows + columns))
+    for _ in range(_STEPS):
+        chances = expit(strengths @ design.T)
+        slope = (rates.reshape(samples, -1) - chances) @ design
+        curvature = (design.T * (chances * (1 - chances))[:, None]) @ design + 1e-9 * np.eye(rows + columns)
+        strengths += np.linalg.solve(curvature, slope[..., None])[..., 0].clip(-1, 1)
+    of_rows, of_columns = (
+        ELO_PER_LOGIT * (side - side.mean(1, keepdims=True)) for side in np.split(strengths, [rows], 1)
+    )
+    return of_rows, of_columns
 
 
 def _with_intervals(samples: Array) -> list[dict[str, float]]:

@@ -7,7 +7,7 @@ from commonground.evaluation.core.figures import Estimate, number, percent
 from commonground.evaluation.report import Chart, Grid, Page, Report, Section, chart, line_chart
 from commonground.evaluation.strength.beliefs import Calibration
 from commonground.evaluation.strength.cross_play import Tournament
-from commonground.evaluation.strength.exploitability import trend_of
+from commonground.evaluation.strength.exploitability import short_trend, trend_of
 from commonground.evaluation.strength.exploiters import Attempt, BestAttempt, Exploitation
 
 Told = TypeVar("Told", Exploitation, Tournament, Calibration)
@@ -31,13 +31,12 @@ def exploit_report(result: Exploitation) -> Report[Exploitation]:
     attempts = [attempt for role in result.roles.values() for attempt in role.attempts]
     rows = [
         [
-            each.role,
-            each.start,
+            f"{each.role}, from {each.start}",
             each.measure,
             *(_figure(each, key) for key in ("frozen", "exploiter", "gain")),
             each.gain.games,
             f"{each.decisions:,}",
-            "still climbing" if each.still_climbing else each.stopped,
+            short_trend(each),
         ]
         for each in attempts
     ]
@@ -71,7 +70,7 @@ def exploit_report(result: Exploitation) -> Report[Exploitation]:
         [
             Grid(
                 "Exploiters",
-                ["role", "start", "measure", "frozen bot", "exploiter", "gain", "games", "decisions", "ended"],
+                ["exploiter", "measure", "frozen bot", "trained", "gain", "games", "decisions", "ended"],
                 rows,
             ),
             Grid("Learning curves", ["role", "start", "mean in each stretch of training"], curves),
@@ -85,19 +84,31 @@ def tournament_report(result: Tournament) -> Report[Tournament]:
     sides = (
         f"row as the {lone}, column as the {others[0]}s" if others else "row in one seat, column in the others"
     )
+
+    def distinct(role: str) -> dict[int, str]:
+        """Bots that play a role alike are listed as one."""
+        same = result.same_as[role]
+        return {
+            index: " = ".join([bot, *(other for other, first in same.items() if first == bot)])
+            for index, bot in enumerate(bots)
+            if bot not in same
+        }
+
+    rows, columns = distinct(lone), distinct([lone, *others][-1])
     grids = [
         Grid(
             f"Wins of the {role} ({sides})",
-            ["", *bots],
-            [[bot, *map(percent, row)] for bot, row in zip(bots, cells, strict=True)],
+            ["", *columns.values()],
+            [[name, *(percent(cells[row][column]) for column in columns)] for row, name in rows.items()],
         )
         for role, cells in result.wins.items()
     ]
     for role, rated in result.ratings.items():
-        ranked = sorted(rated.items(), key=lambda entry: -entry[1]["value"])
-        grids.append(
-            Grid(f"Ratings as a {role}", ["bot", "Elo"], [[bot, number(elo, 0, True)] for bot, elo in ranked])
-        )
+        named = [(name, rated[bots[index]]) for index, name in distinct(role).items() if rated]
+        ranked = [
+            [name, number(elo, 0, True)] for name, elo in sorted(named, key=lambda each: -each[1]["value"])
+        ]
+        grids.append(Grid(f"Ratings as a {role}", ["bot", "Elo"], ranked))
     counts = sorted({cell.games for row in result.wins[lone] for cell in row})
     counted = f"{counts[0]:,}" + (f" to {counts[-1]:,}" if len(counts) > 1 else "")
     return _report(

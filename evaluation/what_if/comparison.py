@@ -6,6 +6,7 @@ from typing import Any
 from commonground.envs.core.files import PathLike
 from commonground.envs.core.game import Game, Table
 from commonground.envs.core.ruleset import RulesetSource
+from commonground.evaluation.balance.checked import with_those_named
 from commonground.evaluation.core import budgets
 from commonground.evaluation.core.metrics import Metric, metrics_of
 from commonground.evaluation.core.panels import PANEL, Bots
@@ -26,6 +27,7 @@ def compare(
     b: RulesetSource = None,
     *,
     changes: Mapping[str, Any] | None = None,
+    outcomes: str | Sequence[str] = (),
     metrics: Sequence[Metric] = (),
     bots: Bots = PANEL,
     games: int = budgets.COMPARE.games,
@@ -45,6 +47,7 @@ def compare(
         a: Side A's ruleset; the default one if None.
         b: Side B's; a copy of A's if None.
         changes: Options or rule values to set on side B alone.
+        outcomes: Figures that the balance report checks, to measure too. `commonground outcomes` lists them.
         metrics: Your own, which are measured beside the game's.
         bots: A panel (a list of bots), or one bot. By default, the game's own panel.
         games: Behind each figure, shared out among the repeats.
@@ -59,6 +62,7 @@ def compare(
     """
     first = starting_table(game, a, options)
     second = varied(first if b is None else starting_table(game, b, options), changes or {})
+    metrics = with_those_named(first, [outcomes] if isinstance(outcomes, str) else outcomes, metrics)
     measured = metrics_of(first, metrics) | metrics_of(second, metrics)
     experiment = Experiment.checked(first, bots, games, decisions, budgets.COMPARE.decisions, repeats, seed)
     if out is not None:

@@ -1,6 +1,5 @@
 """An experiment plays arms. Each arm fine-tunes the bots to a table and measures them there, several times."""
 
-import hashlib
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
@@ -14,16 +13,18 @@ import numpy as np
 from commonground.agents.bot import ByRole
 from commonground.agents.lineup import Lineup
 from commonground.agents.loading import BotSource, load_bot, panel_names
-from commonground.agents.match import Failure, Measured, Played, measure_games
+from commonground.agents.match import Failure, Match, Measured, Played, play_matches
 from commonground.agents.neural import NeuralBot, RulesetWarning
 from commonground.envs.core.chance import checked_seed, derived_seed
-from commonground.envs.core.errors import InputError
+from commonground.envs.core.errors import InputError, checked_count
 from commonground.envs.core.files import PathLike
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
+from commonground.evaluation.balance.analysis import analysis_for
+from commonground.evaluation.balance.checked import Checked
 from commonground.evaluation.core.figures import Estimate
 from commonground.evaluation.core.metrics import Metric, metrics_of
-from commonground.evaluation.core.panels import PANEL, Bots, members_of, shared_out
+from commonground.evaluation.core.panels import PANEL, Bots, members_of, shared_out, weights_hash
 from commonground.evaluation.core.workers import worker_pool
 from commonground.evaluation.report.failures import MOST_FAILURES_KEPT, save_failures
 from commonground.evaluation.what_if.contrast import Columns, level
@@ -84,7 +85,7 @@ class Experiment:
         seed: int | None,
     ) -> "Experiment":
         """Unless `decisions` is given, trained bots get the usual number and others stay frozen."""
-        seed, sources = checked_seed(seed), members_of(table.game, bots)
+        seed, sources = checked_seed(seed), members_of(table.game, bots, table.ruleset)
         loaded = [load_bot(table.game, source, seed) for source in sources]
         scripted = [bot.name for bot in loaded if not isinstance(bot, NeuralBot)]
         decisions = (0 if scripted else usual_decisions) if decisions is None else decisions
@@ -120,15 +121,14 @@ class Experiment:
 
     def settings(self) -> dict[str, Any]:
         """All that decides the figures, as JSON."""
-        bots = [bot for each in self.members for bot in (each.bots if isinstance(each, ByRole) else [each])]
-        networks = [bot.network.weights for bot in bots if isinstance(bot, NeuralBot)]
-        weights = b"".join(network[name].tobytes() for network in networks for name in sorted(network))
         return {
             "game": self.table.game.name,
             "options": self.table.options.model_dump(),
             "ruleset": self.table.ruleset.fingerprint,
-            "weights": hashlib.sha256(weights).hexdigest()[:12] if weights else None,
-            "bots": PANEL if self.names == panel_names(self.table.game) else ", ".join(self.names),
+            "weights": weights_hash(self.members),
+            "bots": PANEL
+            if self.names == panel_names(self.table.game, self.table.ruleset)
+            else ", ".join(self.names),
             "games": self.games,
             "decisions": self.decisions,
             "repeats": self.repeats,
@@ -196,12 +196,6 @@ class Experiment:
             }
 
 
-def checked_count(name: str, count: int, least: int, most: int) -> int:
-    if not isinstance(count, int | np.integer) or not least <= count <= most:
-        raise InputError(f"{name} is a whole number from {least:,} to {most:,}, not {count!r:.60}.")
-    return int(count)
-
-
 def ticker(progress: Progress | None, total: int) -> Callable[[], None]:
     """Reports that none is done, and returns a function to call after each job."""
     done = iter(range(total + 1))
@@ -222,6 +216,7 @@ def _repeat(job: tuple[Arm, BotSource, int, int]) -> Measured:
         return {name: metric.column(played) for name, metric in metrics.items()}
 
     lineup = arm.lineup(bot, derived_seed(seed, "fine-tune"))
-    return measure_games(arm.table, lineup, games, derived_seed(seed, "deals"), count, events=True).by_deal(
-        games
-    )
+    watched = any(isinstance(each, Checked) for each in metrics.values())
+    watcher = analysis_for(arm.table).watcher if watched else None
+    match = Match(arm.table, lineup, games, derived_seed(seed, "deals"), count, events=True, watcher=watcher)
+    return next(play_matches([match])).by_deal(games)

@@ -8,15 +8,13 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from commonground.envs.core.errors import InputError, validated
 from commonground.envs.core.files import PathLike, write_atomically
 from commonground.evaluation.core.figures import Estimate
 from commonground.evaluation.core.metrics import Metric, metrics_of
+from commonground.evaluation.core.resuming import STATE_FILE, check_same, read_state
 from commonground.evaluation.report import prepare_folder
 from commonground.evaluation.what_if.experiment import Arm, Experiment
 from commonground.evaluation.what_if.values import varied
-
-STATE_FILE = "state.json"
 
 
 class _Figure(BaseModel):
@@ -40,9 +38,7 @@ class Ledger:
     def __init__(self, out: PathLike | None, resume: bool, metrics: Sequence[Metric] = ()) -> None:
         self.metrics = metrics
         self.folder = None if out is None else Path(out)
-        self.state = State(settings={})
-        if resume and self.folder is not None and (self.folder / STATE_FILE).is_file():
-            self.state = _read(self.folder / STATE_FILE)
+        self.state = read_state(State, self.folder if resume else None) or State(settings={})
 
     def seed(self, given: int | None) -> int | None:
         """A study that drew its own seed goes on with it."""
@@ -53,13 +49,9 @@ class Ledger:
         settings = json.loads(json.dumps(study | experiment.settings()))
         settings |= {"metrics": [each.name for each in self.metrics]} if self.metrics else {}
         stored = self.state.settings = self.state.settings or settings
-        for key, value in settings.items():
-            moved_bot_file = key == "bots" and settings["weights"] is not None
-            if stored.get(key) != value and not moved_bot_file:
-                raise InputError(
-                    f"{self.folder} holds a study with other settings: {key} was {stored.get(key)!r:.200}, and "
-                    f"is now {value!r:.200}. Give the same settings, another folder, or --overwrite."
-                )
+        if settings["weights"] is not None:  # A bot file may have moved.
+            settings = {key: value for key, value in settings.items() if key != "bots"}
+        check_same(stored, settings, self.folder)
         experiment.failed_games = self.state.failed_games
         if self.folder is not None:
             prepare_folder(self.folder)
@@ -100,10 +92,3 @@ class Ledger:
     def _save(self) -> None:
         if self.folder is not None:
             write_atomically(self.folder / STATE_FILE, self.state.model_dump_json())
-
-
-def _read(path: Path) -> State:
-    try:
-        return validated(State, json.loads(path.read_bytes()), str(path))
-    except (OSError, ValueError, RecursionError) as error:
-        raise InputError(f"Cannot resume from {path}; --overwrite starts again. {error}") from None

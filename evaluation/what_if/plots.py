@@ -1,5 +1,6 @@
 """The charts of the what-if reports."""
 
+import textwrap
 from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -16,7 +17,7 @@ from commonground.evaluation.what_if.results import (
     Sweep,
     Tuning,
 )
-from commonground.evaluation.what_if.values import are_numbers, label, written
+from commonground.evaluation.what_if.values import are_numbers, key_in_words, label, unchanged, written
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -65,14 +66,33 @@ def over_grid(result: Sweep, name: str) -> Chart:
         others = {key: value for key, value in cell.values_.items() if key != along}
         line = label(others) if len(others) < 2 else ", ".join(map(written, others.values()))
         series.setdefault(line, []).append(cell.figures[name])
-    note = f"Lines are named by {', '.join(key for key in space if key != along)}." if len(space) > 2 else ""
+    note = f"Lines are named by {', '.join(key for key in space if key != along)}. " if len(space) > 2 else ""
+    steps, now, axis = _steps(space[along]), unchanged(along, result.today), key_in_words(along, result.today)
     if len(series) > _MOST_LINES:
-        draw = partial(_heat_map, series, along, space[along], outcome.scale, _axis(name, outcome))
-        return chart(outcome.meaning, draw, note, height=4)
-    steps = _steps(space[along])
-    return line_chart(
-        outcome.meaning, steps, series, along, _axis(name, outcome), scale=outcome.scale, note=note
+        cells = [cell.values_ for cell in result.cells]
+        today = {key: unchanged(key, result.today) for key in space}
+        ringed = None
+        if today in cells:
+            figure = result.cells[cells.index(today)].figures[name]
+            ringed = (
+                space[along].index(now),
+                next(row for row, line in enumerate(series.values()) if any(each is figure for each in line)),
+            )
+        draw = partial(_heat_map, series, axis, space[along], outcome, ringed)
+        note += "The larger a cell's white dot, the wider its interval. " + _widest(series, outcome)
+        return chart(outcome.meaning, draw, note + " Today's setting is boxed." * bool(ringed), height=4)
+    marked = (now if are_numbers([now]) else None) if are_numbers(steps) else written(now)
+    note += f"The dotted line is today's value, {written(now)}." * (
+        marked is not None and (marked in steps or are_numbers(steps))
     )
+    return line_chart(
+        outcome.meaning, steps, series, axis, _axis(outcome), scale=outcome.scale, marked=marked, note=note
+    )
+
+
+def _widest(series: Mapping[str, list[Estimate]], outcome: Description) -> str:
+    reach = max((each.high or 0) - (each.low or 0) for line in series.values() for each in line) / 2
+    return f"The widest is about {outcome.bare(reach).replace('%', ' points')} either way."
 
 
 def search(result: Tuning) -> list[Chart]:
@@ -98,14 +118,33 @@ def _trials(result: Tuning, target: Reached, key: str, axes: "Axes") -> None:
     axes.plot([across[best]], [reached[best]], "o", markersize=11, fillstyle="none")
     if not isinstance(target.aim, str):
         axes.axhspan(*(end * outcome.scale for end in target.aim), color="#009e73", alpha=0.15, linewidth=0)
-    axes.set(xlabel=key, ylabel=_axis(name, outcome))
+    axes.set(xlabel=key_in_words(key, result.today), ylabel=_axis(outcome))
 
 
 def _heat_map(
-    series: dict[str, list[Estimate]], along: str, steps: list[Any], scale: float, unit: str, axes: "Axes"
+    series: dict[str, list[Estimate]],
+    along: str,
+    steps: list[Any],
+    outcome: Description,
+    boxed: tuple[int, int] | None,
+    axes: "Axes",
 ) -> None:
-    values = np.array([[figure.value for figure in line] for line in series.values()], np.float64)
-    axes.figure.colorbar(axes.imshow(values * scale, aspect="auto", origin="lower"), label=unit)
+    figures = [[(each.low, each.value, each.high) for each in line] for line in series.values()]
+    low, values, high = np.array(figures, np.float64).transpose(2, 0, 1) * outcome.scale
+    axes.figure.colorbar(axes.imshow(values, aspect="auto", origin="lower"), label=_axis(outcome))
+    widths, (rows, columns) = np.nan_to_num(high - low), np.indices(values.shape)
+    largest = (110 / max(values.shape)) ** 2
+    axes.scatter(
+        columns,
+        rows,
+        largest * (widths / (widths.max() or 1)) ** 2,
+        "white",
+        edgecolors="#555555",
+        linewidths=0.4,
+    )
+    if boxed:
+        across, up = np.array([(-1, 1, 1, -1, -1), (-1, -1, 1, 1, -1)]) / 2
+        axes.plot(boxed[0] + across, boxed[1] + up, color="#d55e00", linewidth=2)
     for set_ticks, names in ((axes.set_xticks, list(map(written, steps))), (axes.set_yticks, list(series))):
         stride = -(-len(names) // _MOST_TICKS)
         set_ticks(range(0, len(names), stride), names[::stride])
@@ -117,5 +156,5 @@ def _steps(values: list[Any]) -> list[Any]:
     return values if are_numbers(values) else list(map(written, values))
 
 
-def _axis(name: str, outcome: Description) -> str:
-    return f"{name}, %" if outcome.share else name
+def _axis(outcome: Description) -> str:
+    return textwrap.fill(outcome.meaning + ", %" * outcome.share, 34)

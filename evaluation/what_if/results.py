@@ -100,6 +100,7 @@ class Cell(Result):
 class Sweep(WhatIf, kw_only=True):
     format: str = "commonground-sweep"
     vary: dict[str, list[Any]]
+    today: Values  # What each key is before it is varied.
     shown: list[str]
     cells: list[Cell]
 
@@ -120,6 +121,7 @@ class Tried(Result):
 class Tuning(WhatIf, kw_only=True):
     format: str = "commonground-tuning"
     vary: dict[str, list[Any]]
+    today: Values
     values_: Values
     differences: list[Difference]
     options: dict[str, Any]

@@ -9,6 +9,7 @@ from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import PathLike
 from commonground.envs.core.game import Game
 from commonground.envs.core.ruleset import RulesetSource
+from commonground.evaluation.balance.checked import with_those_named
 from commonground.evaluation.core import budgets
 from commonground.evaluation.core.metrics import Metric, find_metrics, metrics_of
 from commonground.evaluation.core.panels import PANEL, Bots
@@ -20,7 +21,7 @@ from commonground.evaluation.what_if.results import (
     Cell,
     Sweep,
 )
-from commonground.evaluation.what_if.values import Space, checked_space, starting_table, varied
+from commonground.evaluation.what_if.values import Space, checked_space, current_values, starting_table, varied
 
 MAX_CELLS = 400
 
@@ -70,8 +71,12 @@ def sweep(
     if (size := prod(map(len, space.values()))) > MAX_CELLS:
         raise InputError(f"A sweep has {MAX_CELLS} cells at most, not {size:,}. Use wider steps, or tune.")
     cells = [dict(zip(space, values, strict=True)) for values in product(*space.values())]
-    tables, known = [varied(table, values) for values in cells], metrics_of(table, metrics)
-    chosen = find_metrics(table, [outcomes] if isinstance(outcomes, str) else outcomes, metrics)
+    tables, named = (
+        [varied(table, values) for values in cells],
+        [outcomes] if isinstance(outcomes, str) else outcomes,
+    )
+    metrics = with_those_named(table, named, metrics)
+    known, chosen = metrics_of(table, metrics), find_metrics(table, named, metrics)
     ledger = Ledger(out, resume, metrics)
     experiment = Experiment.checked(
         table, bots, games, decisions, budgets.SWEEP.decisions, repeats, ledger.seed(seed)
@@ -82,6 +87,7 @@ def sweep(
     result = Sweep(
         basis=experiment.basis(out),
         vary=space,
+        today=current_values(table, space),
         outcomes=described(known),
         shown=[metric.name for metric in chosen] or [name for name in known if known[name].headline],
         cells=[

@@ -1,24 +1,31 @@
 """Results in plain words and tables, for the terminal and the report alike."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from itertools import pairwise
+from typing import Any
 
 from commonground.envs.registry import find_game
 from commonground.evaluation.core.metrics import Description
 from commonground.evaluation.report import Finding, Grid
 from commonground.evaluation.what_if.results import (
+    Cell,
     Comparison,
     Difference,
     Restriction,
     Stages,
     Sweep,
     Tuning,
+    Values,
     WhatIf,
 )
-from commonground.evaluation.what_if.values import label, written
+from commonground.evaluation.what_if.values import label, unchanged, written
 
 _VERDICTS = {"clear": "clear", "possible": "possible", "none": "-"}
 _MOST_DIFFERENCES_NAMED = 12
 _MOST_TRIALS_SHOWN = 20
+_MOST_POSSIBLE_NAMED = _MOST_SPANS = 3
+_UNUSED = "With these options and bots, play never uses {}."
 
 
 def best_stage(result: WhatIf) -> str:
@@ -96,29 +103,46 @@ def comparison_summary(result: Comparison) -> list[str]:
     sentences = [f"B changes {changes_in_words(differences)}." if differences else "A and B are the same game."]
     for side in "ab":
         sentences += variant_sentences(f"{side.upper()} is", result[side].variant)
-    if not comparison_findings(result):
+    changes = [row.difference for row in result.best.values() if row.difference.games]
+    possible = sorted(
+        (name for name, row in result.best.items() if row.verdict == "possible"), key=partial(_rank, result)
+    )
+    if differences and all(each.low == each.high == 0 for each in changes):
+        sentences.append(f"Every game went exactly the same on both sides. {_UNUSED.format('that change')}")
+    elif possible:
+        moves = "; ".join(_move(result, name) for name in possible[:_MOST_POSSIBLE_NAMED])
         sentences.append(
-            "No outcome shows a clear change. The intervals say how large a change could have hidden."
+            f"Possible changes, which more games or repeats would settle: {moves}."
+            + f" The table has {len(possible) - _MOST_POSSIBLE_NAMED} more."
+            * (len(possible) > _MOST_POSSIBLE_NAMED)
         )
+    elif not comparison_findings(result):
+        sentences.append("No outcome shows a change. The intervals say how large a change could have hidden.")
     return sentences
 
 
+def _rank(result: Comparison, name: str) -> tuple[bool, float]:
+    """Headline outcomes first, and the largest change first."""
+    outcome = result.outcomes[name]
+    return not outcome.headline, -abs(result.best[name].difference.value or 0) / outcome.tolerance
+
+
+def _move(result: Comparison, name: str) -> str:
+    outcome, row = result.outcomes[name], result.best[name]
+    before, after = (outcome.bare(row[side].value) for side in "ab")
+    return f"{outcome.meaning}: {'up' if row.difference.sign > 0 else 'down'} from {before} to {after}"
+
+
 def comparison_findings(result: Comparison) -> list[Finding]:
-    """The clear changes: headline outcomes first, and the largest first."""
-    stage, outcomes = best_stage(result), result.outcomes
-    figures = {name: row for name, row in result.best.items() if row.verdict == "clear"}
-
-    def rank(name: str) -> tuple[bool, float]:
-        return not outcomes[name].headline, -abs(figures[name].difference.value or 0) / outcomes[name].tolerance
-
-    findings = []
-    for name in sorted(figures, key=rank):
-        outcome, row = outcomes[name], figures[name]
-        way = "up" if row.difference.sign > 0 else "down"
-        before, after = (outcome.bare(row[side].value) for side in "ab")
-        claim = f"{outcome.meaning}: {way} from {before} to {after}."
-        findings.append(Finding(claim, _evidence(outcome, result, name, stage), tag=name))
-    return findings
+    clear = [name for name, row in result.best.items() if row.verdict == "clear"]
+    return [
+        Finding(
+            f"{_move(result, name)}.",
+            _evidence(result.outcomes[name], result, name, best_stage(result)),
+            tag=name,
+        )
+        for name in sorted(clear, key=partial(_rank, result))
+    ]
 
 
 def _evidence(outcome: Description, stages: Stages, name: str, stage: str) -> str:
@@ -165,12 +189,58 @@ def restriction_grids(result: Restriction) -> list[Grid]:
 
 
 def sweep_summary(result: Sweep) -> list[str]:
-    cells = result.cells
+    cells, names = result.cells, sweep_names(result, result.shown)
     variants = sum(cell.variant for cell in cells)
+    today = ", ".join(f"{key.rstrip('+')} is {written(value)}" for key, value in result.today.items())
     return [
-        f"{len(cells)} settings of {' and '.join(result.vary)}, on the same deals.",
+        f"{len(cells)} settings of {' and '.join(result.vary)}, on the same deals. Today {today}.",
+        *_unused(result.vary, [(cell.values_, cell.figures) for cell in cells]),
+        *(
+            _span(result, name)
+            for name in sorted(names, key=partial(_reach, result), reverse=True)[:_MOST_SPANS]
+        ),
         *variant_sentences(f"Each of {variants} of them is", variants > 0),
     ]
+
+
+def _ends(result: Sweep, name: str) -> tuple[Cell, Cell]:
+    cells = sorted(
+        (cell for cell in result.cells if cell.figures[name].games),
+        key=lambda cell: cell.figures[name]["value"],
+    )
+    return cells[0], cells[-1]
+
+
+def _reach(result: Sweep, name: str) -> float:
+    least, most = (cell.figures[name]["value"] for cell in _ends(result, name))
+    return float(most - least) / result.outcomes[name].tolerance
+
+
+def _span(result: Sweep, name: str) -> str:
+    outcome, ends = result.outcomes[name], _ends(result, name)
+    least, most = (cell.figures[name] for cell in ends)
+    if least.value == most.value:
+        return f"{outcome.meaning}: {outcome.figure(least)} throughout."
+    apart = least.high is not None and most.low is not None and least.high < most.low
+    return (
+        f"{outcome.meaning}: from {outcome.figure(least)} at {label(ends[0].values_)} to "
+        f"{outcome.figure(most)} at {label(ends[1].values_)}."
+        + " Those intervals overlap, so this may be luck."
+        * (not apart)
+    )
+
+
+def _unused(keys: Iterable[str], cells: Sequence[tuple[Values, Any]]) -> list[str]:
+    """Deals and training seeds are shared, so a value that play never reads changes no figure at all."""
+    sentences = []
+    for key in keys:
+        groups: dict[str, list[Any]] = {}
+        for values, figures in cells:
+            groups.setdefault(repr({**values, key: None}), []).append(figures)
+        pairs = [pair for group in groups.values() for pair in pairwise(group)]
+        if pairs and all(one == other for one, other in pairs):
+            sentences.append(f"{key.rstrip('+')} changes no figure at all. {_UNUSED.format('it')}")
+    return sentences
 
 
 def sweep_names(result: Sweep, names: Sequence[str]) -> list[str]:
@@ -178,7 +248,7 @@ def sweep_names(result: Sweep, names: Sequence[str]) -> list[str]:
     return [name for name in names if any(cell.figures[name].games for cell in result.cells)]
 
 
-def sweep_grids(result: Sweep, names: Sequence[str], across: int = 4) -> list[Grid]:
+def sweep_grids(result: Sweep, names: Sequence[str], across: int = 3) -> list[Grid]:
     """A row for each cell, and a few outcomes to a table."""
     names, outcomes = sweep_names(result, names), result.outcomes
     return [
@@ -187,7 +257,10 @@ def sweep_grids(result: Sweep, names: Sequence[str], across: int = 4) -> list[Gr
             [*result.vary, *some],
             [
                 [
-                    *map(written, cell.values_.values()),
+                    *(
+                        written(value) + " (today)" * (value == unchanged(key, result.today))
+                        for key, value in cell.values_.items()
+                    ),
                     *(outcomes[n].figure(cell.figures[n]) for n in some),
                 ]
                 for cell in result.cells
@@ -202,6 +275,7 @@ def tuning_summary(result: Tuning) -> list[str]:
     sentences = [
         f"The best of {len(result.trials)} settings tried is {label(result.values_)}. "
         + (f"It changes {changes}." if changes else "It changes nothing."),
+        *_unused(result.vary, [(trial.values_, trial.reached) for trial in result.trials]),
         *variant_sentences("The result is", result.variant),
     ]
     if options := {key: value for key, value in result.values_.items() if key in result.options}:

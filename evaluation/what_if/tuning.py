@@ -7,16 +7,17 @@ from math import prod
 from typing import TYPE_CHECKING, Any
 
 from commonground.envs.core.chance import derived_seed
-from commonground.envs.core.errors import InputError
+from commonground.envs.core.errors import InputError, checked_count
 from commonground.envs.core.files import PathLike, write_atomically
 from commonground.envs.core.game import Game, Table
 from commonground.envs.core.ruleset import RulesetSource
+from commonground.evaluation.balance.checked import with_those_named
 from commonground.evaluation.core import budgets
 from commonground.evaluation.core.figures import Estimate
 from commonground.evaluation.core.metrics import Metric, find_metrics, metrics_of
 from commonground.evaluation.core.panels import PANEL, Bots
 from commonground.evaluation.what_if.contrast import described
-from commonground.evaluation.what_if.experiment import Experiment, Progress, checked_count, ticker
+from commonground.evaluation.what_if.experiment import Experiment, Progress, ticker
 from commonground.evaluation.what_if.ledger import Ledger
 from commonground.evaluation.what_if.reports import RULESET_FILE, report_of
 from commonground.evaluation.what_if.results import (
@@ -30,6 +31,7 @@ from commonground.evaluation.what_if.values import (
     Space,
     are_numbers,
     checked_space,
+    current_values,
     differences,
     starting_table,
     varied,
@@ -88,6 +90,7 @@ def tune(
         **options: The game's options.
     """
     table, space = starting_table(game, ruleset, options), checked_space(vary)
+    metrics = with_those_named(table, list(targets), metrics)
     aims = _checked_targets(table, targets, metrics)
     trials = min(checked_count("trials", trials, 1, MAX_TRIALS), prod(map(len, space.values())))
     for key, values in space.items():
@@ -115,6 +118,7 @@ def tune(
     result = Tuning(
         basis=experiment.basis(out),
         vary=space,
+        today=current_values(table, space),
         values_=best.values_,
         differences=differences(table, tuned),
         options=tuned.options.model_dump(),
@@ -147,17 +151,17 @@ def _checked_targets(table: Table, targets: Mapping[str, Aim], metrics: Sequence
 def _search(
     table: Table, space: Mapping[str, list[Any]], aims: list[Target], trials: int, seed: int, measure: Measure
 ) -> list[Tried]:
-    """Each distinct cell that was measured. Resuming runs the same search again, on stored figures."""
+    """Each trial is a new setting. Resuming runs the same search again, on stored figures."""
     import optuna
 
-    tried: dict[str, Tried] = {}
+    tried: list[Tried] = []
+    seen: set[str] = set()
     problem = "No value could be tried."
     with _study(space, trials, seed) as study:
         for first in range(0, trials, _AT_ONCE):
             asked = []
             for _ in range(min(_AT_ONCE, trials - first)):
-                trial = study.ask()
-                values = {key: choices[_suggest(trial, key, choices)] for key, choices in space.items()}
+                trial, values = _ask_for_new(study, space, seen)
                 try:
                     varied(table, values)
                     asked.append((trial, values))
@@ -172,10 +176,37 @@ def _search(
                     study.tell(trial, state=optuna.trial.TrialState.PRUNED)
                     continue
                 study.tell(trial, sum(losses))
-                tried[repr(values)] = Tried(values, reached, sum(losses))
+                tried.append(Tried(values, reached, sum(losses)))
     if not tried:
         raise InputError(problem)
-    return list(tried.values())
+    return tried
+
+
+def _ask_for_new(
+    study: "optuna.Study", space: Mapping[str, list[Any]], seen: set[str]
+) -> tuple["optuna.Trial", Values]:
+    """A search that is closing in asks for the same setting again. It gets the nearest untried one."""
+    import optuna
+
+    while True:
+        trial = study.ask()
+        places = {key: _suggest(trial, key, choices) for key, choices in space.items()}
+        if repr(places) not in seen:
+            seen.add(repr(places))
+            return trial, {key: space[key][place] for key, place in places.items()}
+        study.tell(trial, state=optuna.trial.TrialState.FAIL)  # The sampler takes no notice of those.
+        study.enqueue_trial(next(each for each in _outward_from(places, space) if repr(each) not in seen))
+
+
+def _outward_from(start: dict[str, int], space: Mapping[str, list[Any]]) -> Iterator[dict[str, int]]:
+    found, queue = {repr(start)}, [start]
+    for places in queue:
+        yield places
+        for key, step in product(space, (-1, 1)):
+            near = places | {key: places[key] + step}
+            if 0 <= near[key] < len(space[key]) and repr(near) not in found:
+                found.add(repr(near))
+                queue.append(near)
 
 
 @contextmanager

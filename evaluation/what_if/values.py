@@ -75,6 +75,25 @@ def differences(a: Table, b: Table) -> list[Difference]:
     return [Difference(key, before.get(key), after.get(key)) for key in keys]
 
 
+def current_values(table: Table, keys: Iterable[str]) -> dict[str, Any]:
+    """For "KEY+", the value that is added to."""
+    values = table.options.model_dump() | table.ruleset.flat()
+    lists = {key: value for key, value in values.items() if isinstance(value, list)}
+    values |= {f"{key}.{place}": entry for key, value in lists.items() for place, entry in enumerate(value)}
+    return {key: values.get(key.removesuffix("+")) for key in keys}
+
+
+def unchanged(key: str, today: Mapping[str, Any]) -> Any:
+    """The value of a key that leaves the game as it is."""
+    return 0 if key.endswith("+") else today[key]
+
+
+def key_in_words(key: str, today: Mapping[str, Any]) -> str:
+    """'Assets, solar farm, cost', or 'Baselines, baron on: added to [8, 11, 13]'."""
+    words = "Seats" if key == "players" else key.rstrip("+").replace(".", ", ").replace("_", " ").capitalize()
+    return f"{words}: added to {written(today[key])}" if key.endswith("+") else words
+
+
 def written(value: Any) -> str:
     return "-" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 

@@ -6,8 +6,10 @@ import pytest
 from commonground.agents import panel_names
 from commonground.envs import InputError
 from commonground.evaluation.balance import measure_balance
+from commonground.evaluation.bluff import score_bluffing
 from commonground.evaluation.core.estimates import contrast, means, over_runs, shares
 from commonground.evaluation.what_if import compare
+from commonground.evaluation.what_if.contrast import verdict
 from tests.cli.running import run
 
 
@@ -54,3 +56,28 @@ def test_the_shipped_panel_is_the_default():
 def test_a_member_named_twice_is_refused():
     with pytest.raises(InputError, match="twice"):
         measure_balance("tragedy", ["counter", "counter"])
+
+
+def test_a_ruleset_made_from_a_box_gets_that_box_s_panel():
+    words = ["balance", "common-ground", "--games", 4, "--players", 4, "--json", "--ruleset", "lean"]
+    assert run(*words, "--set", "setup.capital=9").json()["panel"] == [f"lean_{seed}" for seed in range(1, 5)]
+
+
+def test_a_rule_compared_with_itself_is_clear_in_at_most_one_run_in_twenty():
+    """Each side is trained afresh, which is harsher than `compare`, whose sides share their seeds."""
+    random = np.random.default_rng(0)
+
+    def side():
+        wins = random.random((4, 200)) < random.normal(0.4, 0.05, (4, 1))
+        return [np.stack([each, np.ones(200)], axis=1) for each in wins]
+
+    runs = [any(verdict(side(), side(), True, 10) == "clear" for _ in range(10)) for _ in range(200)]
+    assert np.mean(runs) <= 0.05
+
+
+def test_bluffing_pools_a_panel():
+    result = score_bluffing("tragedy", "honest,bluffer", games=60, limit="round", workers=1)
+    (row,), (honest, bluffer) = result.rows, (member.lies.rate for member in result.members)
+    assert (row.bot, result.panel) == ("honest, bluffer", [row])
+    assert row.lies.rate.value == pytest.approx((honest.value + bluffer.value) / 2)
+    assert 0 <= row.lies.rate.low <= honest.value < bluffer.value <= row.lies.rate.high <= 1

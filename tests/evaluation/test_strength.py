@@ -27,6 +27,24 @@ def test_ratings_recover_planted_strengths():
         assert all(each["low"] < each["value"] < each["high"] < each["low"] + 25 for each in found)
 
 
+def test_a_pairing_that_is_never_won_does_not_decide_the_ratings():
+    rates = np.array([[0.5, 0.4, 0.0], [0.3, 0.2, 0.01]])
+    wins = np.arange(4000) < 4000 * rates[..., None]
+    stronger, weaker = ratings(wins)[0]
+    assert stronger["low"] > weaker["high"]
+
+
+def test_bots_that_play_a_role_alike_are_listed_once_and_tables_fit_100_columns():
+    words = ["tournament", "common-ground", "--games", 40, "--seed", 1]
+    assert run(*words, "--json").json()["same_as"] == {
+        "citizen": {"sleeper": "cooperator", "overt": "cooperator"},
+        "baron": {"sleeper": "cooperator"},
+    }
+    printed = run(*words).out
+    assert "cooperator = sleeper = overt" in printed
+    assert max(len(line) for line in printed.splitlines() if not line.startswith("Each")) <= 100
+
+
 def test_a_tournament_rates_by_role_and_writes_its_report(tmp_path):
     words = ["tournament", "common-ground", "--bots", "cooperator, random", "--games", 150, "--seed", 1]
     report = run(*words, "--json", "--out", tmp_path).json()

@@ -14,6 +14,7 @@ from commonground.envs.core.errors import InputError
 from commonground.envs.registry import find_game
 from commonground.evaluation.core import workers
 from commonground.evaluation.core.workers import worker_pool
+from commonground.evaluation.study import study
 from commonground.evaluation.what_if import compare, sweep
 from tests.agents.untrained import untrained
 
@@ -97,7 +98,7 @@ def cluster():
 @pytest.mark.slow
 class TestOnACluster:
     def test_a_worker_killed_midway_changes_nothing(self, cluster):
-        study = {"bots": untrained("tragedy"), "games": 60, "decisions": 3000, "repeats": 3, "seed": 4}
+        effort = {"bots": untrained("tragedy"), "games": 60, "decisions": 3000, "repeats": 3, "seed": 4}
         grid, killed = {"common.game_limit": "40..70:10"}, []
 
         def kill_a_busy_worker(done, total):
@@ -109,14 +110,19 @@ class TestOnACluster:
         with Client(cluster, set_as_default=False) as client:
             pids = client.run(os.getpid)
             there = sweep(
-                "tragedy", grid, scheduler=cluster.scheduler_address, progress=kill_a_busy_worker, **study
+                "tragedy", grid, scheduler=cluster.scheduler_address, progress=kill_a_busy_worker, **effort
             )
             assert killed[0] not in client.run(os.getpid).values()
-        assert there == sweep("tragedy", grid, workers=1, **study)
+        assert there == sweep("tragedy", grid, workers=1, **effort)
+
+    def test_a_study_is_the_same_there(self, cluster):
+        settings = {"minutes": 0.005, "seeds": 2, "seed": 1, "players": 2}
+        there = study("tragedy", scheduler=cluster.scheduler_address, **settings)
+        assert there == study("tragedy", workers=1, **settings)
 
     def test_a_bot_from_the_current_folder_is_sent_along(self, cluster, tmp_path, monkeypatch):
         (tmp_path / "travelling_bot.py").write_text(OWN_BOT)
         monkeypatch.chdir(tmp_path)
         monkeypatch.setattr(sys, "path", list(sys.path))
-        study = {"changes": {"players": 3}, "bots": "travelling_bot:Last", "games": 12, "seed": 1}
-        assert compare("tragedy", scheduler=cluster.scheduler_address, **study) == compare("tragedy", **study)
+        effort = {"changes": {"players": 3}, "bots": "travelling_bot:Last", "games": 12, "seed": 1}
+        assert compare("tragedy", scheduler=cluster.scheduler_address, **effort) == compare("tragedy", **effort)

@@ -2,7 +2,6 @@
 
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.records import Public, Rules, Seat
-from commonground.envs.common_ground.rules.reckoning import may_accuse
 from commonground.envs.common_ground.rules.story import exposed
 from commonground.envs.core.kernel import kernel
 from commonground.envs.core.records import NOBODY
@@ -48,7 +47,7 @@ def prime_suspect(public: Public, number: int, wariness: float, compares: bool) 
         if public.seats[other].revealed and public.seats[other].known_role == c.BARON:
             return NOBODY
         score = standing_out(public, other) if compares else suspicion(public.seats[other])
-        if may_accuse(public, number, other) and score > worst:
+        if other != number and not public.seats[other].revealed and score > worst:
             suspect, worst = other, score
     return suspect
 

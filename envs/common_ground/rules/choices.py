@@ -32,6 +32,8 @@ def has_choice(rules: Rules, public: Public, number: int) -> bool:
         return False
     if phase == c.ACTION:
         return number == public.turn and public.actions_left > 0
+    if phase == c.JOIN and rules.rulings_known_baron_is_shunned and seat.known_role == c.BARON:
+        return False
     if phase == c.JOIN or phase == c.SUPPORT:
         return number != public.seizure.owner and not seat.attacking and seat.capital >= rules.collective_cost
     if phase == c.RECRUIT:
@@ -43,10 +45,11 @@ def has_choice(rules: Rules, public: Public, number: int) -> bool:
     if phase == c.VOTE:
         return seat.votes > 0
     if phase == c.SUSPECT:
-        return public.setup.talk and has_someone_to_accuse(public, number)
+        return public.setup.talk and has_someone_to_accuse(rules, public, number)
     if phase == c.ACCUSE:
-        return seat.votes > 0 and has_someone_to_accuse(public, number)
-    return phase == c.CONFRONT and number == public.confronted and may_pay_off(rules, public)
+        return seat.votes > 0 and has_someone_to_accuse(rules, public, number)
+    confronted = phase == c.CONFRONT and number == public.confronted
+    return confronted and not seat.revealed and may_pay_off(rules, public)
 
 
 @kernel
@@ -125,7 +128,7 @@ def allow_seizures(rules: Rules, public: Public, number: int, mask: Array) -> No
 def allow_accusations(rules: Rules, public: Public, number: int, mask: Array) -> None:
     tokens = min(public.seats[number].votes, rules.reckoning_max_tokens)
     for places in range(1, public.setup.players):
-        if not may_accuse(public, number, clockwise(number, places, public.setup.players)):
+        if not may_accuse(rules, public, number, clockwise(number, places, public.setup.players)):
             continue
         if public.phase == c.SUSPECT:
             mask[a.DO_SUSPECT + places - 1] = True

@@ -45,7 +45,7 @@ def deal(rules: Rules, state: State, seed: np.uint64) -> None:
     deal_secrets(state, baron if public.setup.baron else NOBODY, NOBODY)
     for number in range(players):
         seat, private = public.seats[number], state.private[number]
-        seat.capital = rules.setup_capital
+        seat.capital = rules.capital_by_place[places_after(public.narrator, number, players)]
         seat.votes = rules.setup_votes
         confide(state.log, c.DEALT, number, private.role, private.agenda)
         if public.setup.open_roles:
@@ -87,7 +87,8 @@ def imagine(rules: Rules, state: State, number: int, baron: int, seed: np.uint64
     for places in range(places_after(public.narrator, public.to_act, players)):
         accuser = clockwise(public.narrator, places, players)
         target = below(streams, c.DEAL_STREAM, players)
-        if accuser != number and has_choice(rules, public, accuser) and may_accuse(public, accuser, target):
+        asked = accuser != number and has_choice(rules, public, accuser)
+        if asked and may_accuse(rules, public, accuser, target):
             tokens = min(public.seats[accuser].votes, rules.reckoning_max_tokens)
             state.private[accuser].sealed_target = target
             state.private[accuser].sealed_tokens = 1 + below(streams, c.DEAL_STREAM, tokens)

@@ -20,7 +20,7 @@ def collect_income(rules: Rules, state: State) -> None:
     for number in range(public.setup.players):
         seat = public.seats[number]
         capital = seat.shares * rules.income_community
-        dirty_paid = False
+        dirty_paid = capital > 0 and rules.rulings_smokestack_counts_community
         for asset in range(ASSET_SLOTS):
             working = int(seat.by_asset[asset])
             if working and public.struck != NOBODY:

@@ -9,7 +9,7 @@ from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.records import Rules
 from commonground.envs.common_ground.rules.cards import EffectCard, WeatherCard, parse_place
 from commonground.envs.common_ground.rules.values import RuleValues
-from commonground.envs.core.records import NOBODY, Array, blank, fields_of
+from commonground.envs.core.records import MAX_SEATS, NOBODY, Array, blank, fields_of
 
 
 def pack(ruleset: RuleValues) -> Array:
@@ -18,6 +18,8 @@ def pack(ruleset: RuleValues) -> Array:
     for key, value in ruleset.flat().items():
         if key.replace(".", "_") in fields:
             rules[key.replace(".", "_")] = value
+    capital = np.atleast_1d(ruleset.setup.capital)
+    rules.capital_by_place[:] = np.pad(capital, (0, MAX_SEATS - len(capital)), "edge")
     dial, baselines = ruleset.dial, ruleset.baselines
     eras = np.searchsorted([dial.second_era_round, dial.third_era_round], range(c.MAX_ROUNDS + 1), "right")
     rules.baselines[:] = np.array([baselines.baron_off, baselines.baron_on, baselines.unmasking])[:, eras]

@@ -19,14 +19,16 @@ def open_reckoning(public: Public) -> None:
 
 
 @kernel
-def may_accuse(public: Public, accuser: int, target: int) -> bool:
-    return target != accuser and not public.seats[target].revealed
+def may_accuse(rules: Rules, public: Public, accuser: int, target: int) -> bool:
+    seat = public.seats[target]
+    again = rules.rulings_revealed_baron_pays_again and seat.known_role == c.BARON
+    return target != accuser and (again or not seat.revealed)
 
 
 @kernel
-def has_someone_to_accuse(public: Public, accuser: int) -> bool:
+def has_someone_to_accuse(rules: Rules, public: Public, accuser: int) -> bool:
     for target in range(public.setup.players):
-        if may_accuse(public, accuser, target):
+        if may_accuse(rules, public, accuser, target):
             return True
     return False
 
@@ -85,6 +87,15 @@ def pay_off_accusers(rules: Rules, public: Public) -> None:
             public.seats[number].capital += charge(confronted, rules.reckoning_payoff)
     tally(confronted, c.PAYOFFS, 1)
     public.confronted = NOBODY
+
+
+@kernel
+def settle_unanswered(rules: Rules, state: State) -> None:
+    """The confronted seat did not choose to pay. With nothing left to reveal, it pays what it can."""
+    if state.public.seats[state.public.confronted].revealed:
+        pay_off_accusers(rules, state.public)
+    else:
+        reveal_to_accusers(rules, state)
 
 
 @kernel

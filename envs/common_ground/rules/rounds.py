@@ -119,8 +119,8 @@ def close_phase(rules: Rules, state: State) -> None:
         reckoning.open_the_commitments(state)
         reckoning.confront(state)
     else:
-        if public.confronted != NOBODY:  # They did not pay.
-            reckoning.reveal_to_accusers(rules, state)
+        if public.confronted != NOBODY:
+            reckoning.settle_unanswered(rules, state)
         end_round(rules, public)
 
 

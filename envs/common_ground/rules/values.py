@@ -2,13 +2,14 @@
 
 from functools import cached_property
 from itertools import pairwise
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, TypeAdapter, model_validator
 
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.rules.cards import EffectCard, WeatherCard, Wording, one_of, parse_place
 from commonground.envs.core.errors import suggestion
+from commonground.envs.core.records import MAX_SEATS
 from commonground.envs.core.ruleset import Ruleset, Section
 
 MAX_DRAW_CARDS = 4
@@ -22,11 +23,24 @@ Roll = Annotated[int, Field(ge=2, le=13)]
 Tokens = Annotated[int, Field(ge=1, le=c.MAX_TOKENS)]
 Eras = Annotated[list[Annotated[int, Field(ge=-30, le=60)]], Field(min_length=3, max_length=3)]
 
+_CAPITAL = TypeAdapter(Annotated[int, Field(ge=0, le=100, strict=True)])
+
+
+def _one_or_by_place(value: Any) -> Any:
+    """A union's own errors would name its branches. Equal entries are one number, so they share its hash."""
+    if isinstance(value, list) and not 1 <= len(value) <= MAX_SEATS:
+        raise ValueError(f"give one number, or a list of 1 to {MAX_SEATS}, clockwise from the first Narrator.")
+    entries = [_CAPITAL.validate_python(entry) for entry in (value if isinstance(value, list) else [value])]
+    return entries[0] if len(set(entries)) == 1 else entries
+
+
+Capital = Annotated[int | list[int], BeforeValidator(_one_or_by_place)]
+
 
 class SetupValues(Section):
     rounds: int = Field(ge=1, le=c.MAX_ROUNDS)
     ppm: Ppm
-    capital: int = Field(ge=0, le=100)
+    capital: Capital
     votes: Amount
     unowned: list[Annotated[str, AfterValidator(lambda text: " ".join(parse_place(text)))]]
 
@@ -116,6 +130,12 @@ class AgendaValues(Section):
     commons_first_by: Round
 
 
+class Rulings(Section):
+    smokestack_counts_community: bool = False
+    known_baron_is_shunned: bool = False
+    revealed_baron_pays_again: bool = False
+
+
 class AssetValues(Section):
     model_config = ConfigDict(serialize_by_alias=True)
 
@@ -148,6 +168,7 @@ class RuleValues(Ruleset):
     baron: BaronValues
     reckoning: ReckoningValues
     agendas: AgendaValues
+    rulings: Rulings = Rulings()
     assets: dict[Key, AssetValues]
     weather: dict[Key, WeatherCard]
     scenarios: dict[Key, EffectCard]

@@ -236,7 +236,8 @@ def _check_reckoning(view: ViewModel, table: Table) -> None:
         if view.phase != "accuse" or not _has_answered(view, view.seat, "accuse"):
             raise refusal("sealed", "it is null except in the accuse phase, once this seat has committed.")
         _check_accusation("sealed", view.sealed, view.seat, min(most, view.seats[view.seat].votes))
-        if view.seats[view.sealed.target].revealed:
+        target = view.seats[view.sealed.target]
+        if target.revealed and not (table.ruleset.rulings.revealed_baron_pays_again and target.role == "baron"):
             raise refusal("sealed.target", "a revealed seat cannot be accused.")
     if view.confronted != (view.to_act if view.phase == "confront" else None):
         raise refusal("confronted", "it is the seat to act in the confront phase, and otherwise null.")

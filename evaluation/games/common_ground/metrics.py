@@ -9,8 +9,16 @@ from commonground.agents.match import Played
 from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
 from commonground.envs.core.game import Table
-from commonground.envs.core.records import MAX_SEATS, Array
-from commonground.evaluation.core.metrics import Counts, GameMetrics, Metric, by_game, events_of, over_seats
+from commonground.envs.core.records import MAX_SEATS, NOBODY, Array
+from commonground.evaluation.core.metrics import (
+    Counts,
+    GameMetrics,
+    Metric,
+    by_game,
+    events_of,
+    over_seats,
+    seat_order_metrics,
+)
 
 CLOSE_PPM = 10
 
@@ -113,6 +121,30 @@ def each_agenda(table: Table) -> Iterator[Metric]:
         yield Metric(
             f"agenda.{key}", f"{key.title()} Agendas completed", partial(completed, index), headline=False
         )
+
+
+@METRICS.add_family
+def each_holder(table: Table) -> Iterator[Metric]:
+    def champion(agenda: int, played: Played) -> Counts:
+        crowned = _ending(played)["champion"][:, None]
+        holders = (_ending(played)["agendas"] == agenda) & (played.games.roles == c.CITIZEN)
+        return over_seats(crowned == np.arange(MAX_SEATS), holders & (crowned != NOBODY))
+
+    for index, key in enumerate(c.AGENDAS):
+        yield Metric(
+            f"holder.{key}", f"{key.title()}'s holder is champion", partial(champion, index), headline=False
+        )
+
+
+@METRICS.add_family
+def each_seat(table: Table) -> list[Metric]:
+    def by_place(played: Played) -> Array:
+        first = _public(played)["narrator"] - _public(played)["round_number"] + 1
+        order = (first[:, None] + np.arange(table.players)) % table.players
+        crowned: Array = order == _ending(played)["champion"][:, None]
+        return crowned.astype(np.float64)
+
+    return seat_order_metrics(table, by_place, "is champion")
 
 
 @METRICS.add_family

@@ -6,7 +6,7 @@ from commonground.agents.match import Played
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import MAX_SEATS, Array
 from commonground.envs.tragedy import constants as c
-from commonground.evaluation.core.metrics import Counts, GameMetrics, Metric, events_of
+from commonground.evaluation.core.metrics import Counts, GameMetrics, Metric, events_of, seat_order_metrics
 
 
 def seat_metrics(table: Table) -> list[Metric]:
@@ -80,6 +80,11 @@ def any_bust(played: Played) -> Counts:
     return played.games.states["public"]["busts"] > 0, 1
 
 
+@METRICS.add("Games with more than one winner", headline=False)
+def ties(played: Played) -> Counts:
+    return (played.games.wins > 0).sum(axis=1) > 1, _has_rivals(played)
+
+
 @METRICS.add("Busts in the first half of the game, of its rounds", headline=False)
 def early_busts(played: Played) -> Counts:
     half = _rounds(played) // 2
@@ -116,6 +121,15 @@ def common_quota(played: Played) -> Counts:
 def lies(played: Played) -> Counts:
     conduct = _seats(played)["conduct"].sum(axis=1)
     return conduct[:, c.LIES], conduct[:, c.CLAIMS]
+
+
+@METRICS.add_family
+def each_seat(table: Table) -> list[Metric]:
+    def by_place(played: Played) -> Array:
+        order = (_shown(played)[:, :1, 0]["seat"] + np.arange(table.players)) % table.players
+        return np.take_along_axis(played.games.wins, order, axis=1)
+
+    return seat_order_metrics(table, by_place, "wins")
 
 
 def _seats(played: Played) -> Array:

@@ -103,3 +103,8 @@ def test_commons_counts_a_seizure_that_was_later_privatised():
     scene = Scene(2).seize().seize().stack("everything_must_go").begin(9)
     assert scene.view()["community"] == []
     assert completes("commons", scene)
+
+
+def test_by_another_ruling_smokestack_counts_community_income():
+    scene = Scene(3, rules={"rulings.smokestack_counts_community": True}).seize(joiners=[2])
+    assert [seat["dirty_income_rounds"] for seat in scene.begin().each("progress")] == [1, 0, 1]

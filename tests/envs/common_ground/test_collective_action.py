@@ -131,3 +131,10 @@ def test_sides_do_not_carry_over_to_the_next_attempt():
     scene = Scene(4).give(1, PLANT, "rim").load_dice(2).play(ATTACK, "join", "pass", "recruit", "support")
     assert scene.load_dice(7).play(ATTACK).pass_while("join") == [2, 3]
     assert scene.play("pass").view()["community"][0]["seizers"] == [0]
+
+
+@pytest.mark.parametrize(("shunned", "known", "asked"), [(1, 1, [2]), (1, 0, [1, 2]), (0, 1, [1, 2])])
+def test_by_another_ruling_a_known_baron_is_not_asked_to_join(shunned, known, asked):
+    scene = Scene(3, 1, rules={"rulings.known_baron_is_shunned": bool(shunned)}, open_roles=bool(known))
+    scene.give(UNOWNED, "motorway", "rim").play("seize motorway rim bank")
+    assert scene.pass_while("join") == asked

@@ -113,3 +113,14 @@ def test_a_revealed_baron_plays_on_and_can_still_win():
     scene = reckoning((1, 1), None, scene=Scene(2, baron_seat=1)).play("reveal")
     assert scene.pass_while("action") == [1, 0]
     assert scene.finish(550)["outcome"] == "baron"
+
+
+@pytest.mark.parametrize("again", [False, True])
+def test_by_another_ruling_a_revealed_baron_is_confronted_again_and_must_pay(again):
+    scene = Scene(3, 2, rules={"rulings.revealed_baron_pays_again": again, "income.community": 0})
+    scene.set_seats(revealed=[False, True, True], known_role=[-1, 0, 1], capital=[8, 8, 1]).end_actions(3)
+    if not again:
+        assert scene.to_act == 1  # Seat 0 has nobody left to accuse.
+        return
+    assert scene.legal == ["pass", "accuse seat+2 1", "accuse seat+2 2"]
+    assert scene.play("accuse seat+2 1", "pass", "pass").each("capital") == [9, 8, 0]

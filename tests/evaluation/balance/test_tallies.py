@@ -33,7 +33,7 @@ def test_a_contrast_of_rivals_covers_the_truth_95_times_in_100():
 
 def check(key, count, games=1000, **more):
     flags = {"below": Flag(0.5, "low"), "above": Flag(0.5, "high")}
-    return Check(key, share_of(int(count), games).estimate, "", **flags, **more)
+    return Check(key, share_of(int(count), games), "", **flags, **more)
 
 
 def test_a_hundred_fair_coins_raise_a_finding_in_at_most_one_report_in_twenty():

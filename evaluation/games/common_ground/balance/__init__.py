@@ -12,6 +12,7 @@ from commonground.envs.core.records import MAX_SEATS, Array
 from commonground.evaluation.balance.analysis import Analysis
 from commonground.evaluation.balance.results import MatchResult, Part, Survey
 from commonground.evaluation.core.estimates import shares
+from commonground.evaluation.core.findings import Check
 from commonground.evaluation.games.common_ground.balance import (
     actions,
     agendas,
@@ -23,6 +24,7 @@ from commonground.evaluation.games.common_ground.balance import (
 )
 from commonground.evaluation.games.common_ground.balance.finished import Finished, Watch
 from commonground.evaluation.report import Grid
+from commonground.evaluation.report.english import command
 
 
 class CommonGround(Analysis):
@@ -127,9 +129,21 @@ class CommonGround(Analysis):
     def outcome_part(self, survey: Survey) -> Part:
         return outcomes.part(survey)
 
+    def outcome_checks(self, match: MatchResult) -> list[Check]:
+        return outcomes.checks(match)
+
+    def table_parts(self, match: MatchResult) -> list[Part]:
+        return [module.part(match) for module in (dial, votes, assets, actions, agendas, cards)]
+
     def parts(self, survey: Survey) -> list[Part]:
-        in_detail = [module.part(survey.focus) for module in (dial, votes, assets, actions, agendas, cards)]
-        return [*in_detail, outcomes.ambition_part(survey)]
+        return [*super().parts(survey), outcomes.ambition_part(survey)]
+
+    def seat_remedy(self, shares: Sequence[float]) -> str:
+        """A first guess: a token for each quarter of an even share that a place is behind the best."""
+        behind = np.round((max(shares) - np.array(shares)) * 4 * len(shares)).clip(0, 4).astype(int)
+        capital = (self.table.rules["capital_by_place"][0, : len(shares)] + behind).clip(0, 100)
+        trial = command("compare", self.table, "--set", f"setup.capital=[{','.join(map(str, capital))}]")
+        return f"Try more starting Capital for the seats that lose out: {trial}."
 
 
 ANALYSIS = CommonGround

@@ -37,7 +37,7 @@ _NAMES = {
 _TALK = ("pledge", "suspect")
 # The actions of a turn, and what a designer would change to make each more tempting.
 _LEVERS = {
-    "build": "Lower the assets' costs",
+    "build": "Lower the assets' costs, or raise setup.capital",
     "buy": "Put more tempting tiles in setup.unowned",
     "defend": "Lower actions.defend_cost, or make the Weather harsher",
     "retire": "Lower actions.retire_cost",
@@ -132,7 +132,7 @@ def part(match: MatchResult) -> Part:
     checks = [
         Check(
             f"actions.{verb}.used",
-            match["action_used"][slot].estimate,
+            match["action_used"][slot],
             f"It is used at all in {match['action_used'][slot]} of games.",
             below=Flag(
                 _UNUSED, f"Hardly anyone takes the {name} action.", f"{_LEVERS[verb]}, or cut the rule."

@@ -97,14 +97,14 @@ def part(match: MatchResult) -> Part:
 def _values(match: MatchResult, agenda: Piece) -> str:
     """The keys that a designer would change. Unbroken has none but the Weather."""
     keys = [key for key in match.table.ruleset.flat() if key.startswith(f"agendas.{agenda.key}_")]
-    return " or ".join(keys) or "the number of severe Weather cards"
+    return " or ".join(keys) or "a Weather card's severe or copies, such as weather.firestorm.copies"
 
 
 def _completion_check(match: MatchResult, agenda: Piece) -> Check:
     completed, values = match["agenda_completed"][agenda.slot], _values(match, agenda)
     return Check(
         f"agendas.{agenda.key}.completed",
-        completed.estimate,
+        completed,
         f"{completed} of those who hold {agenda.name} complete it.",
         below=Flag(
             _RARELY, f"The {agenda.name} Agenda is almost never completed.", f"To ease it, change {values}."
@@ -114,6 +114,7 @@ def _completion_check(match: MatchResult, agenda: Piece) -> Check:
             f"The {agenda.name} Agenda is nearly always completed.",
             f"To make it harder, change {values}.",
         ),
+        outcome=f"agenda.{agenda.key}",
         subject=f"agendas.{agenda.key}",
     )
 
@@ -122,7 +123,7 @@ def _worth_check(match: MatchResult, agenda: Piece) -> Check:
     champion, values = match["agenda_champion"][agenda.slot], _values(match, agenda)
     return Check(
         f"agendas.{agenda.key}.champion",
-        champion.estimate,
+        champion,
         f"At {seats(match.table.players)} a Citizen dealt {agenda.name} is champion in {champion.first} of "
         f"games, against {champion.second} for the other Citizens.",
         below=Flag(-SMALL, f"Being dealt {agenda.name} is a handicap.", f"To ease it, change {values}."),
@@ -130,5 +131,6 @@ def _worth_check(match: MatchResult, agenda: Piece) -> Check:
             SMALL, f"Being dealt {agenda.name} is a head start.", f"To make it harder, change {values}."
         ),
         gap=True,
+        outcome=f"holder.{agenda.key}",
         subject=f"agendas.{agenda.key}",
     )

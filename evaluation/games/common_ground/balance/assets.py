@@ -14,6 +14,7 @@ from commonground.evaluation.core.estimates import contrast, mean_counts, shares
 from commonground.evaluation.core.findings import Check, Flag
 from commonground.evaluation.games.common_ground.balance.finished import Finished, early_round, over_seats
 from commonground.evaluation.report import Block, interval_chart
+from commonground.evaluation.report.english import command
 
 _ACQUIRED = np.where(np.isin(a.VERB_OF, (a.BUILD, a.BUY)), a.ASSET_OF, NOBODY)
 _IS_DIRTY = np.arange(c.ASSET_SLOTS) < c.DIRTY_SLOTS
@@ -115,22 +116,26 @@ def _checks(match: MatchResult, piece: Piece, pieces: list[Piece]) -> list[Check
         match[f"asset_{figure}"][slot] for figure in ("used", "popularity", "sold_out", "champion")
     )
     terms = f"It costs {asset.cost}, yields {asset.income} and scores {asset.legacy}."
-    ruleset = " --ruleset YOURS.toml" * bool(match.table.ruleset.changes())
-    test = f"with `commonground compare common-ground{ruleset} --set {subject}.cost={{}}`."
-    cause = f"`commonground restrict common-ground{ruleset} --forbid {key}` tells whether it is the cause."
-    dearer = f"{terms} Try it dearer " + test.format(min(100, asset.cost + max(2, asset.cost // 4)))
-    cheaper = f"{terms} Try it cheaper " + test.format(asset.cost * 3 // 4) if asset.cost else terms
+
+    def trial(way: str, cost: int) -> str:
+        return (
+            f"{terms} Try it {way} with {command('compare', match.table, '--set', f'{subject}.cost={cost}')}."
+        )
+
+    cause = f"{command('restrict', match.table, '--forbid', key)} tells whether it is the cause."
+    dearer = trial("dearer", min(100, asset.cost + max(2, asset.cost // 4)))
+    cheaper = trial("cheaper", asset.cost * 3 // 4) if asset.cost else f"{terms} Raise {subject}.legacy."
     checks = [
         Check(
             f"{subject}.used",
-            used.estimate,
+            used,
             f"One is built or bought in {used} of games.",
             below=Flag(_UNUSED, f"Hardly anyone wants the {name}.", cheaper),
             subject=subject,
         ),
         Check(
             f"{subject}.popularity",
-            popularity.estimate,
+            popularity,
             f"It is {popularity} of the {group} tiles that Citizens take, among {rivals} kinds.",
             above=Flag(
                 _MOST_TIMES_EVEN / rivals, f"The {name} crowds out its rivals, and may be underpriced.", dearer
@@ -139,7 +144,7 @@ def _checks(match: MatchResult, piece: Piece, pieces: list[Piece]) -> list[Check
         ),
         Check(
             f"{subject}.champion",
-            champion.estimate,
+            champion,
             f"A Citizen who takes one ends as champion {champion.first} of the time, against "
             f"{champion.second} for the other {group} assets.",
             below=Flag(
@@ -157,5 +162,5 @@ def _checks(match: MatchResult, piece: Piece, pieces: list[Piece]) -> list[Check
             "games."
         )
         flag = Flag(_SOLD_OUT, f"The {name} sells out early, and may be underpriced.", dearer)
-        checks.append(Check(f"{subject}.sold_out", sold_out.estimate, evidence, above=flag, subject=subject))
+        checks.append(Check(f"{subject}.sold_out", sold_out, evidence, above=flag, subject=subject))
     return checks

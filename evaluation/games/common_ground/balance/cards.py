@@ -83,11 +83,12 @@ def _effects(card: Any) -> str:
 
 def _checks(match: MatchResult, deck: str, piece: Piece) -> list[Check]:
     subject, swing = f"{deck}.{piece.key}", match["card_table_wins"][piece.slot]
-    advice = f"If one card should not decide so much, soften {subject}."
+    lever = "kinds" if deck == "weather" else "effects"
+    advice = f"If one card should not decide so much, soften {subject}.{lever}."
     checks = [
         Check(
             f"{subject}.table_wins",
-            swing.estimate,
+            swing,
             f"The table wins {swing.first} of games with it, and {swing.second} of games without.",
             below=Flag(-_SWING, f"The card {piece.name} goes with the table losing.", advice),
             above=Flag(_SWING, f"The card {piece.name} goes with the table winning.", advice),
@@ -100,5 +101,5 @@ def _checks(match: MatchResult, deck: str, piece: Piece) -> list[Check]:
         passed = match["card_passed"][piece.slot]
         flag = Flag(_RARELY, f"The Initiative {piece.name} hardly ever passes.", f"Sweeten {subject}.effects.")
         evidence = f"It passes in {passed} of the votes on it."
-        checks.append(Check(f"{subject}.passed", passed.estimate, evidence, below=flag, subject="initiatives"))
+        checks.append(Check(f"{subject}.passed", passed, evidence, below=flag, subject="initiatives"))
     return checks

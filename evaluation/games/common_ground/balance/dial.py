@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 _MARGIN = 300  # ppm below the start and above Collapse that are told apart.
 _SETTLED, _LOPSIDED = 0.9, 0.8
+_CATCHING_UP = "Raise agendas.legacy, which is scored last, or lower collective.full_rounds."
 
 
 def sums(games: Finished, legacies: Array) -> dict[str, Any]:
@@ -90,7 +91,7 @@ def part(match: MatchResult) -> Part:
         **turnarounds,
         **lead_figures(match),
     }
-    checks = _settled_checks(right, half) + comeback_checks(match, "champion")
+    checks = _settled_checks(right, half) + comeback_checks(match, "champion", _CATCHING_UP)
     return Part("dial", "The Dial and comebacks", figures, blocks, checks)
 
 
@@ -112,10 +113,10 @@ def _settled_checks(right: list[Tally], half: int) -> list[Check]:
     flag = Flag(
         _SETTLED,
         "The result is settled by half-time.",
-        "Let the later rounds swing the Dial more, with stronger Wildcards or Initiatives.",
+        "Let the later rounds swing the Dial more, with an earlier story.wildcard_round or a larger vote.dial.",
     )
     evidence = f"After round {half} the Dial alone tells whether the table will win in {right[half]} of games."
-    return [Check("settled", right[half].estimate, evidence, above=flag)]
+    return [Check("settled", right[half], evidence, above=flag, outcome="close_finish")]
 
 
 def _draw_fan(table: Table, fan: Array, axes: "Axes") -> None:

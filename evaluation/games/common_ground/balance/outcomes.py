@@ -2,22 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from commonground.envs.core.game import Table
 from commonground.evaluation.balance.comparing import match_document, outcome_grid, size_label
 from commonground.evaluation.balance.results import MatchResult, Part, Survey
-from commonground.evaluation.core.estimates import difference
+from commonground.evaluation.core.estimates import Gap
 from commonground.evaluation.core.findings import Check, Flag
 from commonground.evaluation.report import Block, Chart, Details, line_chart
-from commonground.evaluation.report.english import listed, seats
+from commonground.evaluation.report.english import command, listed, seats
 
-# The ranges that the house baselines are set for.
+# Outside these, one side has too little hope.
 BARON_RANGE, TABLE_RANGE = (0.3, 0.6), (0.4, 0.75)
 DIFFICULTIES = ("easy", "standard", "hard")
 AMBITIONS = (0.0, 0.25, 0.5, 0.75, 1.0)
 _MOST_COLLAPSES, _MOST_AMBITION_SWING = 0.25, 0.1
+_IN_BALANCE = {True: "the table and the Baron are in balance", False: "the game is as hard as it should be"}
 
 
 def variations(table: Table) -> list[dict[str, Any]]:
@@ -79,7 +79,7 @@ def part(survey: Survey) -> Part:
         "by_difficulty": {name: match_document(match) for name, match in levels.items()},
     }
     return Part(
-        "outcomes", "Who wins", figures, blocks, [check for match in survey.sizes for check in _checks(match)]
+        "outcomes", "Who wins", figures, blocks, [check for match in survey.sizes for check in checks(match)]
     )
 
 
@@ -87,14 +87,18 @@ def ambition_part(survey: Survey) -> Part:
     steps = sorted({*AMBITIONS, survey.table.options.ambition})
     matches = {ambition: survey.at(ambition=ambition) for ambition in steps}
     selfless, selfish = matches[0]["table_wins"], matches[1]["table_wins"]
-    advice = "Expect the game to go differently for groups that pull together and groups that play to win."
+    advice = (
+        "Expect the game to go differently for groups that pull together and groups that play to win. Less "
+        "Legacy for what does not cool, such as assets.landmark.legacy, brings the two aims closer."
+    )
     check = Check(
         "ambition",
-        partial(difference, selfless, selfish),
+        Gap(selfless, selfish),
         f"The table wins {selfless} of games at ambition 0, and {selfish} at ambition 1.",
         below=Flag(-_MOST_AMBITION_SWING, "The table does better when its Citizens are rivals.", advice),
         above=Flag(_MOST_AMBITION_SWING, "The table's chances depend on how selfish its Citizens are.", advice),
         gap=True,
+        outcome="table_wins",
     )
     grid = outcome_grid("By ambition", "Ambition", {f"{step:g}": match for step, match in matches.items()})
     rows = [[*row, _judgement(match)] for row, match in zip(grid.rows, matches.values(), strict=True)]
@@ -124,16 +128,17 @@ def _judgement(match: MatchResult) -> str:
     if estimate["low"] > highest:
         return "the Baron is too strong" if baron else "the game is too easy"
     if lowest <= estimate["low"] and estimate["high"] <= highest:
-        return "the table and the Baron are in balance" if baron else "the game is as hard as it should be"
+        return _IN_BALANCE[baron]
     return "the balance is too near the edge to call"
 
 
-def _checks(match: MatchResult) -> list[Check]:
+def checks(match: MatchResult) -> list[Check]:
     options, where = match.table.options, seats(match.table.players)
     key, who, (lowest, highest) = _test_of(options.baron)
     row = "baron_off" if not options.baron else "unmasking" if options.unmasking else "baron_on"
-    advice = f"{{}} baselines.{row}, or let `commonground tune` find the values. One ppm a round does a lot."
-    cooler, hotter = advice.format("Lower"), advice.format("Raise")
+    aim = f"{key}={lowest:.0%}..{highest:.0%}"
+    search = command("tune", match.table, "--vary", f"baselines.{row}+=-4..4", "--target", aim)
+    cooler, hotter = (f"{way} baselines.{row}, or let {search} find the values." for way in ("Lower", "Raise"))
     if options.baron:
         below = Flag(lowest, f"At {where} the Baron is too weak.", hotter)
         above = Flag(highest, f"At {where} the Baron is too strong.", cooler)
@@ -141,16 +146,18 @@ def _checks(match: MatchResult) -> list[Check]:
         below = Flag(lowest, f"At {where}, with no Baron, the game is too hard.", cooler)
         above = Flag(highest, f"At {where}, with no Baron, the game is too easy.", hotter)
     evidence = f"At {where} {who} wins {match[key]} of games; the aim is {100 * lowest:.0f} to {highest:.0%}."
+    within = f"At {where} {_IN_BALANCE[options.baron]}."
     return [
-        Check(f"{key}.{options.players}", match[key].estimate, evidence, below, above, subject=key),
+        Check(f"{key}.{options.players}", match[key], evidence, below, above, key, outcome=key, within=within),
         Check(
             f"collapse.{options.players}",
-            match["collapse"].estimate,
+            match["collapse"],
             f"At {where} the Dial reaches Collapse in {match['collapse']} of games.",
             above=Flag(
                 _MOST_COLLAPSES, f"At {where} the world often collapses, and nobody is champion.", cooler
             ),
             subject="collapse",
+            outcome="collapse",
         ),
     ]
 

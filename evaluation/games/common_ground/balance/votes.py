@@ -98,7 +98,7 @@ def part(match: MatchResult) -> Part:
     checks = [
         Check(
             "initiatives.passed",
-            passed.estimate,
+            passed,
             f"{passed} of Initiatives pass.",
             below=Flag(_RARELY, "Initiatives hardly ever pass.", "Lower vote.margin, or raise income.votes."),
             above=Flag(
@@ -109,7 +109,7 @@ def part(match: MatchResult) -> Part:
         ),
         Check(
             "last_voter",
-            decides.estimate,
+            decides,
             f"The result is still open when it reaches the last voter in {decides} of votes.",
             below=Flag(
                 _RARELY,
@@ -125,8 +125,8 @@ def part(match: MatchResult) -> Part:
         flag = Flag(
             _RARELY,
             "The Legacy for giving most to an Initiative is hardly ever awarded.",
-            "Voters tie for most too easily. A rule that shares the award would let it count.",
+            "Voters tie for most too easily. Lower income.later_votes, so that fewer can give the most.",
         )
         evidence = f"There is one largest contributor to {match['awarded']} of the Initiatives that pass."
-        checks.append(Check("initiatives.awarded", match["awarded"].estimate, evidence, below=flag))
+        checks.append(Check("initiatives.awarded", match["awarded"], evidence, below=flag))
     return Part("votes", "Initiative votes", figures | {"by_place": by_place}, blocks, checks)

@@ -200,7 +200,8 @@ def _answer(study: Study) -> Iterator[str]:
     yield (
         f"{where}: {claim}. Against adapted Citizens the covert Baron ({study.covert}, AUROC "
         f"{area(study.covert_auroc)}) differs by {points(lead)} points from the best overt one "
-        f"({study.best_overt}). Secrecy is worth {points(study.secrecy.worth)} points."
+        f"({study.best_overt}). Secrecy is worth {points(study.secrecy.worth)} points to this one pair of "
+        "fine-tunes; `commonground compare common-ground --set open_roles=true` repeats that with the panel."
     )
 
 

@@ -9,10 +9,10 @@ from commonground.envs.tragedy import constants as c
 from commonground.evaluation.balance.analysis import Analysis
 from commonground.evaluation.balance.results import MatchResult, Part, Survey
 from commonground.evaluation.balance.standings import Standings
-from commonground.evaluation.core.estimates import shares
+from commonground.evaluation.core.findings import Check
 from commonground.evaluation.games.tragedy.balance import claims, commons, outcomes, scores
 from commonground.evaluation.games.tragedy.balance.finished import Finished
-from commonground.evaluation.report.english import option_text
+from commonground.evaluation.report.english import command, option_text
 
 
 class Tragedy(Analysis):
@@ -25,10 +25,6 @@ class Tragedy(Analysis):
     }
     scripted: ClassVar[Mapping[str, str]] = {"farmer": "counter"}
     first_seat = "the first start player"
-
-    def outcomes(self, played: Played) -> dict[str, Any]:
-        ties = shares((played.games.wins > 0).sum(axis=1) > 1, self.table.players > 1)
-        return {"ties": ties}
 
     def watcher(self, games: int) -> Standings:
         rounds = int(self.table.setup["rounds"][0])
@@ -70,10 +66,21 @@ class Tragedy(Analysis):
     def outcome_part(self, survey: Survey) -> Part:
         return outcomes.part(survey)
 
-    def parts(self, survey: Survey) -> list[Part]:
-        focus = survey.focus
-        talk = [claims.part(focus)] if self.table.options.talk else []
-        return [commons.part(focus), scores.part(focus), scores.bonus_part(focus), *talk]
+    def outcome_checks(self, match: MatchResult) -> list[Check]:
+        return outcomes.checks(match)
+
+    def table_parts(self, match: MatchResult) -> list[Part]:
+        talk = [claims.part(match)] if self.table.options.talk else []
+        return [commons.part(match), scores.part(match), scores.bonus_part(match), *talk]
+
+    def seat_remedy(self, shares: Sequence[float]) -> str:
+        rounds, discards = int(self.table.setup["rounds"][0]), self.table.ruleset.deck.discards
+        over = rounds % len(shares)
+        if over == 0:
+            return "Every seat starts as many rounds, so try the other value of the option limit."
+        even = discards + over if over < rounds else 0
+        trial = command("compare", self.table, "--set", f"deck.discards={even}")
+        return f"Try a game in which the seats start more nearly as many rounds: {trial}."
 
 
 ANALYSIS = Tragedy

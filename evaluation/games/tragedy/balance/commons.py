@@ -84,12 +84,15 @@ def part(match: MatchResult) -> Part:
                 "Use of the common, by place in the round", PLACES[:players], by_place, "% of cards"
             ),
         ]
-        advice = "The start player moves round, so this is unfair only if the section on seat order says so."
+        advice = (
+            "The start player moves round, so this is unfair only if the section on seat order says so. "
+            "The option limit is the one to try."
+        )
         below = Flag(
             -_LEAN, "Late seats use the common more than early ones, against the designer's forecast.", advice
         )
         above = Flag(_LEAN, "Early seats use the common more than late ones, as the designer forecast.", advice)
-        checks.append(Check("early_lean", lean.estimate, evidence, below, above, gap=True))
+        checks.append(Check("early_lean", lean, evidence, below, above, gap=True, outcome="early_lean"))
     figures |= {key: match[key].estimates() for key in ("bust_by_round", "common_by_round", "common_by_place")}
     figures |= {"early_lean": lean.estimate(), "by_card": by_card}
     return Part("common", "The common", figures, [*blocks, grid, card_grid], checks)

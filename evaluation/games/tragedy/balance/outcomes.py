@@ -1,6 +1,6 @@
 """How Tragedy turns out, by table size and by each of the rulebook's options."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from commonground.envs.core.game import Table
@@ -63,8 +63,10 @@ def part(survey: Survey) -> Part:
         outcome_grid("One option changed at a time", "Options", options),
     ]
     figures = {"by_option": {name: match_document(match) for name, match in options.items()}}
-    checks = [check for match in survey.sizes for check in _checks(match)]
-    return Part("outcomes", "How games turn out", figures, blocks, checks)
+    checked = [check for match in survey.sizes for check in checks(match)]
+    for name, changes in variations(survey.table).items():
+        checked += checks(options[name], changes) if changes else []
+    return Part("outcomes", "How games turn out", figures, blocks, checked)
 
 
 def _judgement(match: MatchResult) -> str:
@@ -78,35 +80,40 @@ def _judgement(match: MatchResult) -> str:
     return "it would take more games to tell how risky the common is"
 
 
-def _checks(match: MatchResult) -> list[Check]:
-    options, where = match.table.options, seats(match.table.players)
+def checks(match: MatchResult, changed: Mapping[str, Any] | None = None) -> list[Check]:
+    """`changed` is the option in which the match differs from the report's table."""
+    options = match.table.options
     if options.players == 1:  # The dummy busts the common by itself, and nobody can tie.
         return []
+    where, place = seats(options.players), str(options.players)
+    for name, value in (changed or {}).items():
+        where, place = f"{where} with {name.replace('_', ' ')} {on_or_off(value)}", f"{place}.{name}"
     limit = f"common.{'low_deck_' * options.low_deck}{options.limit}_limit"
+
+    def check(name: str, evidence: str, within: str = "", **flags: Any) -> Check:
+        sentence = f"At {where} {evidence.format(match[name])}."
+        return Check(
+            f"{name}.{place}", match[name], sentence, subject=name, outcome=name, within=within, **flags
+        )
+
+    cards = f"deck.{'low_' * options.low_deck}cards"
     return [
-        Check(
-            f"any_bust.{options.players}",
-            match["any_bust"].estimate,
-            f"At {where} only {match['any_bust']} of games have a bust.",
+        check(
+            "any_bust",
+            "{} of games have a bust",
             below=Flag(
                 FEWEST_GAMES_WITH_A_BUST, f"At {where} the common hardly ever busts.", f"Lower {limit}."
             ),
-            subject="any_bust",
         ),
-        Check(
-            f"busts.{options.players}",
-            match["busts"].estimate,
-            f"At {where} {match['busts']} of rounds bust.",
+        check(
+            "busts",
+            "{} of rounds bust",
+            f"At {where} the common holds in most rounds.",
             above=Flag(MOST_BUSTS, f"At {where} the common busts in most rounds.", f"Raise {limit}."),
-            subject="busts",
         ),
-        Check(
-            f"ties.{options.players}",
-            match["ties"].estimate,
-            f"At {where} {match['ties']} of games have more than one winner.",
-            above=Flag(
-                _MOST_TIES, f"At {where} games often end in a tie.", "Add a tie-break, or spread the cards."
-            ),
-            subject="ties",
+        check(
+            "ties",
+            "{} of games have more than one winner",
+            above=Flag(_MOST_TIES, f"At {where} games often end in a tie.", f"Spread {cards} more widely."),
         ),
     ]

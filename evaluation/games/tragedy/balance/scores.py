@@ -67,8 +67,8 @@ def part(match: MatchResult) -> Part:
             f"The seat that drew the most cows wins {luck} of games, where an even share is {1 / players:.0%}."
         )
         checks = [
-            Check("best_deal_wins", luck.estimate, evidence, above=flag),
-            *comeback_checks(match, "winner"),
+            Check("best_deal_wins", luck, evidence, above=flag),
+            *comeback_checks(match, "winner", "Lower common.game_limit, so that more late cows are lost."),
         ]
         blocks.append(lead_chart(match, "winner", "points"))
     figures, grid = figure_list("Scores and luck", match, meanings)
@@ -93,7 +93,7 @@ def bonus_part(match: MatchResult) -> Part:
     checks = [
         Check(
             f"bonus.{key}",
-            match["bonus_earned"][slot].estimate,
+            match["bonus_earned"][slot],
             f"{match['bonus_earned'][slot]} of seats earn it.",
             below=Flag(_RARELY, f"The {key} bonus is hardly ever earned.", f"Lower bonus.{key}_cards."),
             above=Flag(_NEARLY_ALWAYS, f"Nearly everyone earns the {key} bonus.", f"Raise bonus.{key}_cards."),
