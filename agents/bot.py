@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from commonground.agents.memory import Memory
 from commonground.envs.core.chance import checked_seed
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import Game, Position, Table, View
@@ -24,13 +25,24 @@ class Turns:
     luck: Array  # A uint64 seed for each decision, so that no game depends on which others share its batch.
     fetch_known: Callable[[], tuple[Array, Array]]
     failures: dict[int, str] = field(default_factory=dict)  # A bot notes here the rows it could not answer.
+    memory: Memory = field(default_factory=Memory)  # Of the games that these rows are in.
 
     @classmethod
-    def at(cls, position: Position, luck: Array) -> "Turns":
+    def at(cls, position: Position, luck: Array, memory: Memory | None = None) -> "Turns":
         seats = np.array([position.seat])
         observations, masks = position.table.look(position.public, position.private, seats)
         known = position.public, position.private
-        return cls(position.table, np.zeros(1, np.int64), seats, observations, masks, luck, lambda: known)
+        return cls(
+            position.table,
+            np.zeros(1, np.int64),
+            seats,
+            observations,
+            masks,
+            luck,
+            lambda: known,
+            {},
+            memory or Memory(),
+        )
 
     def __len__(self) -> int:
         return len(self.seats)
@@ -52,6 +64,7 @@ class Turns:
             masks,
             luck,
             lambda: (self.known[0][rows], self.known[1][rows]),
+            memory=self.memory,
         )
 
     def view(self, row: int) -> View:
@@ -69,10 +82,13 @@ class Bot:
         seed: Makes `act` repeatable.
     """
 
+    reads_events = False  # Keeping them costs time, so matches do it only for a bot that says so.
+
     def __init__(self, game: Game, name: str, seed: int | None = None) -> None:
         self.game = game
         self.name = name
         self._random = np.random.default_rng(checked_seed(seed))
+        self._memory = Memory()
 
     def choose(self, turns: Turns) -> Array:
         """An int64 action for each row.
@@ -89,7 +105,15 @@ class Bot:
             view: What `env.view(agent)` gives.
         """
         turns = self.turns_at(self.game.read_view(view))
-        return turns.table.action_names[self.choose(turns)[0]]
+        action = self.choose(turns)[0]
+        if turns.failures:
+            raise InputError(f"The bot '{self.name}' {turns.failures[0]}.")
+        return turns.table.action_names[action]
+
+    def forget(self) -> None:
+        """Between games that are played through `act`, for a bot with memory."""
+        for bot in with_inner_bots(self):
+            bot._memory = Memory()
 
     def beliefs(self, view: View) -> dict[str, object]:
         """The chance that each seat holds the hidden role, for a trained bot.
@@ -105,13 +129,19 @@ class Bot:
         Args:
             position: What `game.read_view` gives.
         """
-        turns = Turns.at(position, self._random.integers(2**64, size=1, dtype=np.uint64))
+        turns = Turns.at(position, self._random.integers(2**64, size=1, dtype=np.uint64), self._memory)
         if not turns.masks.any():
             raise InputError(f"to_act: seat {position.seat} is not to act in this view, so it has no move.")
         return turns
 
     def __repr__(self) -> str:
         return f"<{self.game.name} bot {self.name}>"
+
+
+def with_inner_bots(bot: Bot) -> list[Bot]:
+    """The bot, and all that it hands decisions on to."""
+    held = [each for value in vars(bot).values() for each in (value if isinstance(value, list) else [value])]
+    return [bot, *(inner for each in held if isinstance(each, Bot) for inner in with_inner_bots(each))]
 
 
 class ByRole(Bot):

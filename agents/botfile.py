@@ -1,9 +1,10 @@
-"""Bot files: safetensors weights with JSON metadata. They load without torch or pickle."""
+"""Bot files: safetensors weights with JSON metadata. They hold no pickle, and ours load without torch."""
 
 import json
 from collections.abc import Mapping
 from itertools import pairwise
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, Literal
 
 import numpy as np
@@ -20,11 +21,13 @@ from commonground.envs.core.records import Array
 SUFFIX = ".safetensors"
 MAX_FILE_BYTES = 500_000_000
 _METADATA_KEY = "commonground"
+OUR_NETWORKS = ("commonground.training.recurrent:Gru",)
+_OWN_NETWORK = "commonground.training.own_network:OwnNetwork"  # Only these files need torch.
 
 
 class BotInfo(BaseModel):
     format: Literal["commonground-bot"] = "commonground-bot"
-    version: Literal[1, 2] = 1  # 2 has a network for each role.
+    version: Literal[1, 2, 3] = 1  # 2 has a network for each role, and 3 the one that `config` names.
     game: str
     environment: str
     layout: str  # A hash of the observation's slices.
@@ -47,8 +50,8 @@ def read_tensors(path: PathLike, kind: str) -> tuple[dict[str, Array], dict[str,
             metadata = json.loads((file.metadata() or {}).get(_METADATA_KEY, "{}"))
             if not isinstance(metadata, dict) or metadata.get("format") != f"commonground-{kind}":
                 raise InputError(f"{path} is a safetensors file, but not a commonground {kind} file.")
-            if (version := metadata.get("version")) not in (1, 2):
-                raise InputError(f"{path} has format version {version}; this release reads 1 and 2.")
+            if (version := metadata.get("version")) not in (1, 2, 3):
+                raise InputError(f"{path} has format version {version}; this release reads 1 to 3.")
             return {name: file.get_tensor(name) for name in file.keys()}, metadata  # noqa: SIM118
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
@@ -60,7 +63,7 @@ def save_bot(path: PathLike, network: Network, info: BotInfo) -> None:
     write_tensors(path, network.weights, info)
 
 
-def read_bot(path: PathLike, game: Game) -> tuple[Network, BotInfo]:
+def read_bot(path: PathLike, game: Game, factory: Any = None) -> tuple[Network, BotInfo]:
     weights, metadata = read_tensors(path, "bot")
     info = validated(BotInfo, metadata, str(path))
     if info.game != game.name:
@@ -69,9 +72,21 @@ def read_bot(path: PathLike, game: Game) -> tuple[Network, BotInfo]:
         raise InputError(
             f"{path} was made for an observation layout ({info.layout}) that is not {game.env_name}'s."
         )
+    if info.version == 3:
+        return _own_network(path, game, weights, str(info.config.get("network")), factory), info
     if not _is_a_network(weights, game):
         raise InputError(f"{path} is damaged: its weights do not form a {game.name} network.")
     return Network(game, weights), info
+
+
+def _own_network(path: PathLike, game: Game, weights: Mapping[str, Array], name: str, factory: Any) -> Network:
+    """Opening a file never runs code that it names, unless that is ours."""
+    if factory is None and name not in OUR_NETWORKS:
+        raise InputError(
+            f"{path} needs the network {name:.100}. To run that code, name the bot '{path}#{name:.100}'."
+        )
+    network: Network = resolve_name(_OWN_NETWORK)(game, weights, factory or resolve_name(name))
+    return network
 
 
 def _is_a_network(weights: Mapping[str, Array], game: Game) -> bool:

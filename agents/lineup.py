@@ -112,7 +112,8 @@ class Lineup:
 
 
 def _is_bot_path(game: Game, source: PathLike) -> bool:
-    return source not in bot_names(game) and os.path.exists(source)  # noqa: PTH110
+    paths = os.fspath(source), os.fspath(source).rpartition("#")[0]
+    return source not in bot_names(game) and any(map(os.path.exists, paths))
 
 
 def shuffled_places(holds: Array, seeds: Array) -> Array:

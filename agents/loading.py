@@ -6,11 +6,12 @@ import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from commonground.agents.bot import Bot, ByRole
 from commonground.agents.botfile import SUFFIX, read_bot
 from commonground.agents.neural import NeuralBot
-from commonground.agents.outsider import Actor, OutsiderBot, import_actor
+from commonground.agents.outsider import Actor, BatchActor, OutsiderBot, imported, made_by, seated
 from commonground.agents.panel import Panel
 from commonground.agents.program import program_named
 from commonground.agents.scripted import RandomBot
@@ -21,20 +22,23 @@ from commonground.envs.core.game import Game
 from commonground.envs.core.ruleset import RulesetSource
 from commonground.envs.registry import find_game
 
-BotSource = PathLike | Bot | Actor
+BotSource = PathLike | Bot | Actor | BatchActor
 BotFactory = Callable[[Game, str, int | None], Bot]  # (game, name, seed)
 
 DEFAULT_BOT = "champion"
 
 
-def load_bot(game: str | Game, bot: BotSource = DEFAULT_BOT, seed: int | None = None) -> Bot:
+def load_bot(
+    game: str | Game, bot: BotSource = DEFAULT_BOT, seed: int | None = None, *, network: Any = None
+) -> Bot:
     """A bot with `act(view)`.
 
     Args:
         game: Its name.
         bot: A built-in name, a bot file, a training folder, "module:Class", "exec:COMMAND" or an object with
-            `act(view)`.
+            `act(view)` or `act_batch(observations, masks)`.
         seed: Makes its own choices repeatable.
+        network: The factory of a run that trained your own network. "PATH#module:factory" names it too.
     """
     game = find_game(game)
     if isinstance(bot, Bot):
@@ -42,9 +46,12 @@ def load_bot(game: str | Game, bot: BotSource = DEFAULT_BOT, seed: int | None = 
             raise InputError(f"'{bot.name}' is a bot for {bot.game.name}, not for {game.name}.")
         return bot
     if not isinstance(bot, str | os.PathLike):
-        if isinstance(bot, type) or not callable(getattr(bot, "act", None)):
-            raise InputError(f"{bot!r:.60} is not a bot: give a name, a path or an object with act(view).")
-        return OutsiderBot(game, type(bot).__name__, bot)
+        if isinstance(bot, type) or (outsider := seated(game, type(bot).__name__, bot)) is None:
+            raise InputError(
+                f"{bot!r:.60} is not a bot: give a name, a path or an object with act(view) or act_batch. "
+                "`commonground.training.as_bot` makes one of an SB3 model or a torch module."
+            )
+        return outsider
     name, built_in = os.fspath(bot), _built_in(game)
     if isinstance(bot, str) and plain_name(name) in built_in:
         return built_in[plain_name(name)](game, plain_name(name), seed)
@@ -54,13 +61,15 @@ def load_bot(game: str | Game, bot: BotSource = DEFAULT_BOT, seed: int | None = 
     if isinstance(bot, str) and (program := program_named(name, seed)) is not None:
         return OutsiderBot(game, name, program)
     if os.path.isdir(name):  # noqa: PTH112 (Path would raise for an overlong name)
-        return _from_run(game, Path(name), seed)
+        return _from_run(game, Path(name), seed, network)
     if os.path.exists(name) or name.endswith(SUFFIX):  # noqa: PTH110
-        return _from_file(game, Path(name), name, seed)
+        return _from_file(game, Path(name), name, seed, network)
+    if (own := re.fullmatch(r"(.+)#([\w.]+:[\w.]+)", name)) is not None:
+        return load_bot(game, Path(own[1]), seed, network=imported(own[2]))
     if (searcher := re.fullmatch(r"(.+)@(\d{1,9})", name)) is not None:
         return _searching(game, name, searcher[1], int(searcher[2]), seed)
     if ":" in name:
-        return OutsiderBot(game, name, import_actor(name, seed))
+        return made_by(game, name, imported(name), seed)
     raise InputError(
         f"There is no bot {name!r:.80}.{suggestion(name, built_in)} Give a bot file, a training folder, "
         f"module:Class, exec:COMMAND or one of {', '.join(built_in)}."
@@ -107,8 +116,8 @@ def _shipped(file: Path, game: Game, name: str, seed: int | None) -> NeuralBot:
     return _from_file(game, file, name, seed)
 
 
-def _from_file(game: Game, path: Path, name: str, seed: int | None) -> NeuralBot:
-    return NeuralBot(name, *read_bot(path, game), seed, path=path)
+def _from_file(game: Game, path: Path, name: str, seed: int | None, network: Any = None) -> NeuralBot:
+    return NeuralBot(name, *read_bot(path, game, network), seed, path=path)
 
 
 def _searching(game: Game, name: str, policy: str, simulations: int, seed: int | None) -> Bot:
@@ -117,13 +126,19 @@ def _searching(game: Game, name: str, policy: str, simulations: int, seed: int |
     bot = bot.policy if isinstance(bot, SearchBot) else bot
     if not isinstance(bot, NeuralBot):
         raise InputError(f"Search needs one trained policy, which '{policy}' is not.")
+    if bot.network.state_size:
+        raise InputError(f"Search imagines other seats' games, so it cannot use the memory of '{policy}'.")
     return SearchBot(name, bot, simulations, seed)
 
 
-def _from_run(game: Game, folder: Path, seed: int | None) -> Bot:
+def _from_run(game: Game, folder: Path, seed: int | None, network: Any) -> Bot:
     """A run holds a file for each role that it learned. Its frozen bots play the other roles."""
     files = {role: folder / f"{role}{SUFFIX}" for role in game.roles}
-    learned = {role: _from_file(game, file, str(folder), seed) for role, file in files.items() if file.exists()}
+    learned = {
+        role: _from_file(game, file, str(folder), seed, network)
+        for role, file in files.items()
+        if file.exists()
+    }
     if not learned:
         raise InputError(
             f"{folder} holds no {game.name} bot files ({', '.join(f.name for f in files.values())})."

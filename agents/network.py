@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from commonground.agents.bot import Turns
 from commonground.envs.core.chance import seed_streams, uniform
 from commonground.envs.core.game import Game
 from commonground.envs.core.kernel import kernel
@@ -69,6 +70,9 @@ class Network:
     which are used.
     """
 
+    state_size = 0  # Of a recurrent network.
+    factory: Any = None  # Of a user's own network.
+
     def __init__(self, game: Game, weights: Mapping[str, Array]) -> None:
         self.game = game
         self.weights = {name: np.array(array, np.float32) for name, array in weights.items()}
@@ -88,6 +92,10 @@ class Network:
     @property
     def hidden(self) -> list[int]:
         return [len(bias) for _, bias in self.layers[:-1]]
+
+    def step(self, turns: Turns) -> Array:
+        """The outputs for real decisions, which a recurrent network remembers."""
+        return self.outputs(turns.observations)
 
     def outputs(self, observations: Array) -> Array:
         if len(self.towers) == 1:

@@ -8,6 +8,7 @@ import numpy as np
 from commonground.agents.bot import Bot, Turns
 from commonground.agents.botfile import BotInfo
 from commonground.agents.network import Network
+from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import Table, View
 from commonground.envs.core.records import Array
 
@@ -35,8 +36,34 @@ class NeuralBot(Bot):
 
     def choose(self, turns: Turns) -> Array:
         self.check_ruleset(turns.table)
-        outputs = self.network.outputs(turns.observations)
+        outputs = self.network.step(turns)
         return self.network.sample(outputs, turns.masks, turns.luck, self.temperature)[0]
+
+    def act_batch(self, observations: Array, masks: Array) -> Array:
+        """An action's number for each row of the batch environment's int8 observations and its masks."""
+        outputs, masks = self._outputs(observations, masks)
+        luck = self._random.integers(2**64, size=len(masks), dtype=np.uint64)
+        return self.network.sample(outputs, masks, luck, self.temperature)[0]
+
+    def action_probabilities(self, observations: Array, masks: Array) -> Array:
+        """[row, action]: the chances with which `act_batch` picks."""
+        return self.network.probabilities(*self._outputs(observations, masks), self.temperature)
+
+    def _outputs(self, observations: Array, masks: Array) -> tuple[Array, Array]:
+        observations, masks, game = np.asarray(observations), np.ascontiguousarray(masks, np.bool_), self.game
+        rows = observations.shape[:1]
+        if (observations.shape, masks.shape) != ((*rows, game.layout.size), (*rows, game.action_count)):
+            raise InputError(
+                f"Give observations [rows, {game.layout.size}] and masks [rows, {game.action_count}], "
+                f"not {list(observations.shape)} and {list(masks.shape)}."
+            )
+        if not masks.any(axis=1).all():
+            raise InputError(f"Row {masks.any(axis=1).argmin()} has no legal action.")
+        if self.network.state_size:
+            raise InputError(f"'{self.name}' has memory, so it must know each row's game. Use play_games.")
+        if observations.dtype.kind == "f" and game.layout.is_scaled(observations):
+            observations = (observations / game.layout.scale).round()
+        return self.network.outputs(observations.astype(np.int8)), masks
 
     def beliefs(self, view: View) -> dict[str, object]:
         """The chance that each seat holds the hidden role ("seats", in seat order), or that "nobody" does."""

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import secrets
 import selectors
 import shlex
 import shutil
@@ -22,7 +23,7 @@ MOST_SECONDS_A_MOVE = 3600
 MAX_ANSWER_BYTES = 1_000_000
 _SECONDS_TO_EXIT = 1.0
 _MOST_BREAKDOWNS_IN_A_ROW = 3
-_NAME = re.compile(r"exec(?:@([^:]*))?:(.*)", re.DOTALL)
+_NAME = re.compile(r"exec(?:\+memory)?(?:@([^:]*))?:(.*)", re.DOTALL)
 
 
 class ProgramError(InputError):
@@ -30,7 +31,10 @@ class ProgramError(InputError):
 
 
 def program_named(name: str, seed: int | None) -> "Program | None":
-    """The program of "exec:COMMAND" or "exec@SECONDS:COMMAND", or None for any other name."""
+    """The program of "exec:COMMAND" or "exec@SECONDS:COMMAND", or None for any other name.
+
+    With "exec+memory", it is told which seat of which game each line is for, and what that seat has seen.
+    """
     if (match := _NAME.fullmatch(name)) is None:
         return None
     try:
@@ -43,7 +47,7 @@ def program_named(name: str, seed: int | None) -> "Program | None":
         raise InputError("Seating a program needs Linux, macOS or WSL.")
     if not command or shutil.which(command[0]) is None:
         raise InputError(f"{name!r:.80} names no program that can be run. Check its path and permissions.")
-    return Program(command, seconds, seed)
+    return (ProgramWithMemory if name.startswith("exec+") else Program)(command, seconds, seed)
 
 
 class Program:
@@ -57,18 +61,19 @@ class Program:
         self._breakdowns: list[str] = []
 
     def act(self, view: View) -> str:
+        return _action_in(self.send(view))
+
+    def send(self, message: dict[str, Any]) -> dict[str, Any]:
         if len(self._breakdowns) >= _MOST_BREAKDOWNS_IN_A_ROW:
             raise ProgramError(f"it is no longer asked, as it kept failing ({self._breakdowns[-1]})")
         try:
-            reply = self._ask(json.dumps(view).encode() + b"\n")
+            reply = self._ask(json.dumps(message).encode() + b"\n")
         except ProgramError as error:
             self._breakdowns.append(str(error))
             self.close(patience=0)
             raise
         self._breakdowns.clear()
-        if not isinstance(reply.get("action"), str):
-            raise ProgramError(f'it answered {json.dumps(reply):.200}, which has no "action" name')
-        return str(reply["action"])
+        return reply
 
     def close(self, patience: float = _SECONDS_TO_EXIT) -> None:
         """Also happens by itself, once the program is no longer referred to or Python exits."""
@@ -90,11 +95,46 @@ class Program:
         raise ProgramError(f"it wrote {answer.decode(errors='replace')!r:.80}, which is not one JSON object")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Program, (self.command, self.seconds, self.seed)
+        return type(self), (self.command, self.seconds, self.seed)
+
+
+class ProgramWithMemory(Program):
+    def for_seat(self) -> "_ProgramSeat":
+        return _ProgramSeat(self)
+
+
+class _ProgramSeat:
+    """One process serves every seat. `player` tells them apart, and says nothing of who shares a game."""
+
+    def __init__(self, program: Program) -> None:
+        self._program, self._player = program, secrets.token_hex(8)
+        self._events: list[dict[str, Any]] = []
+
+    def on_events(self, events: list[dict[str, Any]]) -> None:
+        self._events += events
+
+    def on_start(self, view: View) -> None:
+        self._send("start", view)
+
+    def act(self, view: View) -> str:
+        return _action_in(self._send("act", view))
+
+    def on_end(self, view: View) -> None:
+        self._send("end", view)
+
+    def _send(self, kind: str, view: View) -> dict[str, Any]:
+        events, self._events = self._events, []
+        return self._program.send({"type": kind, "player": self._player, "view": view, "events": events})
+
+
+def _action_in(reply: dict[str, Any]) -> str:
+    if not isinstance(reply.get("action"), str):
+        raise ProgramError(f'it answered {json.dumps(reply):.200}, which has no "action" name')
+    return str(reply["action"])
 
 
 class _Child:
-    """The program's process, in a group with a run_folder that kills the group if we die without doing so."""
+    """The program's process, in a group with a keeper that kills the group if we die without doing so."""
 
     def __init__(self, command: list[str], seed: int | None) -> None:
         self._owner = os.getpid()

@@ -1,11 +1,15 @@
 """The one loop that asks bots for moves: matches, training and search all use it."""
 
+import hashlib
+import warnings
 from collections.abc import Callable, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from commonground.agents.bot import Bot, Turns
+from commonground.agents.bot import Bot, Turns, with_inner_bots
+from commonground.agents.memory import Memory
 from commonground.envs.core.chance import scrambled
 from commonground.envs.core.drivers import first_illegal
 from commonground.envs.core.errors import InputError
@@ -33,6 +37,10 @@ class Rollout:
         self._seating = np.empty((len(games), MAX_SEATS), np.int64)
         self._luck = np.empty((len(games), MAX_SEATS), np.uint64)
         self.failed_moves: list[FailedMove] = []
+        self.memory = Memory()
+        inner = [with_inner_bots(bot) for bot in self.bots]
+        self._keeps_events = any(each.reads_events for own in inner for each in own)
+        self._foreign = [index for index, own in enumerate(inner) if not all(map(_is_ours, own))]
         self.seat(np.arange(len(games)), seating, seeds)
 
     def seat(self, games: Array, seating: Array, seeds: Array) -> None:
@@ -41,6 +49,32 @@ class Rollout:
         self._luck[games] = scrambled(
             scrambled(seeds, "luck")[:, None] + np.arange(MAX_SEATS, dtype=np.uint64), ""
         )
+        # That scrambling can be undone, back to the deal. So code that is not ours gets a hash of it.
+        for game, seat in np.argwhere(np.isin(self._seating[games], self._foreign)) if self._foreign else ():
+            digest = hashlib.blake2b(self._luck[games[game], seat].tobytes(), digest_size=8).digest()
+            self._luck[games[game], seat] = int.from_bytes(digest)
+        self.memory.forget(games)
+        self._remember(games)
+
+    def play(self, games: Array, actions: Array) -> None:
+        """Also for the moves of seats that no bot holds, so that bots hear of them."""
+        self.games.play(games, actions)
+        self._remember(games)
+
+    def _remember(self, games: Array) -> None:
+        if not self._keeps_events:
+            return
+        events, owners = self.games.events(games)
+        self.memory.note(events, owners.tolist())
+        table = self.games.table
+        for game, seat in product(games[self.games.to_act[games] == NOBODY].tolist(), range(table.players)):
+            if (game, seat) in self.memory.players:
+                state = self.games.states[game]
+                view = table.game.write_view(table, state.public, state.private[seat], seat, [])
+                try:
+                    self.memory.end(table, (game, seat), view)
+                except Exception as error:  # The game is over, so a bot cannot drop a loss by failing now.
+                    warnings.warn(f"A bot raised {type(error).__name__} at a game's end: {error}", stacklevel=2)
 
     def stop(self, games: Array | int) -> None:
         self._seating[games] = NOBODY
@@ -74,6 +108,7 @@ class Rollout:
             *self.games.look(games, seats),
             self._luck[games, seats],
             lambda: self.games.known(games, seats),
+            memory=self.memory,
         )
         actions = np.ascontiguousarray(bot.choose(turns), np.int64)
         note_illegal(turns, actions)
@@ -85,8 +120,12 @@ class Rollout:
             turns, actions = turns.only(sound), actions[sound]
         if watch is not None:
             watch(self.games, turns, actions)
-        self.games.play(turns.games, actions)
+        self.play(turns.games, actions)
         return turns.games
+
+
+def _is_ours(bot: Bot) -> bool:
+    return type(bot).__module__.startswith("commonground.")
 
 
 def note_illegal(turns: Turns, actions: Array) -> None:

@@ -8,7 +8,17 @@ from commonground.envs.core.game import View
 from commonground.envs.registry import find_game
 
 REQUEST = "End your answer with one legal move on a line of its own, spelled exactly as listed."
-_WORD = re.compile(r"[a-z0-9+]+")
+_WORD = re.compile(r"(?:-(?=\d))?(?:\d+\.\d+|[a-z0-9+]+)")  # A sign or a fraction makes another number.
+_LIST_MARK = re.compile(r"^\s*(?:[-*>]|\d+[.)])\s+")
+_LABEL = re.compile(
+    r"(.*[.!;] )?\W*(?:(?:so|therefore|thus),? )?"
+    r"(?:(?:(?:my|the) )?(?:(?:final|best|chosen|legal) )?"
+    r"(?:move|action|answer|choice|decision)\W*?(?::|=|>| is\b)"
+    r"|i(?: will|'ll)? (?:choose|pick|play|go with)(?: to\b)?|i(?: will|'ll))"
+    r"(.*?)(?:</\w+>)?"
+)
+_DOUBT = re.compile(r"\b(?:if|unless|suppose|maybe|perhaps)\b")
+_ASIDE = re.compile(r" \([^()]*\)\W*$")
 
 
 def view_as_text(view: View) -> str:
@@ -55,14 +65,23 @@ class TextBot:
 
 
 def move_named(answer: str, legal: list[str]) -> str | None:
-    """The one legal move in the answer's last line with words in it. Case and punctuation do not matter.
+    """The legal move that the answer's last line plainly states, or None. Case and markup do not matter.
 
-    Earlier lines are reasoning, and may well mention moves that were turned down.
+    That line is the move alone, or ends with it after a label such as "Move:" or "I will". Earlier lines are
+    reasoning, and may well mention moves that were turned down.
     """
-    lines = [line for line in map(_spaced, answer.splitlines()) if line.strip()]
-    named = [move for move in legal if lines and _spaced(move) in lines[-1]]
-    return named[0] if len(named) == 1 else None
+    answer = re.sub(r"(?s)^.*</think>", "", answer)
+    if "<think>" in answer:  # It was cut off while thinking.
+        return None
+    lines = [line for line in answer.splitlines() if _WORD.search(line.lower())]
+    if not lines or "?" in lines[-1] or lines[-1].rstrip().endswith(("...", "\u2026", ",", ":")):
+        return None
+    line = _LIST_MARK.sub("", lines[-1]).lower().replace("\u2212", "-").replace("\u2019", "'")
+    moves = {_words(move): move for move in legal}
+    if (labelled := _LABEL.fullmatch(line)) is not None and not _DOUBT.search(labelled[1] or ""):
+        line = _ASIDE.sub("", labelled[2])
+    return moves.get(_words(line))
 
 
-def _spaced(text: str) -> str:
-    return f" {' '.join(_WORD.findall(text.lower()))} "
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(text.lower()))

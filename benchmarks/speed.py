@@ -26,6 +26,7 @@ ROWS = {
     "threads": "batches:measure_threads",
     "aec": "turns:measure",
     "batch": "batches:measure",
+    "policies": "policies:measure",
     "training": "learning:measure",
     "memory": "footprint:measure_growth",
     "start": "footprint:measure_start",

@@ -9,6 +9,7 @@ for command in (one_seat.scripted, one_seat.search, one_seat.habits, agreement.p
     app.command()(command)
 app.command("time")(learning.time_to_strength)
 app.command()(learning.parts)
+app.command()(learning.memory)
 
 if __name__ == "__main__":
     app()

@@ -7,6 +7,7 @@ from commonground.envs.core.aec import GameEnv, replay
 from commonground.envs.core.batch import BatchEnv
 from commonground.envs.core.errors import IllegalMoveError, InputError
 from commonground.envs.core.game import Game, Options, Parts, Position, Table, TrainingHints
+from commonground.envs.core.parallel import ParallelGameEnv
 from commonground.envs.core.ruleset import Ruleset, Section
 from commonground.envs.registry import GAME_PACKAGES, all_games, find_game
 
@@ -17,6 +18,7 @@ __all__ = [
     "IllegalMoveError",
     "InputError",
     "Options",
+    "ParallelGameEnv",
     "Parts",
     "Position",
     "Ruleset",
@@ -32,3 +34,6 @@ __all__ = [
 
 for _package in GAME_PACKAGES:
     pettingzoo.register("aec", f"commonground/{_package}-v0", f"commonground.envs.{_package}_v0:env")
+    pettingzoo.register(
+        "parallel", f"commonground/{_package}-v0", f"commonground.envs.{_package}_v0:parallel_env"
+    )

@@ -4,10 +4,11 @@ from typing import Any
 
 from commonground.envs.core.aec import GameEnv
 from commonground.envs.core.batch import BatchEnv
+from commonground.envs.core.parallel import ParallelGameEnv
 from commonground.envs.core.ruleset import RulesetSource
 from commonground.envs.registry import find_game
 
-__all__ = ["batch", "env", "raw_env"]
+__all__ = ["batch", "env", "parallel_env", "raw_env"]
 
 
 def env(
@@ -48,6 +49,20 @@ def env(
 
 
 raw_env = env
+
+
+def parallel_env(
+    *, render_mode: str | None = None, flat: bool = False, illegal: str = "raise", **options: Any
+) -> ParallelGameEnv:
+    """A PettingZoo Parallel environment. Seats that are not asked have a single no-op.
+
+    Args:
+        render_mode: "ansi", "human" or "rgb_array".
+        flat: Observations are scaled float32 vectors, and the masks are in the infos alone.
+        illegal: "raise", or "random" to play a random legal move in an illegal one's place.
+        **options: The options and ruleset, as `env` takes them.
+    """
+    return ParallelGameEnv(find_game("common_ground").table(**options), render_mode, flat, illegal)
 
 
 def batch(games: int, seed: int | None = None, *, threads: int = 1, **options: Any) -> BatchEnv:

@@ -9,6 +9,7 @@ __all__ = [
     "balance",
     "beliefs",
     "bluff",
+    "datasets",
     "exploit",
     "metric",
     "strength",

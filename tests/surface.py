@@ -20,6 +20,7 @@ MODULES = [
     "commonground.evaluation.what_if",
     "commonground.evaluation.bluff",
     "commonground.evaluation.strength",
+    "commonground.evaluation.datasets",
 ]
 
 

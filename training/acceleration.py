@@ -53,7 +53,7 @@ class TorchNetwork(Network):
 
 
 def accelerated(network: Network, config: TrainConfig) -> Network:
-    return TorchNetwork(network, hidden_dtype(config))
+    return network if network.factory else TorchNetwork(network, hidden_dtype(config))
 
 
 def accelerated_bot(bot: Bot, config: TrainConfig) -> Bot:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import torch
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
 
 from commonground.envs.core.kernel import kernel
-from commonground.envs.core.records import Array
+from commonground.envs.core.records import MAX_SEATS, Array
 from commonground.training.policy import Lesson
 
 _FEWEST_TO_THIN = 64
@@ -41,6 +42,7 @@ class SeatBuffer:
         self.gae_lambda = settings["gae_lambda"]
         self.kept_share = settings.get("kept_share", 1.0)
         self.hidden_role_passes = settings.get("hidden_role_passes", 1)
+        self.whole_trajectories = False  # For a recurrent network.
 
     def fill(
         self,
@@ -70,8 +72,15 @@ class SeatBuffer:
                 self.advantages[own].std() + 1e-8
             )
             for _ in range(self.hidden_role_passes if tower else 1):
-                order, weights = self._draw(own, advantages, 1.0 if tower else self.kept_share)
-                for places in np.array_split(order, max(1, round(len(order) / batch_size))):
+                share = 1.0 if tower or self.whole_trajectories else self.kept_share
+                order, weights = self._draw(own, advantages, share)
+                count = max(1, round(len(order) / batch_size))
+                minibatches = (
+                    self._trajectories(own, count)
+                    if self.whole_trajectories
+                    else zip(np.array_split(order, count), repeat(None))
+                )
+                for places, steps in minibatches:
                     rows = own[places]
                     observations, *columns = (
                         torch.as_tensor(column.take(rows, 0), device=self.device)
@@ -81,11 +90,25 @@ class SeatBuffer:
                         )
                     )
                     lesson = Lesson(
-                        observations, self._forecasts[rows], self._culprits[rows], weights[places], tower
+                        observations, self._forecasts[rows], self._culprits[rows], weights[places], tower, steps
                     )
                     columns.insert(3, torch.as_tensor(advantages[places], device=self.device))
                     samples: list[Any] = [lesson, *columns, decisions.masks.take(rows, 0)]
                     yield MaskableRolloutBufferSamples(*samples)
+
+    def _trajectories(self, rows: Array, count: int) -> Iterator[tuple[Array, list[int]]]:
+        """Places in `rows`, time by time with the longest trajectory first, and how many are at each time."""
+        seats = self.decisions.games[rows] * MAX_SEATS + self.decisions.seats[rows]
+        _, owners, lengths = np.unique(seats, return_inverse=True, return_counts=True)
+        times = np.empty(len(rows), np.int64)
+        times[np.argsort(owners, kind="stable")] = np.arange(len(rows)) - np.repeat(
+            lengths.cumsum() - lengths, lengths
+        )
+        packed = np.lexsort((owners, -lengths[owners], times))
+        minibatch_of = self._random.permutation(len(lengths))[owners[packed]] % min(count, len(lengths))
+        for minibatch in range(min(count, len(lengths))):
+            places = packed[minibatch_of == minibatch]
+            yield places, np.bincount(times[places]).tolist()
 
     def _draw(self, rows: Array, advantages: Array, share: float) -> tuple[Array, Array]:
         """About a share of the places in `rows`, shuffled, and for every place the weight that undoes the bias.

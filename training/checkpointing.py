@@ -8,7 +8,6 @@ import torch
 from pydantic import BaseModel
 
 from commonground.agents.botfile import read_tensors, write_tensors
-from commonground.agents.network import Network
 from commonground.envs.core.errors import validated
 from commonground.envs.core.records import Array
 from commonground.training.acceleration import accelerated
@@ -42,7 +41,7 @@ class Checkpoint(NamedTuple):
         }
         policy.optimizer.load_state_dict({**policy.optimizer.state_dict(), "state": moments})
         snapshots = (self._under(f"snapshot{index}") for index in range(self.info.snapshots))
-        arena.league.snapshots = [accelerated(Network(policy.game, each), arena.config) for each in snapshots]
+        arena.league.snapshots = [accelerated(policy.to_network(each), arena.config) for each in snapshots]
         arena.batches_played, arena.handicap = self.info.batches, self.info.handicap
         model.num_timesteps = self.info.decisions
 

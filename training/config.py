@@ -88,6 +88,7 @@ class TrainConfig(_Section):
         vary: Whether options that are not given vary from game to game or keep their defaults.
         focus: The chance that an option which varies keeps its default all the same.
         start_from: A trained bot whose weights to begin with.
+        network: "module:factory" of your own network, in place of `ppo.hidden`.
         lone_role: Learn in only one seat of this role; `frozen` fills all the others.
         forbid: Actions that the learner may not take, as patterns.
         checkpoint_every: In decisions.
@@ -109,6 +110,7 @@ class TrainConfig(_Section):
     vary: bool = True
     focus: Share = 0.0
     start_from: str | None = None
+    network: str | None = None
     lone_role: Word | None = None
     forbid: list[str] = Field(default_factory=list)
     checkpoint_every: int = Field(1_000_000, ge=1)

@@ -1,6 +1,5 @@
 """The one fine-tuner: more training at one table, for what-ifs, exploiters and the bluffing set alike."""
 
-import threading
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -18,8 +17,6 @@ from commonground.training.run import train
 LEARNING_RATE = (6e-4, 5e-5)
 _BATCHES = 25  # Small budgets get small batches, so that the seats still answer each other many times.
 _GAMES_A_BATCH = (16, 2048)
-# Training sets thread counts for the whole process, and a Dask worker may run jobs on several threads.
-_ONE_AT_A_TIME = threading.Lock()
 
 
 def fine_tune(
@@ -83,20 +80,19 @@ def fine_tune(
     }
     if whole_recipe:
         own = {key: own[key] for key in ("vary", "lone_role", "forbid", "evaluation_games")}
-    with _ONE_AT_A_TIME:
-        tuned = train(
-            game,
-            decisions,
-            seed,
-            out,
-            resume=out is not None,
-            config=merged(own, config or {}),
-            ruleset=table.ruleset,
-            frozen=frozen,
-            start_from=start,
-            callback=callback,
-            **table.options.model_dump(exclude=set(varying)),
-        ).bot
+    tuned = train(
+        game,
+        decisions,
+        seed,
+        out,
+        resume=out is not None,
+        config=merged(own, config or {}),
+        ruleset=table.ruleset,
+        frozen=frozen,
+        start_from=start,
+        callback=callback,
+        **table.options.model_dump(exclude=set(varying)),
+    ).bot
     tuned.name = "trained" if start is None else f"{start.name} (adapted)"
     return tuned
 

@@ -9,6 +9,7 @@ from commonground.agents.lineup import shuffled_places
 from commonground.agents.loading import load_bot
 from commonground.agents.network import Network
 from commonground.agents.neural import NeuralBot
+from commonground.envs.core.chance import bots_seed
 from commonground.envs.core.records import NOBODY, Array
 from commonground.envs.registry import find_game
 from commonground.training.acceleration import accelerated_bot
@@ -24,7 +25,7 @@ class League:
         self.game = find_game(config.game)
         self.frozen = {role: accelerated_bot(bot, config) for role, bot in frozen.items()}
         self.styles = {
-            role: [load_bot(self.game, name, config.seed) for name in names]
+            role: [load_bot(self.game, name, bots_seed(config.seed)) for name in names]
             for role, names in config.league.styles.items()
             if names and role not in frozen
         }

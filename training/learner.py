@@ -34,7 +34,7 @@ class Learner(Bot):
         if self.sleepers is not None and (lying_low := self.game.hints.lying_low):
             rows = held_back(lying_low, self.sleepers[turns.games, turns.seats], observations)
             masks[rows] = without(masks[rows], lying_low.overt_actions)
-        outputs = self.network.outputs(observations)
+        outputs = self.network.step(turns)
         actions, log_chances = self.network.sample(outputs, masks, turns.luck)
         values = self.network.values(outputs).copy()
         step = (turns.games, turns.seats, observations, masks, actions, log_chances, values)

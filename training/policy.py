@@ -1,6 +1,8 @@
 """The torch side of the network in `agents/network.py`, as a Stable-Baselines3 policy."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -18,6 +20,7 @@ from commonground.envs.core.records import NOBODY, Array
 from commonground.envs.registry import find_game
 from commonground.training.acceleration import inputs
 from commonground.training.muon import Muon
+from commonground.training.own_network import PREFIX, NetworkFactory, OwnNetwork, Tower
 from commonground.training.scoring import score_actions
 
 
@@ -29,10 +32,11 @@ class Lesson(NamedTuple):
     culprits: ArrayLike
     weights: Array | None = None  # By row, on every part of the loss.
     tower: int | None = None  # The network that serves every row, if that is known.
+    steps: Sequence[int] | None = None  # Where the rows are whole trajectories: how many at each time.
 
 
 class SelfPlayPolicy(MaskableActorCriticPolicy):
-    """One network for every seat, or one for each role. It takes the environments' int8 observations."""
+    """One network for every seat, or one for each role. It takes int8 observations, or scaled floats."""
 
     scale: Tensor
     part_matrix: Tensor
@@ -46,6 +50,7 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
         role_networks: bool = False,
         optimiser: str = "adam",
         in_bfloat16: bool = False,
+        network: NetworkFactory | None = None,
         **kwargs: Any,
     ) -> None:
         self.game = find_game(game)
@@ -54,27 +59,34 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
         self.belief_weight = belief_weight
         self.role_networks = role_networks
         self.optimiser = optimiser
+        self.network = network
         self.hidden_dtype = torch.bfloat16 if in_bfloat16 else torch.float32
         super().__init__(*args, **kwargs)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
-        ours = ("forecast_weight", "belief_weight", "role_networks", "optimiser")
+        ours = ("forecast_weight", "belief_weight", "role_networks", "optimiser", "network")
         settings = {name: getattr(self, name) for name in ours}
         return {**super()._get_constructor_parameters(), "game": self.game.name, **settings}
 
     def _build(self, lr_schedule: Schedule) -> None:
-        self.layers: Any = self._new_layers()
-        self.towers: list[Any] = [self.layers]
-        for prefix in role_prefixes(self.game)[1:] if self.role_networks else ():
-            self.towers.append(self._new_layers())
-            self.add_module(prefix.rstrip("."), nn.ModuleDict({"layers": self.towers[-1]}))
+        prefixes = role_prefixes(self.game) if self.role_networks else [""]
+        self.towers: list[Any] = [
+            Tower(self.game, self.network) if self.network else self._new_layers() for _ in prefixes
+        ]
+        if self.network:
+            self.add_module(PREFIX, nn.ModuleList(self.towers))
+            hidden = [each for tower in self.towers for each in tower.body.parameters() if each.ndim == 2]
+        else:
+            self.layers: Any = self.towers[0]
+            for prefix, layers in zip(prefixes[1:], self.towers[1:], strict=True):
+                self.add_module(prefix.rstrip("."), nn.ModuleDict({"layers": layers}))
+            hidden = [layer.weight for layers in self.towers for layer in layers[:-1]]
         parts = part_table(self.game)
         matrix = np.zeros((self.head.size, len(parts)), np.float32)
         actions, slots = np.nonzero(parts != NOBODY)
         matrix[parts[actions, slots], actions] = 1
         self.register_buffer("scale", torch.tensor(self.game.layout.scale), persistent=False)
         self.register_buffer("part_matrix", torch.tensor(matrix), persistent=False)
-        hidden = [layer.weight for layers in self.towers for layer in layers[:-1]]
         matrices = hidden if self.optimiser == "muon" else []
         self.optimizer = Muon(self.parameters(), matrices, lr_schedule(1), self.hidden_dtype)
 
@@ -90,11 +102,22 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
         """Which network serves each row, or None if there is only one."""
         return roles_seen(self.game, observations) if len(self.towers) > 1 else None
 
-    def outputs(self, observations: Any, tower: int | None = None) -> Tensor:
+    @property
+    def is_recurrent(self) -> bool:
+        return bool(self.network and self.towers[0].state_size)
+
+    def outputs(
+        self, observations: Any, tower: int | None = None, steps: Sequence[int] | None = None
+    ) -> Tensor:
+        if observations.is_floating_point() and self.game.layout.is_scaled(observations):
+            observations = (observations / self.scale).round().to(torch.int8)
         if tower is None and len(self.towers) > 1:
             each = torch.stack([self.outputs(observations, index) for index in range(len(self.towers))])
             roles = torch.as_tensor(roles_seen(self.game, observations)).long()
             return each[roles, torch.arange(len(observations))]
+        if self.network:
+            own: Tower = self.towers[tower or 0]
+            return own.unrolled(observations, steps) if steps else own.forward(observations)[0]
         *hidden, head = self.towers[tower or 0]
         values = inputs(observations, kind := self.hidden_dtype)
         for layer in hidden:
@@ -107,7 +130,7 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
         self, obs: Any, actions: Tensor, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         lesson = obs if isinstance(obs, Lesson) else Lesson(obs, (), ())
-        outputs = self.outputs(lesson.observations, lesson.tower)
+        outputs = self.outputs(lesson.observations, lesson.tower, lesson.steps)
         if action_masks is None:
             action_masks = np.ones((len(outputs), self.game.action_count), np.bool_)
         masks = np.asarray(action_masks.cpu() if isinstance(action_masks, Tensor) else action_masks, np.bool_)
@@ -141,11 +164,17 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
         actions = distribution.get_actions(deterministic)
         return actions, self.predict_values(obs), distribution.log_prob(actions)
 
-    def to_network(self) -> Network:
-        """A NumPy copy of the weights as they are now."""
-        return Network(self.game, {name: tensor.cpu().numpy() for name, tensor in self.state_dict().items()})
+    def to_network(self, weights: Mapping[str, Array] | None = None) -> Network:
+        """A copy to play with, of the weights as they are now or of those given."""
+        weights = weights or {name: tensor.cpu().numpy() for name, tensor in self.state_dict().items()}
+        return OwnNetwork(self.game, weights, self.network) if self.network else Network(self.game, weights)
 
     def load_weights(self, weights: Mapping[str, Array]) -> None:
         """A role that has no weights of its own starts from those that all share."""
-        chosen = {name: weights.get(name, weights[name[name.index("layers.") :]]) for name in self.state_dict()}
+        shared = (
+            partial(re.sub, rf"^{PREFIX}\.\d+", f"{PREFIX}.0")
+            if self.network
+            else partial(re.sub, r"^.*(?=layers)", "")
+        )
+        chosen = {name: weights[name if name in weights else shared(name)] for name in self.state_dict()}
         self.load_state_dict({name: torch.tensor(array) for name, array in chosen.items()})

@@ -1,7 +1,9 @@
 """MaskablePPO with rollouts of whole games. Its update, logger, callbacks and save/load are SB3's own."""
 
+from copy import copy
 from typing import Any
 
+import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
@@ -12,8 +14,11 @@ from commonground.envs.core.chance import derived_seed
 from commonground.training.acceleration import accelerated, hidden_dtype
 from commonground.training.arena import Arena
 from commonground.training.buffer import SeatBuffer
+from commonground.training.own_network import NetworkFactory
 from commonground.training.policy import SelfPlayPolicy
 from commonground.training.vec_env import OneSeatVecEnv
+
+_SAVED_STEPS = 256
 
 
 class SelfPlayPPO(MaskablePPO):
@@ -25,12 +30,12 @@ class SelfPlayPPO(MaskablePPO):
     _asked_to_stop = False  # A callback's stop takes effect after the update, where a run can be resumed.
 
     @classmethod
-    def for_arena(cls, arena: Arena) -> "SelfPlayPPO":
+    def for_arena(cls, arena: Arena, network: NetworkFactory | None = None) -> "SelfPlayPPO":
         config, ppo = arena.config, arena.config.ppo
         model = cls(
             SelfPlayPolicy,
             # It gives SB3 the spaces, and users a seat against random bots; training plays in the arena.
-            OneSeatVecEnv(arena.table, Lineup(config.game, "random"), 1, scaled=False),
+            OneSeatVecEnv(arena.table, Lineup(config.game, "random"), 1),
             learning_rate=LinearSchedule(*ppo.learning_rate, end_fraction=1.0),
             batch_size=ppo.minibatch,
             n_epochs=ppo.epochs,
@@ -49,16 +54,29 @@ class SelfPlayPPO(MaskablePPO):
                 "role_networks": ppo.role_networks,
                 "optimiser": ppo.optimiser,
                 "in_bfloat16": hidden_dtype(config) == torch.bfloat16,
+                "network": network,
             },
             seed=derived_seed(config.seed, "weights") % 2**32,
             device=config.device,
         )
         model.arena = arena
+        model.rollout_buffer.whole_trajectories = model.policy.is_recurrent  # type: ignore[attr-defined]
         return model
 
+    def save(self, path: Any, exclude: Any = None, include: Any = None) -> None:
+        """As a stock MaskablePPO, which goes on learning in one seat of the `env` that `load` is given."""
+        stock = copy(self)
+        if vars(stock).pop("arena", None):  # One that was loaded from such a file has none.
+            stock.rollout_buffer_class, stock.rollout_buffer_kwargs = None, {}
+            stock.n_steps, stock.batch_size, stock.normalize_advantage = _SAVED_STEPS, _SAVED_STEPS, True
+            stock.learning_rate = self.arena.config.ppo.learning_rate[1]
+        MaskablePPO.save(stock, path, exclude, include)
+
     def collect_rollouts(
-        self, env: Any, callback: BaseCallback, rollout_buffer: Any, *_: Any, **__: Any
+        self, env: Any, callback: BaseCallback, rollout_buffer: Any, *others: Any, **settings: Any
     ) -> bool:
+        if not hasattr(self, "arena"):
+            return super().collect_rollouts(env, callback, rollout_buffer, *others, **settings)
         if self._asked_to_stop:
             self._asked_to_stop = False
             return False
@@ -73,7 +91,17 @@ class SelfPlayPPO(MaskablePPO):
         rollout_buffer.advantages -= batch.charges
         self.num_timesteps += len(batch.decisions)
         self.figures = batch.figures
-        callback.update_locals({"batch": batch})
+        # Stock callbacks read these. An episode is a game in which the learner sat.
+        dones = np.ones(len(np.unique(batch.decisions.games)), np.bool_)
+        callback.update_locals(
+            {
+                "batch": batch,
+                "dones": dones,
+                "infos": [],
+                "rewards": batch.rewards,
+                "actions": batch.decisions.actions,
+            }
+        )
         self._asked_to_stop = not callback.on_step()
         for name, value in batch.figures.items():
             self.logger.record(f"games/{name}", value)

@@ -1,6 +1,7 @@
 """`train`: one self-play run from start, or from its checkpoint, to finish."""
 
 import os
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ from commonground.agents.bot import ByRole
 from commonground.agents.loading import BotSource, load_bot
 from commonground.agents.network import Network
 from commonground.agents.neural import NeuralBot
+from commonground.agents.outsider import imported
+from commonground.envs.core.chance import bots_seed
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import PathLike, merged
 from commonground.envs.core.game import Game
@@ -25,11 +28,14 @@ from commonground.training.arena import Arena, ExtraReward
 from commonground.training.checkpointing import CHECKPOINT_FILE, Checkpoint, read_checkpoint
 from commonground.training.config import ConfigSource, TrainConfig, build_config, config_values
 from commonground.training.league import League
+from commonground.training.own_network import NetworkFactory, name_of
 from commonground.training.ppo import SelfPlayPPO
 from commonground.training.run_folder import RunFolder, current_bot, run_files
 
 # These may differ when a run is resumed.
 _FREE_ON_RESUME = ("decisions", "device", "threads", "checkpoint_every", "evaluation_games")
+# Training sets threads and seeds for the whole process, and a Dask worker may run several jobs at once.
+_ONE_AT_A_TIME = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -61,6 +67,7 @@ def train(
     ruleset: RulesetSource = None,
     frozen: Mapping[str, BotSource] | None = None,
     start_from: BotSource | None = None,
+    network: NetworkFactory | str | None = None,
     resume: bool = False,
     overwrite: bool = False,
     extra_reward: ExtraReward | None = None,
@@ -79,6 +86,7 @@ def train(
         ruleset: A TOML file or a mapping of the rule values that differ.
         frozen: By role, a bot that plays it instead of the learner.
         start_from: A trained bot whose weights to begin with.
+        network: Your own: a factory or its "module:name". docs/training.md has the contract.
         resume: Go on with the run in `out`, if there is one.
         overwrite: Replace the run in `out`.
         extra_reward: (games, decisions) -> [game, seat], added to the rewards.
@@ -93,6 +101,7 @@ def train(
         "options": options or None,
         "frozen": {role: _name_of(game, bot) for role, bot in frozen.items()} or None,
         "start_from": None if start_from is None else _name_of(game, start_from),
+        "network": name_of(network) if callable(network) else network,
     }
     values = merged(config_values(config), {key: value for key, value in given.items() if value is not None})
     if ruleset is not None:
@@ -100,15 +109,16 @@ def train(
     checkpoint = _checkpoint_to_resume(folder, resume, overwrite)
     settings = _resumed_config(game, checkpoint, values) if checkpoint else build_config(game, values)
     start = None if checkpoint else _starting_network(settings, start_from or settings.start_from)
+    factory = network if callable(network) else imported(settings.network) if settings.network else None
     if start is not None:
-        shape = {"hidden": start.hidden, "role_networks": settings.ppo.role_networks or len(start.towers) > 1}
-        settings = settings.model_copy(update={"ppo": settings.ppo.model_copy(update=shape)})
+        settings, factory = _shaped_like(start, settings), start.factory
     _check_device(settings.device)
     bots = {
-        role: load_bot(game, frozen.get(role, name), settings.seed) for role, name in settings.frozen.items()
+        role: load_bot(game, frozen.get(role, name), bots_seed(settings.seed))
+        for role, name in settings.frozen.items()
     }
-    with _threads(settings.threads):
-        model = SelfPlayPPO.for_arena(Arena(settings, League(settings, bots), extra_reward))
+    with _ONE_AT_A_TIME, _threads(settings.threads):
+        model = SelfPlayPPO.for_arena(Arena(settings, League(settings, bots), extra_reward), factory)
         if checkpoint is not None:
             checkpoint.restore(model)
         elif start is not None:
@@ -175,6 +185,15 @@ def _starting_network(config: TrainConfig, source: BotSource | None) -> Network 
     if not isinstance(bot, NeuralBot):
         raise InputError(f"Training can start only from a trained bot, which '{bot.name}' is not.")
     return bot.network
+
+
+def _shaped_like(start: Network, config: TrainConfig) -> TrainConfig:
+    name = name_of(start.factory) if start.factory else None
+    if config.network not in (None, name):
+        raise InputError(f"The bot to start from has another network than {config.network}. Give only one.")
+    shape: dict[str, Any] = {"role_networks": config.ppo.role_networks or len(start.towers) > 1}
+    shape |= {} if name else {"hidden": start.hidden}
+    return config.model_copy(update={"ppo": config.ppo.model_copy(update=shape), "network": name})
 
 
 def _check_device(device: str) -> None:

@@ -37,7 +37,7 @@ def _clear_run(folder: Path) -> None:
 def current_bot(model: SelfPlayPPO, name: str) -> NeuralBot:
     config, table = model.arena.config, model.arena.table
     info = BotInfo(
-        version=2 if len(model.policy.towers) > 1 else 1,
+        version=3 if config.network else 2 if len(model.policy.towers) > 1 else 1,
         game=config.game,
         environment=table.game.env_name,
         layout=table.game.layout.fingerprint,

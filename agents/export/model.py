@@ -61,6 +61,8 @@ def _networks(bot: Bot, table: Table) -> list[Network]:
     """One for every role, or one for each."""
     networks = []
     for each in bot.bots if isinstance(bot, ByRole) else [bot]:
+        if isinstance(each, NeuralBot) and each.network.factory is not None:
+            raise InputError(f"'{each.name}' has a network of your own, which torch.onnx can export.")
         if not isinstance(each, NeuralBot):
             raise InputError(f"'{each.name}' is not a trained network, and only those can be exported.")
         each.check_ruleset(table)

@@ -2,14 +2,16 @@
 
 import hashlib
 from collections.abc import Sequence
+from functools import partial
 from operator import itemgetter
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import from_json
 
 from commonground.agents.bot import Bot, ByRole, Turns
+from commonground.agents.memory import Memory
 from commonground.agents.neural import NeuralBot
 from commonground.agents.rollout import note_illegal
 from commonground.agents.search import SearchBot
@@ -21,6 +23,8 @@ from commonground.envs.core.records import Array
 MAX_QUESTION_BYTES = 256_000
 MAX_TEMPERATURE = 100
 _MOST_ERROR_CHARACTERS = 1000
+_PLAYER = "For a bot with memory: any name of yours for this seat of this game."
+_EVENTS = "What the seat has seen since the last message about this player."
 
 
 class BotFailure(InputError):
@@ -38,6 +42,20 @@ class Question(BaseModel):
         le=MAX_TEMPERATURE,
         description="For trained bots: 1 is the policy as trained, 0 its likeliest move, more is more random.",
     )
+    player: str | None = Field(None, max_length=200, description=_PLAYER)
+    events: list[dict[str, Any]] = Field([], description=_EVENTS)
+    type: Literal["act"] = "act"
+
+
+class Notice(BaseModel):
+    """Tells a bot with memory that one seat's game starts or ends."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    type: Literal["start", "end"]
+    player: str = Field(max_length=200, description=_PLAYER)
+    view: dict[str, Any]
+    events: list[dict[str, Any]] = Field([], description=_EVENTS)
 
 
 class Beliefs(BaseModel):
@@ -60,7 +78,13 @@ class Answer(BaseModel):
     warnings: list[str]
 
 
-def answer(bot: Bot, position: Position, seed: int | None = None, temperature: float = 1.0) -> Answer:
+def answer(
+    bot: Bot,
+    position: Position,
+    seed: int | None = None,
+    temperature: float = 1.0,
+    memory: Memory | None = None,
+) -> Answer:
     check_to_act(position)
     player, policy = playing(bot, position), _policy(bot, position)
     if policy is None:
@@ -68,9 +92,9 @@ def answer(bot: Bot, position: Position, seed: int | None = None, temperature: f
             action="", probabilities=None, value=None, beliefs=None, filled=list(position.filled), warnings=[]
         )
     else:
-        told = trained_answers(policy, [position], [seed], temperature)[0]
+        told = trained_answers(policy, [position], [seed], temperature, memory)[0]
     if player is not policy:
-        turns = _turns_at(position, seed)
+        turns = _turns_at(position, seed, memory)
         actions = np.ascontiguousarray(player.choose(turns), np.int64)
         note_illegal(turns, actions)
         if turns.failures:
@@ -80,16 +104,20 @@ def answer(bot: Bot, position: Position, seed: int | None = None, temperature: f
 
 
 def trained_answers(
-    bot: NeuralBot, positions: Sequence[Position], seeds: Sequence[int | None], temperature: float
+    bot: NeuralBot,
+    positions: Sequence[Position],
+    seeds: Sequence[int | None],
+    temperature: float,
+    memory: Memory | None = None,
 ) -> list[Answer]:
     """For seats that are to act. Many cost little more than one, and none depends on the others."""
-    network, turns = bot.network, list(map(_turns_at, positions, seeds))
+    network, turns = bot.network, list(map(partial(_turns_at, memory=memory), positions, seeds))
     observations, masks, luck = (
         np.concatenate([getattr(each, column) for each in turns])
         for column in ("observations", "masks", "luck")
     )
     # Row by row, since BLAS rounds a row differently in each size of batch.
-    outputs = np.concatenate([network.outputs(each.observations) for each in turns])
+    outputs = np.concatenate([network.step(each) for each in turns])
     actions = network.sample(outputs, masks, luck, temperature)[0].tolist()
     chances, values = network.probabilities(outputs, masks, temperature), network.values(outputs).tolist()
     beliefs, answers = _beliefs(bot, positions, outputs, observations), []
@@ -150,9 +178,9 @@ def _policy(bot: Bot, position: Position) -> NeuralBot | None:
     return player if isinstance(player, NeuralBot) else None
 
 
-def _turns_at(position: Position, seed: int | None) -> Turns:
+def _turns_at(position: Position, seed: int | None, memory: Memory | None = None) -> Turns:
     """The position is mixed into the luck: a client that always sends one seed still gets the policy's odds."""
-    turns = Turns.at(position, np.zeros(1, np.uint64))
+    turns = Turns.at(position, np.zeros(1, np.uint64), memory)
     key = checked_seed(seed).to_bytes(8)
     turns.luck[0] = int.from_bytes(
         hashlib.blake2b(turns.observations.tobytes(), digest_size=8, key=key).digest()

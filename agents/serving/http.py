@@ -1,4 +1,4 @@
-"""The HTTP API. It keeps no state."""
+"""The HTTP API. It keeps no state, except for the players that requests name."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -22,11 +22,13 @@ from commonground.agents.serving.answers import (
     MAX_QUESTION_BYTES,
     Answer,
     BotFailure,
+    Notice,
     Question,
     check_to_act,
     error_document,
     parse_json,
 )
+from commonground.agents.serving.players import Players
 from commonground.agents.serving.roster import Roster, opening_view
 from commonground.agents.serving.schemas import view_model, view_schema
 from commonground.envs.core.errors import InputError, validated
@@ -38,9 +40,20 @@ MAX_BATCH_BYTES = 4_000_000
 _SCHEMAS = "#/components/schemas/"
 
 
-class ActRequest(Question):
-    game: str = Field(max_length=40, json_schema_extra={"enum": [game.name for game in all_games()]})
+_GAME_NAMES: dict[str, Any] = {"enum": [game.name for game in all_games()]}
+
+
+class _Addressed(BaseModel):
+    game: str = Field(max_length=40, json_schema_extra=_GAME_NAMES)
     bot: str = Field(DEFAULT_BOT, max_length=200, description="One of those that /v1/bots lists.")
+
+
+class ActRequest(_Addressed, Question):
+    pass
+
+
+class NoticeRequest(_Addressed, Notice):
+    pass
 
 
 class BatchRequest(BaseModel):
@@ -92,17 +105,24 @@ def create_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
         max_body_size=MAX_QUESTION_BYTES,
     )
 
-    def read(asked: ActRequest) -> tuple[Bot, Position, int | None, float]:
+    players = Players()
+
+    async def reply(bot: Bot, position: Position, asked: ActRequest) -> Answer:
+        if asked.player is None:
+            return await roster.answer(bot, position, asked.seed, asked.temperature)
+        return await roster.patiently(players.answer, bot, position, asked)
+
+    def read(asked: ActRequest) -> tuple[Bot, Position, ActRequest]:
         game = _game(asked.game)
         bot, position = roster.find(game, asked.bot), game.read_view(asked.view)
         check_to_act(position)
-        return bot, position, asked.seed, asked.temperature
+        return bot, position, asked
 
     # These two read their own bodies, so that they refuse in stdio's words, whatever the Content-Type.
     async def act(request: Request) -> Response:
         """A bot's move for the seat whose view this is."""
         asked = validated(ActRequest, parse_json(await request.body()), "request")
-        return _json(await roster.answer(*read(asked)))
+        return _json(await reply(*read(asked)))
 
     app.router.add_api_route(
         "/v1/act",
@@ -123,7 +143,15 @@ def create_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
             except InputError as error:
                 raise InputError(f"requests.{index}: {error}") from None
             await asyncio.sleep(0)  # Lone requests need not wait for the whole batch.
-        return _json(BatchAnswer(answers=await asyncio.gather(*(roster.answer(*each) for each in questions))))
+        return _json(BatchAnswer(answers=await asyncio.gather(*(reply(*each) for each in questions))))
+
+    @app.post("/v1/notify", responses=_ACTING)
+    async def notify(request: Request) -> dict[str, Any]:
+        """Tell a bot with memory that a player's game starts or ends."""
+        notice = validated(NoticeRequest, parse_json(await request.body()), "request")
+        game = _game(notice.game)
+        await roster.patiently(players.hear, roster.find(game, notice.bot), game.read_view(notice.view), notice)
+        return {}
 
     @app.get("/v1/bots")
     async def bots() -> BotList:
@@ -132,7 +160,7 @@ def create_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
 
     @app.get("/v1/schemas/{game}", responses=_BAD | {404: {"model": Refusal}})
     async def schema(
-        game: Annotated[str, Path(examples=[each.name for each in all_games()])],
+        game: Annotated[str, Path(json_schema_extra=_GAME_NAMES, examples=_GAME_NAMES["enum"])],
     ) -> dict[str, Any]:
         """The JSON Schema of a game's view."""
         try:
@@ -178,7 +206,7 @@ async def _refuse(request: Request, error: Exception) -> Response:
 def _with_bodies(document: dict[str, Any]) -> dict[str, Any]:
     """Describes the bodies that the routes read for themselves, with examples that can be sent as they are."""
     views = [view_model(game) for game in all_games() if game.parts.view_model]
-    models: list[type[BaseModel]] = [ActRequest, BatchRequest, *views]
+    models: list[type[BaseModel]] = [ActRequest, BatchRequest, NoticeRequest, *views]
     references, definitions = models_json_schema(
         [(model, "validation") for model in models],
         ref_template=_SCHEMAS + "{model}",
@@ -192,6 +220,10 @@ def _with_bodies(document: dict[str, Any]) -> dict[str, Any]:
     bodies: dict[str, tuple[str, dict[str, Any]]] = {
         "/v1/act": ("ActRequest", asks),
         "/v1/act/batch": ("BatchRequest", {"both games": {"requests": list(asks.values())}}),
+        "/v1/notify": (
+            "NoticeRequest",
+            {name: {**ask, "type": "start", "player": "a"} for name, ask in asks.items()},
+        ),
     }
     for path, (model, examples) in bodies.items():
         content = {

@@ -13,9 +13,12 @@ from commonground.envs.core.errors import InputError
 def listen(host: str, port: int) -> socket.socket:
     """Port 0 takes any free one."""
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise InputError(f"Cannot listen on {host} port {port}: {error.strerror}.") from None
+    # Connections inherit it. asyncio sets it only on sockets of its own, and without it each reply waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def address_of(listener: socket.socket) -> str:

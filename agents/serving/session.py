@@ -3,12 +3,15 @@
 import secrets
 import time
 from collections.abc import Mapping
+from contextlib import suppress
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from commonground.agents.bot import Bot
+from commonground.agents.memory import Memory
 from commonground.agents.serving.answers import Answer, answer, beliefs_at
 from commonground.envs.core.aec import GameEnv
 from commonground.envs.core.chance import derived_seed
@@ -29,6 +32,7 @@ class Session:
         self.bot = bot
         self.adviser = adviser or bot
         self._luck = derived_seed(env.record()["seed"], "sitting")
+        self._memory, self._noted = Memory(), 0
         self._last_of_round: dict[int, list[Position]] = {}
 
     @classmethod
@@ -73,7 +77,19 @@ class Session:
     def let_the_bots_play(self) -> None:
         while not self.over and self.env.agent_selection != self.agent:
             seat = int(self.env.games.to_act[0])
-            self._step(answer(self.bot, self._position(seat), derived_seed(self._luck, seat)).action)
+            self._note_events()
+            luck = derived_seed(self._luck, seat)
+            self._step(answer(self.bot, self._position(seat), luck, memory=self._memory).action)
+        if self.over:
+            self._note_events()
+            for place in list(self._memory.players):
+                with suppress(Exception):  # The person's game is over, whatever a bot makes of that.
+                    self._memory.end(self.env.table, place, self.env.view(self.env.possible_agents[place[1]]))
+
+    def _note_events(self) -> None:
+        events = self.env.events(self._noted)
+        self._memory.note(events, repeat(0))
+        self._noted += len(events)
 
     def hint(self) -> Answer:
         """The adviser's odds, from the person's own view."""

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import BinaryIO, TextIO
 
 from commonground.agents.bot import Bot
-from commonground.agents.serving.answers import MAX_QUESTION_BYTES, Question, answer, error_document, parse_json
+from commonground.agents.serving.answers import MAX_QUESTION_BYTES, Notice, Question, error_document, parse_json
+from commonground.agents.serving.players import Players
 from commonground.envs.core.errors import InputError, validated
 
 
@@ -13,9 +14,10 @@ def answer_lines(bot: Bot, source: BinaryIO, sink: TextIO, seed: int | None, tem
     """One line out for each line in that is not blank, so that a bad line never puts a client out of step."""
     defaults: dict[str, object] = {"seed": seed, "temperature": temperature}
     validated(Question, defaults | {"view": {}}, "options")
+    players = Players()
     for line in _lines(source):
         try:
-            reply = _answer_line(bot, line, defaults)
+            reply = _answer_line(bot, players, line, defaults)
         except InputError as error:
             reply = json.dumps(error_document(error))
         print(reply, file=sink, flush=True)
@@ -30,7 +32,7 @@ def _lines(source: BinaryIO) -> Iterator[bytes]:
             line = source.readline(MAX_QUESTION_BYTES)
 
 
-def _answer_line(bot: Bot, line: bytes, defaults: dict[str, object]) -> str:
+def _answer_line(bot: Bot, players: Players, line: bytes, defaults: dict[str, object]) -> str:
     if len(line) > MAX_QUESTION_BYTES:
         raise InputError(f"The line is longer than the limit of {MAX_QUESTION_BYTES:,} bytes.")
     sent = parse_json(line)
@@ -39,5 +41,9 @@ def _answer_line(bot: Bot, line: bytes, defaults: dict[str, object]) -> str:
         del fields["game"]
     if "bot" in fields and fields["bot"] == bot.name:
         del fields["bot"]
+    if fields.get("type") in ("start", "end"):
+        notice = validated(Notice, fields, "request")
+        players.hear(bot, bot.game.read_view(notice.view), notice)
+        return "{}"
     question = validated(Question, defaults | fields, "request")
-    return answer(bot, bot.game.read_view(question.view), question.seed, question.temperature).model_dump_json()
+    return players.answer(bot, bot.game.read_view(question.view), question).model_dump_json()

@@ -46,6 +46,8 @@ def ratios(figures: Figures) -> Iterator[list[str]]:
     if aec := figures.get("aec"):
         yield ratio_row("AEC loop against tic-tac-toe", against(aec, aec, "tic_tac_toe"))
         yield ratio_row("AEC loop against Hanabi", against(aec, aec, "hanabi"))
+        parallel = {key.replace(".parallel", ""): value for key, value in aec.items() if ".parallel" in key}
+        yield ratio_row("Parallel loop against tic-tac-toe", against(parallel, aec, "tic_tac_toe"))
     if batch := figures.get("batch"):
         if aec:
             yield ratio_row(f"batch of {GAMES:,} against tic-tac-toe", against(batch, aec, "tic_tac_toe"))
@@ -55,6 +57,9 @@ def ratios(figures: Figures) -> Iterator[list[str]]:
             gains = [[threads[f"{game}.{size}.2"] / threads[f"{game}.{size}.1"]] for game in OURS]
             yield ratio_row(f"batch of {size:,}, two threads against one", gains)
         yield ["games on two threads", *["identical" if threads["identical"] else "differ"] * 2]
+    if policies := figures.get("policies"):
+        times = [[policies[f"{game}.ours"] / policies[f"{game}.theirs"]] for game in OURS]
+        yield ratio_row("time of a torch module through `act_batch`, against our network's", times)
     if training := figures.get("training"):
         for count in RECIPE_ENVS:
             gains = [[training[f"{game}.ours"] / training[f"{game}.recipe.{count}"]] for game in OURS]
@@ -96,6 +101,8 @@ def details(figures: Figures) -> Iterator[list[str]]:
         for size in THREADED_GAMES:
             cells = [" / ".join(rate(threads[f"{game}.{size}.{count}"]) for count in (1, 2)) for game in OURS]
             yield [f"batch of {size:,} on one thread / two", *cells]
+    if policies := figures.get("policies"):
+        yield ["a match between champions", *(rate(policies[f"{game}.ours"]) for game in OURS)]
     if training := figures.get("training"):
         yield ["training", *(rate(training[f"{game}.ours"]) for game in OURS)]
         for count in RECIPE_ENVS:

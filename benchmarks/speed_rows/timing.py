@@ -22,7 +22,7 @@ class Effort:
 
 FULL, QUICK = Effort(5, 0.2, True), Effort(1, 0.05, False)
 TABLES = {"common_ground": (common_ground_v0, 5), "tragedy": (tragedy_v0, 4)}  # With their seats.
-RECIPE_ENVS = (1, 16, 64)  # The tutorial has one environment. The target is set against sixteen.
+RECIPE_ENVS = (1, 16, 64)  # The tutorial has one environment.
 
 
 def race(

@@ -33,6 +33,22 @@ def aec_loop(env: Any, games: int) -> Loop:
     return play
 
 
+def parallel_loop(env: Any, games: int) -> Loop:
+    """Only the seats that are asked count as decisions."""
+
+    def play(pick: Pick) -> int:
+        decisions = 0
+        for game in range(games):
+            seen, infos = env.reset(seed=game)
+            while env.agents:
+                asked = {agent: pick(seen[agent]["action_mask"]) for agent in seen if infos[agent]["asked"]}
+                seen, _, _, _, infos = env.step(asked)
+                decisions += len(asked)
+        return decisions
+
+    return play
+
+
 def hanabi_loop(games: int) -> Loop:
     """Uses OpenSpiel's reusable observation buffer, which is faster than `observation_tensor`."""
     game = pyspiel.load_game("hanabi", {"players": 4})
@@ -86,6 +102,8 @@ def replayed(loop: Loop) -> Work:
 
 def measure(effort: Effort) -> dict[str, float]:
     loops = {name: aec_loop(game.env(players=players), 100) for name, (game, players) in TABLES.items()}
+    for name, (game, players) in TABLES.items():
+        loops[f"{name}.parallel"] = parallel_loop(game.parallel_env(players=players), 10)
     loops["tic_tac_toe"] = aec_loop(pettingzoo.make("aec", "classic/tictactoe-v3"), 100)
     loops["bare_tic_tac_toe"] = aec_loop(pettingzoo.make("aec", "classic/tictactoe-v3").unwrapped, 100)
     loops["hanabi"] = hanabi_loop(100)

@@ -7,8 +7,10 @@ import typer
 from stable_baselines3.common.callbacks import BaseCallback
 
 from commonground.evaluation.core.estimates import rate
-from commonground.evaluation.core.figures import percent
+from commonground.evaluation.core.figures import number, percent
+from commonground.evaluation.strength import yardstick
 from commonground.training import train
+from commonground.training.recurrent import Gru
 from strength_rows import GAME, MEASURES, YARDSTICK, gain, head, in_one_seat, show, written
 
 WITHOUT: dict[str, dict[str, Any]] = {
@@ -73,3 +75,21 @@ def parts(
                 for role in MEASURES
             ]
             show(part, seed, *gains, percent(rate(in_one_seat("baron", games, bot, YARDSTICK)["win"])))
+
+
+class Forgetful(Gru):
+    """The same layers and the same updates, with the state wiped at every decision."""
+
+    def forward(self, observations: Any, state: Any) -> Any:
+        return super().forward(observations, 0 * state)
+
+
+def memory(
+    game: str = "common-ground", decisions: int = 2_000_000, seeds: str = "1,2", games: int = 2000
+) -> None:
+    """The recurrent example with and without its memory, on the yardstick."""
+    head("network", "seed", "mean reward on the yardstick")
+    for network in (Gru, Forgetful):
+        for seed in map(int, seeds.split(",")):
+            bot = train(game, decisions, seed, network=network).bot
+            show(network.__name__, seed, number(yardstick(game, bot, games)[0].overall.reward, 3))

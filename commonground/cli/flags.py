@@ -70,7 +70,7 @@ def parse_settings(settings: list[str] | None) -> dict[str, Any]:
             raise InputError(f"--set takes KEY=VALUE, not {setting!r}.")
         try:
             values[key.strip()] = tomllib.loads(f"value = {text}")["value"]
-        except tomllib.TOMLDecodeError:
+        except (ValueError, RecursionError):
             values[key.strip()] = text.strip()
     return values
 

@@ -8,6 +8,7 @@ import typer
 
 from commonground.cli.app import app, notice, print_table
 from commonground.cli.flags import BaronBot, Bots, CitizenBot, Request, with_game_flags
+from commonground.envs.core.chance import bots_seed
 from commonground.envs.core.errors import InputError, suggestion
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ def play(
     from commonground.envs import replay
 
     game = request.game
-    others = ByRole(game, bots, Lineup(game, bots, citizen=citizens, baron=baron).load(seed))
+    others = ByRole(game, bots, Lineup(game, bots, citizen=citizens, baron=baron).load(bots_seed(seed)))
     adviser = load_bot(game) if "champion" in bot_names(game) else None
     if resume is None:
         session = Session.dealt(request.table(), seat, others, adviser, seed, role and role.strip().lower())

@@ -36,9 +36,11 @@ def show(report: "Report[Any]", out: Path | None, as_json: bool) -> None:
         notice(f"Wrote {out / 'report.html'}, with {others} beside it.")
 
 
-def notice_failures(count: int, saved: Sequence[Mapping[str, Any]]) -> None:
+def notice_failures(
+    count: int, saved: Sequence[Mapping[str, Any]], fate: str = "the figures leave out"
+) -> None:
     if count:
-        notice(f"A bot failed in {count:,} game{'s' * (count != 1)}, which the figures leave out.")
+        notice(f"A bot failed in {count:,} game{'s' * (count != 1)}, which {fate}.")
     for failure in saved:
         notice(f"  Game {failure['game']} (seed {failure['seed']}): '{failure['bot']}' {failure['reason']}.")
         notice(f"    It was shown {failure['view_file']}; the game up to there is {failure['replay']}")

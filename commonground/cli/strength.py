@@ -1,16 +1,19 @@
-"""How strong bots are: `commonground exploit`, `tournament` and `beliefs`."""
+"""How strong bots are: `commonground exploit`, `tournament`, `yardstick` and `beliefs`."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from commonground.cli.app import app, notice, progress_bar
+from commonground.cli.app import app, notice, progress_bar, stdout_reserved_for_json
 from commonground.cli.flags import (
     AsJson,
     BaronBot,
     Bots,
     GameCount,
+    GameName,
+    Panel,
     Request,
     Seed,
     seed_or_drawn,
@@ -116,6 +119,42 @@ def tournament(
         report, failures = strength.tournament(table, names, games, seed, executor=executor, progress=bar)
     _write_and_show(tournament_report(report), out, as_json)
     notice_failures(len(failures), save_failures(failures, out))
+
+
+@app.command()
+def yardstick(
+    game: GameName,
+    bots: Panel = "panel",
+    games: Annotated[
+        int | None, typer.Option(help="For each scenario and seed; the yardstick's own by default.")
+    ] = None,
+    out: ReportFolder = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score your training seeds in one seat at frozen tables, and print a table to cite."""
+    from commonground.agents import Lineup
+    from commonground.envs import find_game
+    from commonground.evaluation import strength
+    from commonground.evaluation.core.panels import members_of
+    from commonground.evaluation.core.workers import worker_pool
+    from commonground.evaluation.report.failures import save_failures
+    from commonground.evaluation.strength.scenarios import yardstick_report
+
+    chosen = find_game(game)
+    prepare(out)
+    with stdout_reserved_for_json() if as_json else nullcontext():
+        lineups = [Lineup(chosen, member) for member in members_of(chosen, bots)]
+        with (
+            worker_pool(
+                chosen.table(), lineups, games=games and 20 * games, workers=workers, scheduler=scheduler
+            ) as pool,
+            progress_bar("Matches", None) as bar,
+        ):
+            result, failures = strength.yardstick(chosen, bots, games, executor=pool, progress=bar.reach)
+        _write_and_show(yardstick_report(result), out, as_json)
+    notice_failures(len(failures), save_failures(failures, out), "score 0")
 
 
 @app.command()

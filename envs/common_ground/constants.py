@@ -124,6 +124,12 @@ CLOSED = 17  # -, asset, district
 PRIVATISED = 18  # -, asset, district
 ENDED = 19  # champion, outcome, ppm
 ROLE_SHOWN = 20  # seat, role, Agenda or nobody
+EVENT_KINDS = (
+    *("dealt", "round_began", "world_turned", "dial_moved", "tipped", "card_drawn"),
+    *("card_replaced", "struck", "asset_lost", "income_paid", "moved", "vote_counted"),
+    *("dice_rolled", "accused", "confronted", "revealed", "spawned", "closed"),
+    *("privatised", "ended", "role_shown"),
+)
 
 # Separate random streams, so that what players do never changes the deal, the cards or the weather.
 DEAL_STREAM, STORY_STREAM, WILDCARD_STREAM, WEATHER_STREAM, SEIZURE_STREAM = range(5)

@@ -1,7 +1,7 @@
 """Common Ground, described for the code that serves every game."""
 
 from commonground.envs.common_ground.actions import ACTIONS
-from commonground.envs.common_ground.constants import ROLES
+from commonground.envs.common_ground.constants import ACCUSE, EVENT_KINDS, ROLES
 from commonground.envs.common_ground.options import CommonGroundOptions
 from commonground.envs.common_ground.records import State
 from commonground.envs.common_ground.render.history import describe_event
@@ -32,6 +32,8 @@ GAME = Game(
     describe_event=describe_event,
     draw_text=on_first_use(f"{__package__}.render.text:draw_text"),
     draw_picture=on_first_use(f"{__package__}.render.picture:draw_picture"),
+    event_kinds=EVENT_KINDS,
+    is_sealed=lambda public: public.phase == ACCUSE,
     parts=Parts(
         view_model=f"{__package__}.view.model:ViewModel",
         bots="commonground.agents.games.common_ground:BOTS",

@@ -198,6 +198,14 @@ class GameEnv(AECEnv):
             describe(self.table, event) for event in events if not event.secret or seat in (None, event.seat)
         ]
 
+    def events(self, first: int = 0) -> Array:
+        """Every event as a record, secret ones too.
+
+        Args:
+            first: How many to skip.
+        """
+        return self._history[first : self._logged].copy()
+
     def result(self) -> dict[str, Any]:
         if self.games.to_act[0] != NOBODY:
             raise InputError("The game has no result until it is over.")

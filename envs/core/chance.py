@@ -72,6 +72,11 @@ def derived_seed(seed: int, *purpose: int | str) -> int:
     return int(sequence.generate_state(1, np.uint64)[0]) >> 12
 
 
+def bots_seed(seed: int | None) -> int | None:
+    """For bots that sit at games dealt from `seed`, which they must not be handed."""
+    return None if seed is None else derived_seed(seed, "bots")
+
+
 def game_seeds(seed: int, count: int, first: int = 0) -> Array:
     """Seeds of games `first`, `first + 1`, ... of a series; all differ. `env.reset` takes any of them."""
     return np.arange(first, first + count, dtype=np.uint64) + np.uint64(derived_seed(seed, "games"))

@@ -19,6 +19,10 @@ class IllegalMoveError(InputError):
     """A move that is malformed or not legal now. The game is unchanged."""
 
 
+class UnknownOptionError(InputError, TypeError):
+    """Worded as Python words it, since libraries such as TorchRL read that to try again without the option."""
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or nothing if none is near."""
     nearest = get_close_matches(word, list(known), n=1)

@@ -30,7 +30,9 @@ def read_text(path: PathLike) -> str:
 def read_json(path: PathLike) -> Any:
     try:
         return json.loads(read_text(path))
-    except json.JSONDecodeError as error:
+    except InputError:
+        raise
+    except (ValueError, RecursionError) as error:  # Python refuses a number of thousands of digits, too.
         raise InputError(f"{path} is not valid JSON: {error}.") from None
 
 
@@ -38,7 +40,9 @@ def read_toml(path: PathLike) -> dict[str, Any]:
     """A TOML file's values, with every key spelled by `plain_name`."""
     try:
         return plain_keys(tomllib.loads(read_text(path)), str(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except InputError:
+        raise
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
 
 

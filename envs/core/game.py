@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from commonground.envs.core.drivers import Drivers, Engine, drivers_for
-from commonground.envs.core.errors import InputError, validated
+from commonground.envs.core.errors import InputError, UnknownOptionError, suggestion, validated
 from commonground.envs.core.layout import Layout
 from commonground.envs.core.records import Array
 from commonground.envs.core.ruleset import Ruleset, RulesetSource
@@ -180,6 +180,9 @@ class Game:
         draw_text: (view, views of every seat for a spectator) -> the table as text.
         draw_picture: The same as a Pillow image, if the game draws one.
         parts: What it brings to the other layers.
+        event_kinds: A name for each kind of event, for bots that read them.
+        is_sealed: (public) -> whether the seats now choose unseen by each other, and so may all do it at once.
+        no_op: The one action of a seat that is not asked, where an API needs one. It is never played.
     """
 
     name: str
@@ -199,6 +202,9 @@ class Game:
     draw_text: Callable[[View, Sequence[View]], str]
     draw_picture: Callable[[View, Sequence[View]], "Image"] | None = None
     parts: Parts = Parts()
+    event_kinds: Sequence[str] = ()
+    is_sealed: Callable[[Any], bool] = lambda public: False
+    no_op: int = 0
 
     @cached_property
     def drivers(self) -> Drivers:
@@ -224,6 +230,14 @@ class Game:
             ruleset: A TOML file or a mapping of the rule values that differ.
             **options: The game's options.
         """
+        if unknown := [name for name in options if name not in self.options.model_fields]:
+            raise UnknownOptionError(
+                " ".join(
+                    f"{self.name} got an unexpected keyword argument {name!r:.60}, which is not a known key."
+                    + suggestion(name, self.options.model_fields)
+                    for name in unknown
+                )
+            )
         plain = {
             key: value.item() if isinstance(value, np.generic) else value for key, value in options.items()
         }

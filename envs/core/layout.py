@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -66,6 +67,10 @@ class Layout:
     def fingerprint(self) -> str:
         shape = [(piece.name, piece.size) for piece in self.slices.values()]
         return hashlib.sha256(repr(shape).encode()).hexdigest()[:12]
+
+    def is_scaled(self, floats: Any) -> bool:
+        """Whether these observations were multiplied by `scale`, or only cast. Takes arrays and tensors."""
+        return bool((floats % 1).any() or (abs(floats) <= 1).all())
 
     def named(self, observations: Array) -> Array:
         """Observations as records without a copy: `layout.named(observations)["seats"]["capital"]`."""

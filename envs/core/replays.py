@@ -50,7 +50,9 @@ def write_record(
 def read_record(source: PathLike | Mapping[str, Any]) -> GameRecord:
     if isinstance(source, Mapping):
         return validated(GameRecord, source, "The record")
+    text = read_text(source)
     try:
-        return validated(GameRecord, json.loads(read_text(source)), str(source))
-    except (json.JSONDecodeError, RecursionError) as error:
+        stored = json.loads(text)
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{source} is not a game record: {error}.") from None
+    return validated(GameRecord, stored, str(source))

@@ -40,6 +40,10 @@ HELD = 5  # -, cows added this round, cows in the common
 BUST = 6  # -, cows lost, the total that they made
 BONUS = 7  # seat, pasture, points
 SCORED = 8  # seat, score, 1 if it has or shares the highest
+EVENT_KINDS = (
+    *("round_began", "drew", "placed", "claimed", "shown", "held"),
+    *("bust", "bonus", "scored"),
+)
 
 # A stream for each seat's deck, so that a seed deals the same cards whatever anyone does.
 START_STREAM = MAX_SEATS

@@ -2,7 +2,7 @@
 
 from commonground.envs.core.drivers import Engine
 from commonground.envs.core.game import Game, Parts, on_first_use
-from commonground.envs.tragedy.constants import ACTIONS, ROLES
+from commonground.envs.tragedy.constants import ACTIONS, EVENT_KINDS, PASS, ROLES
 from commonground.envs.tragedy.dealing import deal, imagine
 from commonground.envs.tragedy.history import describe_event
 from commonground.envs.tragedy.observation import LAYOUT, observe
@@ -30,6 +30,8 @@ GAME = Game(
     describe_event=describe_event,
     draw_text=on_first_use(f"{__package__}.text:draw_text"),
     draw_picture=on_first_use(f"{__package__}.picture:draw_picture"),
+    event_kinds=EVENT_KINDS,
+    no_op=PASS,
     parts=Parts(
         view_model=f"{__package__}.view_reading:ViewModel",
         bots="commonground.agents.games.tragedy:BOTS",

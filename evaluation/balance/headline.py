@@ -41,10 +41,13 @@ def metric_grid(title: str, survey: Survey, names: Sequence[str]) -> Grid:
     rows = [
         [
             f"{metric.meaning} ({name})",
-            *(metric.figure(match.metrics[name].estimate()) for match in survey.sizes),
+            *(
+                metric.figure(match.metrics[name].estimate()) if name in match.metrics else ""
+                for match in survey.sizes
+            ),
         ]
         for name, metric in survey.metrics.items()
-        if name in names and any(match.metrics[name].games for match in survey.sizes)
+        if name in names and any(name in match.metrics and match.metrics[name].games for match in survey.sizes)
     ]
     return Grid(title, ["Metric", *(seats(match.table.players) for match in survey.sizes)], rows)
 

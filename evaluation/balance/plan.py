@@ -12,6 +12,7 @@ import numpy as np
 from commonground.agents.lineup import Lineup
 from commonground.agents.loading import DEFAULT_BOT, panel_names
 from commonground.agents.match import Match, Measured, Played, check_game_count, play_matches
+from commonground.envs.core.chance import bots_seed
 from commonground.envs.core.game import Table
 from commonground.envs.core.ruleset import RulesetSource
 from commonground.evaluation.balance.analysis import analysis_for
@@ -55,7 +56,7 @@ class Plan:
         self.lineups, self.games, self.seed, self.options = lineups[:games], int(games), seed, dict(options)
         self.table, self.full, self.own_metrics = game.table(ruleset, **options), full, metrics
         self.metrics = metrics_of(self.table, metrics)
-        self.members = [lineup.by_role(lineup.load(seed)) for lineup in self.lineups]
+        self.members = [lineup.by_role(lineup.load(bots_seed(seed))) for lineup in self.lineups]
         self.bots = {role: [bot for member in self.members for bot in member[role]] for role in game.roles}
         named = {role: list(dict.fromkeys(bot.name for bot in bots)) for role, bots in self.bots.items()}
         self.names = {

@@ -12,7 +12,7 @@ from commonground.agents.bot import ByRole
 from commonground.agents.lineup import Lineup
 from commonground.agents.loading import BotSource, load_bot, panel_names
 from commonground.agents.neural import NeuralBot
-from commonground.envs.core.chance import checked_seed
+from commonground.envs.core.chance import bots_seed, checked_seed
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import PathLike
 from commonground.envs.core.game import Game
@@ -107,7 +107,8 @@ def score_bluffing(
     result = _result(contests[0], ours or rows, studies, folder)
     result.panel, result.members = rows if by_member else [], by_member
     result.notes.append(_scope(len(panels), ranking))
-    result.verdict = benchmark.verdict(result) + (benchmark.verdict(_of_panel(result)) if ranking else [])
+    result.verdict = benchmark.verdict(result)
+    result.notes += benchmark.verdict(_of_panel(result)) if ranking else []
     return report_of(result).write(folder)
 
 
@@ -150,7 +151,7 @@ def _entrants(
 
 
 def _entrant(frozen: Opponents, given: BotSource, seed: int) -> Entrant:
-    bot = load_bot(frozen.game, source := frozen.bot(given), seed)
+    bot = load_bot(frozen.game, source := frozen.bot(given), bots_seed(seed))
     # A file is read once: a run may rewrite it meanwhile, and a distant worker may not have it.
     return Entrant(bot.name, bot if isinstance(bot, NeuralBot | ByRole) else source)
 

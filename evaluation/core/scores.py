@@ -15,7 +15,9 @@ def seat_scores(
     table: Table, lineup: Lineup, role: str, games: int, seed: int, executor: Executor | None = None
 ) -> Measured:
     """Columns "win" and "reward": the means over the seats of the role's first bot, in games where it sat."""
-    scores = measure_games(table, lineup, games, seed, partial(_scores, lineup.index(role)), executor=executor)
+    scores = measure_games(
+        table, lineup, games, seed, partial(bot_scores, lineup.index(role)), executor=executor
+    )
     seated = scores.columns.pop("seated")
     return Measured({name: column[seated] for name, column in scores.columns.items()}, scores.failures)
 
@@ -27,7 +29,7 @@ def paired_gain(after: Measured, before: Measured, column: str) -> Array:
     return gains
 
 
-def _scores(bot: int, played: Played) -> dict[str, Array]:
+def bot_scores(bot: int, played: Played) -> dict[str, Array]:
     seats = played.seating == bot
     count = np.maximum(seats.sum(axis=1), 1)
     return {

@@ -3,5 +3,7 @@
 from commonground.evaluation.strength.beliefs import belief_calibration
 from commonground.evaluation.strength.cross_play import tournament
 from commonground.evaluation.strength.exploiters import exploit
+from commonground.evaluation.strength.scenarios import yardstick
+from commonground.evaluation.strength.seeds import train_seeds
 
-__all__ = ["belief_calibration", "exploit", "tournament"]
+__all__ = ["belief_calibration", "exploit", "tournament", "train_seeds", "yardstick"]

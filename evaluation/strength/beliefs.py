@@ -1,5 +1,6 @@
 """How well a trained bot's beliefs about the hidden role match the truth."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,6 +10,7 @@ from commonground.agents.bot import Turns
 from commonground.agents.lineup import Lineup
 from commonground.agents.loading import BotSource, load_bot
 from commonground.agents.match import Match, Played, play_matches
+from commonground.agents.memory import Memory
 from commonground.agents.network import softmax
 from commonground.agents.neural import NeuralBot
 from commonground.envs.core.chance import checked_seed
@@ -104,6 +106,7 @@ class _Tally:
     """Sums by game, so that intervals can be by game."""
 
     def __init__(self, bot: NeuralBot, games: int) -> None:
+        self._memory = Memory()  # Its own, or a recurrent network would take each decision twice.
         self.bot = bot
         self.decisions = np.zeros(games)
         self.brier = np.zeros((2, games))
@@ -115,7 +118,7 @@ class _Tally:
         in_doubt = np.flatnonzero(suspects(turns.observations).sum(axis=1) > 1)
         turns = turns.only(in_doubt)
         possible, rows = suspects(turns.observations), turns.games
-        beliefs = network.beliefs(network.outputs(turns.observations), turns.observations)
+        beliefs = network.beliefs(network.step(replace(turns, memory=self._memory)), turns.observations)
         truth = np.eye(MAX_SEATS + 1)[games.culprits[turns.games, turns.seats]]
         self.decisions[rows] += 1
         for scores, guess in zip(self.brier, (beliefs, softmax(np.zeros_like(beliefs), possible)), strict=True):

@@ -162,5 +162,5 @@ def _method(result: Study) -> str:
         f"{listed(dict.fromkeys(seed.start for seed in result.seeds))}. Each exploiter had up to "
         f"{budget.exploiter_decisions:,} decisions, and was judged on {budget.exploiter_games:,} deals. "
         "The allowance for better play is the seeds' mean gain in the role that gains most, at the top of "
-        f"its interval; a gain still climbing counts twice. Each seed then played {budget.games:,} deals of its own."
+        f"its interval; a gain still climbing counts twice. Each seed played {budget.games:,} deals of its own."
     )

@@ -39,7 +39,9 @@ def difference(before: Blocks, after: Blocks, adapted: bool, confidence: float =
 def verdict(before: Blocks, after: Blocks, adapted: bool, comparisons: int) -> str:
     if difference(before, after, adapted, allowing_for(comparisons)).sign:
         return "clear"
-    return "possible" if difference(before, after, adapted).sign else "none"
+    # Two or three runs give so wide an interval that it can hide a change which each of them plainly shows.
+    in_each = {difference([one], [other], False).sign for one, other in zip(before, after, strict=True)}
+    return "possible" if difference(before, after, adapted).sign or in_each in ({1}, {-1}) else "none"
 
 
 def contrast(

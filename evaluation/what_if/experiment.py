@@ -15,7 +15,7 @@ from commonground.agents.lineup import Lineup
 from commonground.agents.loading import BotSource, load_bot, panel_names
 from commonground.agents.match import Failure, Match, Measured, Played, play_matches
 from commonground.agents.neural import NeuralBot, RulesetWarning
-from commonground.envs.core.chance import checked_seed, derived_seed
+from commonground.envs.core.chance import bots_seed, checked_seed, derived_seed
 from commonground.envs.core.errors import InputError, checked_count
 from commonground.envs.core.files import PathLike
 from commonground.envs.core.game import Table
@@ -86,7 +86,7 @@ class Experiment:
     ) -> "Experiment":
         """Unless `decisions` is given, trained bots get the usual number and others stay frozen."""
         seed, sources = checked_seed(seed), members_of(table.game, bots, table.ruleset)
-        loaded = [load_bot(table.game, source, seed) for source in sources]
+        loaded = [load_bot(table.game, source, bots_seed(seed)) for source in sources]
         scripted = [bot.name for bot in loaded if not isinstance(bot, NeuralBot)]
         decisions = (0 if scripted else usual_decisions) if decisions is None else decisions
         decisions = checked_count("decisions", decisions, 0, MAX_DECISIONS)

@@ -14,7 +14,7 @@ from commonground.agents.neural import NeuralBot
 from commonground.agents.outsider import OutsiderBot
 from commonground.agents.restricted import RestrictedBot, forbidden_actions
 from commonground.agents.scripted import RandomBot
-from commonground.envs.core.chance import game_seeds
+from commonground.envs.core.chance import bots_seed, game_seeds
 from commonground.envs.core.errors import InputError, suggestion
 from commonground.envs.core.files import PathLike, plain_name
 from commonground.envs.core.game import Game, Table
@@ -123,7 +123,7 @@ class SeatArm(Arm):
 
     def lineup(self, bot: BotSource, seed: int) -> Lineup:
         game, patterns = self.table.game, () if self.ban is None else self.bans[self.ban]
-        others = load_bot(game, bot, seed)
+        others = load_bot(game, bot, bots_seed(seed))
         frozen = dict.fromkeys(game.roles, others)
         seat = load_bot(game, self.adapted(others, seed, frozen=frozen, lone_role=self.role, forbid=patterns))
         return Lineup(

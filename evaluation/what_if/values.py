@@ -133,7 +133,7 @@ def _read_values(key: str, text: str) -> Iterable[Any]:
         return _read_range(key, text)
     try:
         values: list[Any] = tomllib.loads(f"values = [{text}]")["values"]
-    except tomllib.TOMLDecodeError:
+    except (ValueError, RecursionError):
         words = [word.strip() for word in text.split(",") if word.strip()]
         return [{"true": True, "false": False}.get(word.lower(), word) for word in words]
     return values

@@ -204,3 +204,15 @@ def test_the_command_refuses_on_stderr_without_a_traceback(words, cause):
     assert (ran.code != 0, ran.out) == (True, "")
     assert cause in ran.err
     assert "Traceback" not in ran.err
+
+
+def test_a_number_of_thousands_of_digits_is_refused_in_a_sentence(tmp_path):
+    (tmp_path / "big.toml").write_text("[setup]\ncapital = " + "9" * 5000)
+    (tmp_path / "big.json").write_text("9" * 5000)
+    for words in (
+        ["rules", "common-ground", "--ruleset", tmp_path / "big.toml"],
+        ["rules", "common-ground", "--set", "setup.capital=" + "9" * 5000],
+        ["sweep", "common-ground", "--vary", "setup.capital=" + "9" * 5000],
+        ["replay", tmp_path / "big.json"],
+    ):
+        assert run(*words).code == 2

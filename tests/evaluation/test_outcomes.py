@@ -60,7 +60,7 @@ def test_a_solo_game_has_no_outcome_that_needs_a_rival():
     table = find_game("tragedy").table(players=1, talk=True)
     found = totals(play_games(table, Lineup("tragedy", "random"), 20, 1, events=True))
     without = {name for name, (_, chances) in found.items() if not chances}
-    assert without == {"early_lean", "margin", "late_turn", "starter_wins"}
+    assert without == {"early_lean", "margin", "late_turn", "starter_wins", "ties"}
     assert found["common_use"][1] == 20 * 7
 
 

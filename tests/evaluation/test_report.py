@@ -46,7 +46,7 @@ def test_a_chart_shows_awkward_names_as_typed_and_leaves_matplotlib_as_it_was():
 
 def test_the_same_figures_draw_the_same_chart():
     first, second = (line_chart("T", [1, 2], {"a": [rate([1, 0])] * 2}, "x", "y") for _ in range(2))
-    assert first == second
+    assert first.svg == second.svg
 
 
 def test_a_spreadsheet_gets_no_formula_but_keeps_negative_numbers(tmp_path):

@@ -84,7 +84,10 @@ def test_the_champion_knows_more_than_an_even_guess(tmp_path):
 
 @pytest.mark.slow
 def test_an_exploiter_finds_a_large_gain_against_a_weak_bot():
-    found = exploit(find_game("tragedy").table(players=3), "private_first", 60_000, 2000, 1)["roles"]["farmer"]
+    table = find_game("tragedy").table(players=3)
+    found = exploit(table, "private_first", 60_000, 2000, 1, starts=["scratch", "own weights"])["roles"][
+        "farmer"
+    ]
     assert [attempt["start"] for attempt in found["attempts"]] == ["scratch"]
     assert found["gain"]["low"] > 0.05
 
@@ -99,10 +102,16 @@ def test_exploitability_is_stored_for_these_weights_and_this_ruleset_only(tmp_pa
         "exploit", "common-ground", "--bots", file, *flags, "--store", "--json", "--out", tmp_path
     ).json()
     for role, measure in (("citizen", "reward"), ("baron", "win")):
-        found = report["roles"][role]
-        assert [attempt["start"] for attempt in found["attempts"]] == ["scratch", "own weights"]
+        found, starts = (
+            report["roles"][role],
+            ["scratch", "own weights", *["sleeper"] * (role == "baron"), "champion_1"],
+        )
+        assert (found["measure"], found["stopped"]) == (measure, "budget")
+        assert [attempt["start"] for attempt in found["attempts"]] == starts
         assert found["gain"]["value"] == max(attempt["gain"]["value"] for attempt in found["attempts"])
-        assert stored_exploitability(table, file)["roles"][role] == {"measure": measure, "gain": found["gain"]}
+        assert stored_exploitability(table, file)["roles"][role] == {
+            key: each for key, each in found.items() if key != "attempts"
+        }
     assert stored_exploitability(GAME.table({"vote": {"legacy": 9}}), file) is None
     save_bot(file, untrained(seed=1).network, bot.info)
     assert stored_exploitability(table, file) is None

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from commonground.agents import load_bot
+from commonground.agents import gym_env, load_bot
 from commonground.envs import IllegalMoveError, InputError
 from tests.integrations.examples import example
 
@@ -83,7 +83,8 @@ def test_observations_are_the_views_own_scaled(name):
 
 
 @every_id
-def test_an_illegal_move_changes_nothing_and_warns_then_raises(name):
+def test_an_illegal_move_changes_nothing_and_warns_until_a_stuck_learner_is_stopped(name, monkeypatch):
+    monkeypatch.setattr(gym_env, "_MOST_IGNORED", 2)
     env = make(name)
     for seed in range(2):
         before, _ = env.reset(seed=seed)
@@ -170,3 +171,61 @@ def test_stock_maskable_ppo_trains_and_its_model_reloads(tmp_path):
         observation, action_masks=info["action_mask"]
     )
     assert not ran.env.step(action)[4]["illegal_move"]
+
+
+def test_learners_without_masks_can_opt_in_to_random_moves_in_place_of_illegal_ones():
+    env, strict = make(IDS[1], illegal="random", illegal_penalty=0.5, scaled=False), make(illegal="raise")
+    assert env.reset(seed=0)[0].dtype == env.observation_space.dtype == np.int8
+    steps = [env.step("claim 3") for _ in range(7)]
+    assert [(reward, done, info["illegal_move"]) for _, reward, done, _, info in steps[:6]] == [
+        (-0.5, False, True)
+    ] * 6
+    assert steps[-1][2]
+    strict.reset(seed=0)
+    with pytest.raises(IllegalMoveError):
+        strict.step(strict.action_masks().argmin())
+
+
+@pytest.mark.filterwarnings("ignore:Action .* is not legal")
+def test_a_vector_environment_takes_its_own_samples_and_never_gives_an_empty_mask():
+    envs, ended = gymnasium.make_vec(IDS[1], 3, bots="random"), 0
+    envs.reset(seed=0)
+    envs.action_space.seed(0)
+    for _ in range(200):
+        _, _, done, _, info = envs.step(envs.action_space.sample())
+        assert info["action_mask"].any(axis=1).all()
+        ended += done.sum()
+    assert ended
+
+
+def test_a_copy_of_the_action_space_needs_nothing_of_ours():
+    env = make()
+    env.reset(seed=0)
+    assert b"commonground" not in pickle.dumps(env.action_space)
+    assert pickle.loads(pickle.dumps(env.action_space)) == env.action_space
+
+
+def test_an_unknown_option_is_both_a_type_error_and_ours():
+    with pytest.raises(TypeError, match="unexpected keyword argument 'frameskip'") as raised:
+        make(frameskip=1)
+    assert isinstance(raised.value, InputError)
+
+
+@pytest.mark.slow
+def test_torchrl_opens_it_by_name():
+    from torchrl.envs import GymEnv
+
+    assert GymEnv(IDS[1], bots="random", illegal="random").rollout(50)["next", "done"][-1]
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:Action .* is not legal")
+def test_tianshou_warms_up_at_random_in_subprocesses():
+    from tianshou.algorithm.random import MARLRandomDiscreteMaskedOffPolicyAlgorithm as Random
+    from tianshou.data import Collector
+    from tianshou.env import SubprocVectorEnv
+
+    envs = SubprocVectorEnv([lambda: make(IDS[1])], context="fork")
+    collector = Collector(Random(envs.action_space[0]), envs)
+    assert collector.collect(n_episode=2, random=True, reset_before_collect=True).n_collected_episodes == 2
+    envs.close()

@@ -2,9 +2,13 @@ import gymnasium
 import numpy as np
 import pytest
 from sb3_contrib.common.maskable.utils import get_action_masks, is_masking_supported
+from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.vec_env import DummyVecEnv
 
-from commonground.envs import IllegalMoveError, InputError
-from commonground.training import OneSeatVecEnv
+from commonground.agents import Lineup, play_games
+from commonground.agents.gym_env import OneSeatEnv
+from commonground.envs import IllegalMoveError, InputError, find_game
+from commonground.training import OneSeatVecEnv, as_bot
 from tests.integrations.examples import example
 
 
@@ -70,3 +74,43 @@ def test_the_example_trains(game, capsys):
     assert model._n_updates == 4
     assert all(weights.isfinite().all() for weights in model.policy.parameters())
     assert 0 < float(capsys.readouterr().out.split()[-1]) < 1
+
+
+def test_its_methods_keep_to_their_indices_as_dummy_vec_env_s_do():
+    dummy = DummyVecEnv([lambda: OneSeatEnv("tragedy", bots="random")] * 3)
+    seen = []
+    for vec in (OneSeatVecEnv.make("tragedy", 3, bots="random"), dummy):
+        vec.seed(0)
+        vec.reset()
+        infos = vec.step(np.ones(3, int))[3]
+        before = vec.env_method("view")
+        ((observation, info),) = vec.env_method("reset", seed=9, indices=[1])
+        after = vec.env_method("view")
+        assert [old == new for old, new in zip(before, after, strict=True)] == [True, False, True]
+        vec.set_attr("note", 5, indices=2)
+        assert (vec.get_attr("note", [2]), vec.has_attr("note"), vec.has_attr("action_masks")) == (
+            [5],
+            False,
+            True,
+        )
+        assert [each["TimeLimit.truncated"] for each in infos] == [False] * 3
+        assert vec.env_is_wrapped(gymnasium.Wrapper, 0) == [False]
+        seen.append(
+            (
+                observation.tolist(),
+                info["action_mask"].tolist(),
+                vec.env_method("action_masks", indices=1)[0].tolist(),
+            )
+        )
+    assert seen[0] == seen[1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("algorithm", [PPO, DQN])
+def test_a_learner_without_masks_trains_and_becomes_a_bot(algorithm):
+    vec = OneSeatVecEnv.make("tragedy", 4, bots="random", illegal="random", illegal_penalty=0.1)
+    model = algorithm("MlpPolicy", vec, seed=0, **({"n_steps": 32} if algorithm is PPO else {})).learn(128)
+    played = play_games(
+        find_game("tragedy").table(talk=True), Lineup("tragedy", as_bot("tragedy", model)), 20, 0
+    )
+    assert (len(played.games), played.failures) == (20, [])

@@ -1,5 +1,6 @@
 import json
 import re
+import socket
 from collections import Counter
 
 import numpy as np
@@ -13,6 +14,7 @@ from schemathesis.specs.openapi.checks import positive_data_acceptance
 from commonground.agents.serving.answers import MAX_QUESTION_BYTES
 from commonground.agents.serving.http import MAX_BATCH, create_app
 from commonground.agents.serving.roster import Roster
+from commonground.agents.serving.server import listen
 from commonground.envs import InputError
 from tests.agents.serving.positions import GAMES, decisions, first_view, moments, save_untrained, sparse
 
@@ -193,3 +195,17 @@ def test_schemathesis_finds_nothing(roster):
             case.call_and_validate(excluded_checks=[positive_data_acceptance])
 
         check()
+
+
+def test_connections_do_not_wait_to_fill_a_packet():
+    with (
+        listen("127.0.0.1", 0) as listener,
+        socket.create_connection(listener.getsockname()),
+        listener.accept()[0] as served,
+    ):
+        assert served.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
+def test_the_docs_offer_the_games_names(client):
+    (game,) = client.get("/openapi.json").json()["paths"]["/v1/schemas/{game}"]["get"]["parameters"]
+    assert game["schema"]["enum"] == list(GAMES)

@@ -176,8 +176,8 @@ def test_the_page_works_in_a_browser_wide_and_narrow(flawed):
             assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
-def test_the_basis_gives_the_champions_stored_exploitability_and_does_not_undercount_its_training(tmp_path):
-    document = measure_balance("common-ground", "champion", 4, 1, out=tmp_path, players=5, workers=1)
+def test_the_basis_gives_each_member_s_stored_exploitability(tmp_path):
+    document = measure_balance("common-ground", "panel", 4, 1, out=tmp_path, players=5, workers=1)
     for bot in document["sections"]["basis"]["bots"]:
-        assert bot["exploitability"]["roles"][bot["role"]]["gain"]["games"] > 10_000
-    assert "on this ruleset, after earlier training" in (tmp_path / "report.html").read_text("utf-8")
+        assert bot["exploitability"]["roles"][bot["role"]]["gain"]["games"] > 5_000
+    assert "decisions on this ruleset" in (tmp_path / "report.html").read_text("utf-8")

@@ -64,12 +64,12 @@ def test_suggested_commands_run_on_the_same_table(match):
 
 def test_a_checked_figure_is_measured_as_the_report_measures_it():
     changes = {"assets.solar_farm.cost": 100, "setup.capital": [30, 0]}
-    names = ["assets.solar_farm.used", "last_voter"]
+    names = ["assets.solar_farm.used", "initiatives.passed"]
     changed = compare(
         "common-ground", changes=changes, outcomes=names, bots="cooperator", games=200, seed=1
     ).frozen
     assert changed[names[0]].a.value > 0.9 > 0.1 > changed[names[0]].b.value
-    assert 0 < changed["last_voter"].a.value < 1
+    assert changed[names[1]].a == changed["initiatives_passed"].a
     assert changed["seat.1"].difference.sign == changed["early_seat_edge"].difference.sign == 1
     assert sum(changed[f"seat.{place}"].a.value for place in range(1, 6)) == pytest.approx(1)
 

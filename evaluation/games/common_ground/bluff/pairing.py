@@ -10,7 +10,7 @@ from commonground.agents.loading import BotSource, load_bot
 from commonground.agents.match import Measured, Played, measure_games
 from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
-from commonground.envs.core.chance import derived_seed
+from commonground.envs.core.chance import bots_seed, derived_seed
 from commonground.envs.core.files import plain_name
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
@@ -25,7 +25,7 @@ CONTROL = "control"
 def seated(table: Table, baron: BotSource, citizens: BotSource, seed: int) -> Lineup:
     """The control is no one bot: it plays as whichever Citizens it sits among."""
     if plain_name(baron) == CONTROL:
-        citizens = load_bot(table.game, citizens, seed)
+        citizens = load_bot(table.game, citizens, bots_seed(seed))
         baron = Disguised(citizens, CONTROL, seed)
     return Lineup(table.game, citizens, baron=baron)
 

@@ -10,7 +10,7 @@ from commonground.agents.match import Measured, Played, play_games
 from commonground.agents.rollout import Rollout
 from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
-from commonground.envs.core.chance import scrambled
+from commonground.envs.core.chance import bots_seed, scrambled
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import MAX_SEATS, Array, taken
 from commonground.envs.core.states import Games
@@ -43,7 +43,7 @@ def play_talk(table: Table, baron: BotSource, citizens: BotSource, games: int, s
     played = play_games(table, lineup, games, seed, events=True, watch=keep_moments)
     history = History(played)
     columns = _broken_words(history, barons_of(played))
-    listeners = lineup.load(seed)[lineup.index("citizen")]
+    listeners = lineup.load(bots_seed(seed))[lineup.index("citizen")]
     votes = history.total(history.moves(c.VOTE), history.of_moves(a.TOKENS_OF))
     for word, phase in (("pledge", c.PLEDGE), ("naming", c.SUSPECT)):
         sums = np.zeros((3, len(played.games)))

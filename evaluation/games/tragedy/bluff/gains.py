@@ -6,6 +6,7 @@ from commonground.agents.bot import Bot, Turns
 from commonground.agents.lineup import Lineup
 from commonground.agents.loading import BotSource, load_bot
 from commonground.agents.match import Measured, Played, measure_games
+from commonground.envs.core.chance import bots_seed
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
 from commonground.envs.tragedy import constants as c
@@ -34,7 +35,9 @@ def play_gains(table: Table, bot: BotSource, others: BotSource, games: int, seed
         if len(ways) >= 2 and not np.nansum(ways[1]["lies"]):  # It never lies, so each way is the same.
             ways.append(ways[0])
             continue
-        lineup = Lineup(table.game, farmer=[Corrected(load_bot(table.game, bot, seed), allowed), others])
+        lineup = Lineup(
+            table.game, farmer=[Corrected(load_bot(table.game, bot, bots_seed(seed)), allowed), others]
+        )
         measured = measure_games(table, lineup, games, seed, _takings)
         ways.append(measured.by_deal(games).columns)
         failures += measured.failures

@@ -1,0 +1,153 @@
+"""Several training seeds side by side, and their learning curves with a band."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import Executor
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from commonground.agents.botfile import SUFFIX, save_bot
+from commonground.agents.neural import NeuralBot
+from commonground.envs.core.chance import MAX_SEED, checked_seed
+from commonground.envs.core.errors import InputError, checked_count
+from commonground.envs.core.files import PathLike, read_json, write_atomically
+from commonground.envs.core.game import Game
+from commonground.envs.registry import find_game
+from commonground.evaluation.core.estimates import mean
+from commonground.evaluation.core.figures import Estimate, number
+from commonground.evaluation.core.panels import MAX_MEMBERS
+from commonground.evaluation.core.result import Result
+from commonground.evaluation.report import Grid, Page, Report, Section, line_chart, prepare_folder, write_json
+
+_POINTS = 40
+_CURVE_FILE = "curve.json"
+
+Curve = list[dict[str, float]]
+
+
+class Seeds(Result, kw_only=True):
+    format: str = "commonground-seeds"
+    version: int = 1
+    game: str
+    seeds: list[int]
+    bots: list[str]  # The runs' folders.
+    decisions: list[int]  # The points of the curves.
+    curves: dict[str, list[Estimate]]  # The mean over the seeds. Each `games` counts seeds.
+
+
+def train_seeds(
+    game: str | Game,
+    seeds: int,
+    out: PathLike,
+    seed: int | None = None,
+    *,
+    executor: Executor | None = None,
+    shared_disk: bool = True,
+    progress: Callable[[int, int], None] | None = None,
+    **settings: Any,
+) -> Seeds:
+    """Train runs with seeds that count up, each in a folder `seed_N` of `out`, and write their report there.
+
+    Args:
+        game: Its name.
+        seeds: How many.
+        out: The folder for them all.
+        seed: The first; 1 by default.
+        executor: Where they train; in turn in this process by default.
+        shared_disk: Whether its workers can write to `out`. If not, only finished runs are kept.
+        progress: Is told the runs done and their total.
+        **settings: As `train` takes them.
+    """
+    game, count, first = (
+        find_game(game),
+        checked_count("seeds", seeds, 2, MAX_MEMBERS),
+        checked_seed(1 if seed is None else seed),
+    )
+    numbers = [number % (MAX_SEED + 1) for number in range(first, first + count)]
+    folders = [prepare_folder(out).absolute() / f"seed_{number}" for number in numbers]
+    curves = {} if shared_disk else _finished(folders, settings)
+    waiting = [
+        (number, folder) for number, folder in zip(numbers, folders, strict=True) if folder not in curves
+    ]
+    job = partial(_run, game, shared_disk, settings)
+    for (_, folder), (bot, curve, config) in zip(
+        waiting, (executor.map if executor else map)(job, waiting), strict=True
+    ):
+        assert bot.info is not None
+        if not shared_disk:
+            for role in bot.info.roles:
+                save_bot(folder / f"{role}{SUFFIX}", bot.network, bot.info)
+            write_atomically(folder / "config.toml", config)
+            write_json(folder / _CURVE_FILE, curve)
+        curves[folder] = curve
+        if progress is not None:
+            progress(len(curves), count)
+    decisions, bands = _bands([curves[folder] for folder in folders])
+    result = Seeds(
+        game=game.name,
+        seeds=numbers,
+        bots=[str(Path(out) / folder.name) for folder in folders],
+        decisions=decisions,
+        curves=bands,
+    )
+    return seeds_report(result).write(out)
+
+
+def _finished(folders: Sequence[Path], settings: Mapping[str, Any]) -> dict[Path, Curve]:
+    held = [folder for folder in folders if any(folder.glob(f"*{SUFFIX}"))]
+    if held and not (settings.get("resume") or settings.get("overwrite")):
+        raise InputError(
+            f"{held[0]} already holds a run. Keep it with --resume, or replace it with --overwrite."
+        )
+    kept = (folder for folder in held if settings.get("resume") and (folder / _CURVE_FILE).exists())
+    return {folder: read_json(folder / _CURVE_FILE) for folder in kept}
+
+
+def _run(
+    game: Game, shared_disk: bool, settings: Mapping[str, Any], job: tuple[int, Path]
+) -> tuple[NeuralBot, Curve, str]:
+    from commonground.training import train
+
+    seed, folder = job
+    where: dict[str, Any] = {"out": folder} if shared_disk else {"resume": False}
+    run = train(game, seed=seed, **{**settings, **where})
+    return run.bot, run.curve, run.config.to_toml()
+
+
+def _bands(curves: Sequence[Curve]) -> tuple[list[int], dict[str, list[Estimate]]]:
+    """Each run is averaged over the same stretches of training."""
+    count = min(_POINTS, *map(len, curves))
+    stretches = [np.array_split(np.array(curve, object), count) for curve in curves]
+    bands = {}
+    for name in (name for name in curves[0][-1] if name.startswith(("wins_", "reward_"))):
+        by_run = np.array([[_mean_of(stretch, name) for stretch in own] for own in stretches])
+        bands[name] = [mean(column) for column in by_run.T]
+    return [int(stretch[-1]["decisions"]) for stretch in stretches[0]], bands
+
+
+def _mean_of(points: Iterable[Mapping[str, float]], name: str) -> float:
+    return float(np.mean([point[name] for point in points if name in point] or np.nan))
+
+
+def seeds_report(result: Seeds) -> Report[Seeds]:
+    titles = {name: "{} as a {}".format(*name.capitalize().split("_", 1)) for name in result.curves}
+    rows = [[titles[name], number(band[-1], 3)] for name, band in result.curves.items()]
+    grid = Grid("At the end of training", ["in the training games", f"mean of {len(result.seeds)} seeds"], rows)
+    summary = [
+        "Bands and brackets are 95% intervals over the seeds. Training games hold the league and the "
+        "aids, so judge the bots on others: "
+        + f"`commonground yardstick {result.game} --bots {','.join(result.bots)}`"
+    ]
+
+    def page() -> Page:
+        millions = [round(each / 1e6, 3) for each in result.decisions]
+        charts = [
+            line_chart(titles[name], millions, {"": band}, "Decisions, millions", titles[name], scale=1)
+            for name, band in result.curves.items()
+        ]
+        facts = {"game": result.game, "seeds": ", ".join(map(str, result.seeds))}
+        return Page("Training curves", summary, facts, sections=[Section("Curves", [*charts, grid])])
+
+    return Report(result, [grid, *summary], page)
