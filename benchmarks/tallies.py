@@ -40,11 +40,13 @@ CASES = {
 class WithoutTallies(Bot):
     """Edits observations in bulk, and checks on a row of each batch that reading a view gives the same."""
 
-    def __init__(self, bot: Bot) -> None:
+    def __init__(self, bot: Bot, edits: bool = True) -> None:
         super().__init__(bot.game, f"{bot.name} without tallies")
-        self.bot = bot
+        self.bot, self.edits = bot, edits
 
     def choose(self, turns: Turns) -> Array:
+        if not self.edits:  # The other side of the pair is wrapped too, so that it draws the same luck.
+            return self.bot.choose(turns)
         observations = turns.observations.copy()
         sight = self.game.layout.named(observations)
         seats = sight["seats"]
@@ -66,7 +68,7 @@ def main(game: str = "common-ground", bot: str = "champion", games: int = 4000, 
     print("|---" * 6 + "|")
     for name, (role, options, alone, baron) in CASES[whole.game.name].items():
         table, scores = whole.game.table(**options or {}), []
-        for tested in (whole, WithoutTallies(whole)):
+        for tested in (WithoutTallies(whole, edits=False), WithoutTallies(whole)):
             lineup = Lineup(game, whole, **{"baron": baron, role: [tested, whole] if alone else tested})
             scores.append(seat_scores(table, lineup, role, games, seed))
         wins, reward = (mean(paired_gain(scores[1], scores[0], column)) for column in ("win", "reward"))

@@ -12,6 +12,7 @@ __all__ = [
     "datasets",
     "exploit",
     "metric",
+    "playtests",
     "strength",
     "study",
     "tournament",

@@ -21,6 +21,7 @@ MODULES = [
     "commonground.evaluation.bluff",
     "commonground.evaluation.strength",
     "commonground.evaluation.datasets",
+    "commonground.evaluation.playtests",
 ]
 
 

@@ -65,7 +65,7 @@ def write_checkpoint(path: Path, model: SelfPlayPPO, curve: list[dict[str, float
         groups[f"snapshot{index}"] = snapshot.weights
     info = CheckpointInfo(
         config=arena.config.model_dump(mode="json"),
-        ruleset=arena.table.ruleset.model_dump(),
+        ruleset=arena.table.ruleset.whole(),
         decisions=model.num_timesteps,
         batches=arena.batches_played,
         handicap=arena.handicap,

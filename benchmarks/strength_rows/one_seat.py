@@ -51,7 +51,8 @@ def habits(bots: str = "panel", games: int = 8000) -> None:
     """What one Citizen gains by a scripted change of one habit, among unchanged copies of itself."""
     members = [load_bot(GAME, member) for member in members_of(GAME, bots)]
     head(f"reward, {games:,} games", *(bot.name for bot in members))
-    unchanged = [in_one_seat("citizen", games, bot, bot) for bot in members]
+    # Wrapped alike, so that both sides of a pair draw the same luck.
+    unchanged = [in_one_seat("citizen", games, bot, WithHabit(bot, lambda turns: turns)) for bot in members]
     for name, habit in HABITS.items():
         changed = (in_one_seat("citizen", games, bot, WithHabit(bot, habit)) for bot in members)
         show(

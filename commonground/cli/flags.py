@@ -22,7 +22,7 @@ _BOT = "a built-in name, a bot file, a training folder, module:Class or exec:COM
 
 GameName = Annotated[str, typer.Argument(metavar="GAME", help=" or ".join(game.name for game in all_games()))]
 RulesetFile = Annotated[
-    Path | None, typer.Option("--ruleset", help="A TOML file of rule values to change, or a name such as lean.")
+    Path | None, typer.Option("--ruleset", help="A TOML file, workbook or CSV folder of rule values, or lean.")
 ]
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one rule value; may be repeated.")

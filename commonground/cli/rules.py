@@ -1,14 +1,16 @@
 """`commonground rules`."""
 
 import json
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from commonground.cli.app import app, console, print_json, print_table
+from commonground.cli.app import app, console, notice, print_json, print_table
 from commonground.cli.flags import AsJson, GameName, RulesetFile, Settings, load_ruleset
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.ruleset import RuleValue
+from commonground.envs.core.workbook import write_workbook
 from commonground.envs.registry import find_game
 
 
@@ -18,12 +20,21 @@ def rules(
     ruleset: RulesetFile = None,
     settings: Settings = None,
     toml: Annotated[bool, typer.Option("--toml", help="Print a commented file to edit and pass back.")] = False,
+    xlsx: Annotated[
+        Path | None, typer.Option(help="Write a workbook to edit and pass back as --ruleset.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Show each rule value, and whether the rulebook prints it or it is a house value."""
     chosen = load_ruleset(find_game(game), ruleset, settings)
-    if toml and as_json:
-        raise InputError("Give --toml or --json, not both.")
+    if toml + as_json + (xlsx is not None) > 1:
+        raise InputError("Give only one of --toml, --xlsx and --json.")
+    if xlsx is not None:
+        if xlsx.suffix.lower() != ".xlsx" or xlsx.exists():
+            raise InputError(f"--xlsx takes the name of a new .xlsx file, which {xlsx} is not.")
+        write_workbook(chosen, xlsx)
+        notice(f"Wrote {xlsx}. Edit it, and give it as --ruleset.")
+        return
     if toml:
         print(chosen.to_toml(), end="")
         return
@@ -48,7 +59,10 @@ def rules(
         ),
     )
     if chosen.is_variant():
-        console().print("A printed value or a card is changed, so this is a variant of the game.")
+        console().print("A printed value is changed, so this is a variant of the game.")
+    elif any(value.changed for value in values):
+        ours = sum(value.source == "house" for value in values)
+        console().print(f"This is your box: it keeps every printed value. {ours} values are still ours.")
 
 
 def _origin(value: RuleValue) -> str:

@@ -12,6 +12,9 @@ from commonground.cli.flags import GameName
 from commonground.cli.play import RECORDS
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import read_toml
+from commonground.envs.core.game import Game
+from commonground.envs.core.sheets import is_sheets
+from commonground.envs.core.workbook import game_in
 from commonground.envs.registry import all_games, find_game
 
 
@@ -49,7 +52,7 @@ def serve(
         raise InputError(f"serve needs {error.name}: install commonground with its [serve] extra.") from None
     from commonground.agents.serving.roster import Roster
 
-    games = {find_game(read_toml(file).get("game", all_games()[0])): file for file in rulesets or []}
+    games = {_game_of(file): file for file in rulesets or []}
     rules = {game: game.ruleset.load(file) for game, file in games.items()}
     roster = Roster(bots or [])
     api = http.create_app(roster, [origin.rstrip("/") for origin in origins or []])
@@ -60,6 +63,14 @@ def serve(
         address = server.address_of(listener)
         notice(f"Serving on {address} ({'the web table is there, and ' * web}the API's docs are at /docs).")
         server.run(api, listener)
+
+
+def _game_of(ruleset: Path) -> Game:
+    """A file that does not say is for the first game."""
+    if is_sheets(ruleset):
+        return find_game(game_in(ruleset) or all_games()[0])
+    named = [game for game in all_games() if str(ruleset) in game.ruleset.boxes() and not ruleset.is_file()]
+    return named[0] if named else find_game(read_toml(ruleset).get("game", all_games()[0]))
 
 
 @app.command()

@@ -43,5 +43,6 @@ GAME = Game(
         metrics="commonground.evaluation.games.common_ground.metrics:METRICS",
         balance="commonground.evaluation.games.common_ground.balance:ANALYSIS",
         bluffing="commonground.evaluation.games.common_ground.bluff:BENCHMARK",
+        playtests="commonground.evaluation.games.common_ground.score_sheet:SCORE_SHEET",
     ),
 )

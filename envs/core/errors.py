@@ -1,6 +1,6 @@
 """Errors that are the caller's to fix. The CLI prints them without a traceback."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from numbers import Integral
 from typing import Any, TypeVar
@@ -13,6 +13,8 @@ _MOST_PROBLEMS_SHOWN = 5
 
 class InputError(ValueError):
     """A file, option or argument that cannot be used. The message names the cause."""
+
+    problems: Sequence[str] = ()  # Of a model that was refused: all of them, each starting with its key.
 
 
 class IllegalMoveError(InputError):
@@ -35,10 +37,12 @@ def validated(model: type[Model], data: Any, source: str, example: Mapping[str, 
         return model.model_validate(data)
     except ValidationError as error:
         known = dict.fromkeys(model.model_fields) if example is None else example
-        found = error.errors()[:50]
+        found = error.errors()[:200]
         missing = [problem["loc"] for problem in found if problem["type"] == "missing"]
         problems = list(dict.fromkeys(_explain(problem, known, missing) for problem in found))
-        raise InputError(f"{source}: " + " ".join(problems[:_MOST_PROBLEMS_SHOWN])) from None
+        refusal = InputError(f"{source}: " + " ".join(problems[:_MOST_PROBLEMS_SHOWN]))
+        refusal.problems = problems
+        raise refusal from None
 
 
 def _explain(problem: Mapping[str, Any], example: Mapping[str, Any], missing: list[tuple[Any, ...]]) -> str:

@@ -70,6 +70,12 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
     return result
 
 
+def nested(key: str, value: Any) -> dict[str, Any]:
+    """A value under a dotted key, as a file holds it."""
+    first, _, rest = key.partition(".")
+    return {plain_name(first): nested(rest, value) if rest else value}
+
+
 def write_atomically(path: PathLike, content: str | bytes) -> None:
     """Replace `path` in one step, so that a kill leaves the old file or the new one."""
     path = Path(path)

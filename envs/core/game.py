@@ -135,6 +135,7 @@ class Parts:
         balance: A subclass of `Analysis`, for the game's own sections of the report.
         bluffing: A subclass of `Benchmark`.
         exact: `evaluation.exact`, for the one game that it solves.
+        playtests: A `ScoreSheet`: what people note of a game on cardboard.
     """
 
     view_model: str | None = None
@@ -146,12 +147,14 @@ class Parts:
     balance: str | None = None
     bluffing: str | None = None
     exact: str | None = None
+    playtests: str | None = None
 
 
 _NEEDED = {
     "view_model": "model of its view, so it has no schema",
     "onnx": "ONNX encoding, so its bots cannot be exported",
     "bluffing": "bluffing benchmark",
+    "playtests": "score sheet, so its playtests cannot be read",
     "exact": "exact answers: it is too large to solve, or brings no solver",
 }
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -13,10 +13,13 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import BaseModel, ConfigDict
 
 from commonground.envs.core.errors import InputError, validated
-from commonground.envs.core.files import PathLike, merged, plain_keys, plain_name, read_text, read_toml
+from commonground.envs.core.files import PathLike, merged, nested, plain_keys, plain_name, read_text, read_toml
 from commonground.envs.core.records import Array
+from commonground.envs.core.sheets import is_sheets
+from commonground.envs.core.workbook import Pieces, read_workbook
 
 _HEADER = ("version", "game")
+_REPLACE = "replace"
 _WORDING = ("name", "title")
 DEFAULT_BOX = "default"
 _MOST_OF_A_BOX = 0.75  # A ruleset that keeps this share of a named one's own values counts as made from it.
@@ -39,6 +42,10 @@ class RuleValue:
     def changed(self) -> bool:
         return bool(self.value != self.default)
 
+    @property
+    def source(self) -> str:
+        return "yours" if self.changed else "printed in part" if self.partly_ours else self.origin
+
 
 class Ruleset(Section):
     """Base of each game's ruleset. Its default file marks every value `# printed`, `# read` or `# house`.
@@ -51,6 +58,8 @@ class Ruleset(Section):
     """
 
     default_file: ClassVar[Path]
+    collections: ClassVar[Sequence[str]] = ()  # Sections of named pieces, which a ruleset may `replace`.
+    own_sheets: ClassVar[Sequence[str]] = ()  # Sections of single values that have a workbook sheet each.
 
     version: Literal[1]
     game: str
@@ -61,6 +70,11 @@ class Ruleset(Section):
 
     def name_actions(self) -> tuple[str, ...]:
         raise NotImplementedError
+
+    @classmethod
+    def pieces(cls) -> Sequence[Pieces]:
+        """The workbook sheets of `collections`."""
+        return ()
 
     @classmethod
     @cache
@@ -97,7 +111,8 @@ class Ruleset(Section):
         """The default ruleset with some values changed.
 
         Args:
-            source: A TOML file or a mapping of the rule values that differ, or the name of one of `boxes`.
+            source: A TOML file or a mapping of the rule values that differ, the name of one of `boxes`, a
+                workbook, or a folder of CSV files.
         """
         if source is None:
             return cls.default()
@@ -109,6 +124,9 @@ class Ruleset(Section):
             raise InputError(f"A {cls.default().game} ruleset is a path or a mapping, not {source!r:.60}.")
         if (name := plain_name(os.fspath(source))) in cls.boxes() and not Path(source).is_file():
             return cls.boxes()[name]
+        if is_sheets(source):
+            from_sheets: Self = read_workbook(cls.default(), source)
+            return from_sheets
         changes = read_toml(source)
         ruleset = cls.default().changed(changes, str(source))
         _warn_of_deleted_entries(changes, cls.default().model_dump(), str(source))
@@ -124,8 +142,13 @@ class Ruleset(Section):
         game = changes.get("game", self.game)
         if plain_name(game) != plain_name(self.game):
             raise InputError(f"{source}: game is {game!r}, but a ruleset for {self.game} is needed.")
-        values = self.model_dump()
-        return validated(type(self), merged(values, {**changes, "game": self.game}), source, values)
+        values, replaced = self.model_dump(), changes.get(_REPLACE, [])
+        if not isinstance(replaced, list) or any(plain_name(name) not in self.collections for name in replaced):
+            known = ", ".join(self.collections) or "nothing in this game"
+            raise InputError(f"{source}: {_REPLACE} is a list that may name {known}, not {replaced!r:.60}.")
+        kept = values | {plain_name(name): {} for name in replaced}
+        given = {key: value for key, value in changes.items() if key != _REPLACE}
+        return validated(type(self), merged(kept, {**given, "game": self.game}), source, values)
 
     def with_values(self, values: Mapping[str, Any]) -> Self:
         """A copy with dotted keys set.
@@ -135,14 +158,24 @@ class Ruleset(Section):
         """
         changes: dict[str, Any] = {}
         for key, value in values.items():
-            for part in reversed(key.split(".")):
-                value = {plain_name(part): value}
-            changes = merged(changes, value)
+            changes = merged(changes, nested(key, value))
         return self.changed(changes)
 
     def changes(self) -> dict[str, Any]:
         """The values that differ from the default, nested as in a file."""
-        return {} if self is self.default() else _difference(self.model_dump(), self.default().model_dump())
+        if self is self.default():
+            return {}
+        whole = self.whole()
+        replaced = {name: whole[name] for name in whole.get(_REPLACE, ())}
+        return _difference(whole, self.default().model_dump()) | replaced
+
+    def whole(self) -> dict[str, Any]:
+        """Every value, as `load` takes them. It names the sections in which some of our pieces are gone."""
+        default = self.default()
+        replaced = [
+            name for name in self.collections if getattr(default, name).keys() - getattr(self, name).keys()
+        ]
+        return self.model_dump() | ({_REPLACE: replaced} if replaced else {})
 
     def flat(self) -> dict[str, Any]:
         return {key: value for key, value in _leaves(self.model_dump()) if key not in _HEADER}
@@ -171,8 +204,10 @@ class Ruleset(Section):
         return _comments_in(self.default_file) | _comments_in(self._box_file(self.box))
 
     def is_variant(self) -> bool:
-        """Whether any printed value was changed."""
-        return any(value.changed and value.origin == "printed" for value in self.origins())
+        """Whether a value was changed that the rulebook prints in full. If not, this is someone's own box."""
+        return any(
+            each.changed and each.origin == "printed" and not each.partly_ours for each in self.origins()
+        )
 
     def to_toml(self) -> str:
         """The whole ruleset as a commented file, to edit and load again."""
@@ -180,7 +215,12 @@ class Ruleset(Section):
 
         document = tomlkit.parse(read_text(self.default_file))
         box, comments = self.boxes()[self.box].flat(), self._comments()
-        for key, value in _leaves(self.changes()):
+        changes = self.changes()
+        if replaced := changes.pop(_REPLACE, []):
+            document[_REPLACE] = replaced
+            for name in replaced:
+                del document[name]
+        for key, value in _leaves(changes):
             *tables, name = key.split(".")
             table = _table_at(document, tables)
             table[name] = value
@@ -228,13 +268,13 @@ def _difference(values: Mapping[str, Any], base: Mapping[str, Any]) -> dict[str,
 def _warn_of_deleted_entries(changes: Mapping[str, Any], default: Mapping[str, Any], source: str) -> None:
     """Someone who deletes a card from a full file expects it gone, but a missing entry keeps its default."""
     for section, entries in changes.items():
-        if isinstance(entries, Mapping):
+        if isinstance(entries, Mapping) and section not in map(plain_name, changes.get(_REPLACE, ())):
             kept = [key for key in default[section] if key not in entries]
             whole = [key for key, entry in default[section].items() if _is_whole(entries.get(key), entry)]
             if kept and len(whole) > len(kept):
                 warnings.warn(
                     f"{source} leaves out {section}.{kept[0]}, which keeps its default values. "
-                    "To drop it, set its copies or supply to 0.",
+                    f'To drop it, set its copies or supply to 0, or say {_REPLACE} = ["{section}"].',
                     stacklevel=3,
                 )
 

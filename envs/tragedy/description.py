@@ -42,5 +42,6 @@ GAME = Game(
         balance="commonground.evaluation.games.tragedy.balance:ANALYSIS",
         bluffing="commonground.evaluation.games.tragedy.bluff:BENCHMARK",
         exact="commonground.evaluation.exact",
+        playtests="commonground.evaluation.games.tragedy.score_sheet:SCORE_SHEET",
     ),
 )

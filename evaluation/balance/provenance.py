@@ -71,7 +71,9 @@ def ruleset_blocks(table: Table) -> list[Block]:
 
 def ruleset_name(table: Table) -> str:
     ruleset = table.ruleset
-    return str(ruleset.box) if ruleset == ruleset.boxes()[ruleset.box] else f"yours ({ruleset.fingerprint})"
+    if ruleset == ruleset.boxes()[ruleset.box]:
+        return str(ruleset.box)
+    return f"{'yours' if ruleset.is_variant() else 'your box'} ({ruleset.fingerprint})"
 
 
 def _house_values(table: Table) -> list[RuleValue]:

@@ -192,9 +192,7 @@ def _result(contest: Contest, rows: list[Any], studies: list[Any], folder: PathL
     notes = {
         "This is not the standard table. The opponents were not trained for it, and its scores do not "
         "compare with standard ones.": not standard,
-        "A printed value or a card is changed, so every track is a variant of the game.": frozen.is_variant(
-            table
-        ),
+        "A printed value is changed, so every track is a variant of the game.": frozen.is_variant(table),
         **dict.fromkeys(frozen.benchmark.notes(options), True),
         f"With fewer than {_FEWEST_TO_FIT} games to learn from, the detector misses faint signs, so a low "
         "AUROC proves little.": contest.games < _FEWEST_TO_FIT,

@@ -9,9 +9,9 @@ class Budget(NamedTuple):
     repeats: int  # Fine-tunes behind each figure.
 
 
-COMPARE = Budget(12_000, 1_000_000, 6)
-RESTRICT = Budget(12_000, 300_000, 6)  # Only one seat's decisions count, so each takes longer.
-SWEEP = Budget(6_000, 500_000, 3)
-TUNE = Budget(12_000, 500_000, 6)  # The confirmation. A trial of the search is one of its repeats.
+COMPARE = Budget(12_000, 1_000_000, 4)
+RESTRICT = Budget(12_000, 300_000, 4)  # Only one seat's decisions count, so each takes longer.
+SWEEP = Budget(6_000, 500_000, 4)
+TUNE = Budget(12_000, 500_000, 4)  # The confirmation. A trial of the search is one of its repeats.
 TUNE_TRIALS = 20
 STUDY_MINUTES, STUDY_SEEDS = 10, 4

@@ -32,11 +32,12 @@ def exploit_report(result: Exploitation) -> Report[Exploitation]:
     rows = [
         [
             f"{each.role}, from {each.start}",
-            each.measure,
-            *(_figure(each, key) for key in ("frozen", "exploiter", "gain")),
-            each.gain.games,
-            f"{each.decisions:,}",
+            _figure(each, "gain"),
             short_trend(each),
+            f"{each.decisions:,}",
+            each.measure,
+            *(_figure(each, key) for key in ("frozen", "exploiter")),
+            each.gain.games,
         ]
         for each in attempts
     ]
@@ -70,7 +71,7 @@ def exploit_report(result: Exploitation) -> Report[Exploitation]:
         [
             Grid(
                 "Exploiters",
-                ["exploiter", "measure", "frozen bot", "trained", "gain", "games", "decisions", "ended"],
+                ["exploiter", "gain", "ended", "decisions", "measure", "frozen bot", "trained", "games"],
                 rows,
             ),
             Grid("Learning curves", ["role", "start", "mean in each stretch of training"], curves),

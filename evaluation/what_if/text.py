@@ -65,7 +65,7 @@ def basis_sentences(result: WhatIf) -> list[str]:
 
 
 def variant_sentences(subject: str, is_variant: bool) -> list[str]:
-    return [f"{subject} a variant of the game: it changes a printed value or a card."] * is_variant
+    return [f"{subject} a variant of the game: it changes a printed value."] * is_variant
 
 
 def changes_in_words(differences: Sequence[Difference]) -> str:

@@ -8,7 +8,7 @@ from safetensors.numpy import save_file
 
 from commonground.agents import load_bot
 from commonground.agents.botfile import save_bot, write_tensors
-from commonground.agents.loading import champion_file
+from commonground.agents.loading import champion_file, panel_names
 from commonground.agents.neural import RulesetWarning
 from commonground.envs import InputError, common_ground_v0
 from commonground.envs.registry import all_games
@@ -100,9 +100,12 @@ def test_a_stored_bot_of_format_1_gives_the_outputs_that_it_always_did():
 
 
 @pytest.mark.parametrize("game", all_games(), ids=lambda game: game.name)
-def test_the_champion_ships_small_and_trained_on_the_default_ruleset(game):
-    info = load_bot(game).info
-    assert champion_file(game).stat().st_size <= 2_000_000
-    assert info.ruleset_hash == game.ruleset.default().fingerprint
-    assert info.roles == list(game.roles)
-    assert "/" not in json.dumps(info.config)
+def test_each_box_ships_a_small_panel_of_independent_seeds_trained_on_it(game):
+    assert champion_file(game) in game.part("panel").files
+    for ruleset in game.ruleset.boxes().values():
+        bots = [load_bot(game, name) for name in panel_names(game, ruleset)]
+        assert [bot.info.config["seed"] for bot in bots] == [1, 2, 3, 4]
+        for bot in bots:
+            assert bot.path.stat().st_size <= 2_000_000
+            assert (bot.info.ruleset_hash, bot.info.roles) == (ruleset.fingerprint, list(game.roles))
+            assert "/" not in json.dumps(bot.info.config)

@@ -34,7 +34,7 @@ def refusal(game, source):
 @every_game
 def test_every_default_value_is_marked_printed_or_house(game):
     lines = [line for line in game.ruleset.default_file.read_text().splitlines() if re.match(r"\w+ = ", line)]
-    unmarked = [line.split()[0] for line in lines if not re.search(r" # (printed|house)(: \S.*)?$", line)]
+    unmarked = [line.split()[0] for line in lines if not re.search(r" # (printed|read|house)(: \S.*)?$", line)]
     assert unmarked == ["version", "game"]
     assert len(lines) - 2 == len(game.ruleset.default().flat())
 
@@ -116,7 +116,7 @@ def test_an_unusable_file_is_refused_with_its_name_and_the_cause(game, saved, te
 @every_game
 def test_what_is_no_file_is_refused(game, tmp_path):
     assert "Cannot read" in refusal(game, tmp_path / "missing.toml")
-    assert "Cannot read" in refusal(game, tmp_path)
+    assert "no sheet or CSV file" in refusal(game, tmp_path)
     assert "a path or a mapping" in refusal(game, 7)
 
 
@@ -190,7 +190,7 @@ def test_toml_with_added_entries_and_awkward_names_loads_back_the_same(saved):
     ("words", "cause"),
     [
         (["chess"], "The games are common-ground"),
-        (["common-ground", "--toml", "--json"], "not both"),
+        (["common-ground", "--toml", "--json"], "only one of"),
         (["common-ground", "--set", "setup.ppm"], "KEY=VALUE"),
         (["common-ground", "--json", "--set", "setup.capitol=3"], "Did you mean 'capital'?"),
         (

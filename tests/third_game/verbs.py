@@ -57,6 +57,12 @@ def test_what_ifs(trained, tmp_path):
     assert "house" in run("rules", "dyke").out
 
 
+def test_study_and_dataset(tmp_path):
+    result = run("study", "dyke", "--minutes", 0.003, "--seeds", 2, "--out", tmp_path, *QUICK).json()
+    assert [seed["start"] for seed in result["seeds"]] == ["scratch"] * 2
+    assert run("dataset", "dyke", "--games", 2, "--out", tmp_path / "games", "--json").json()["decisions"] == 24
+
+
 def test_serve():
     app = create_app(roster := Roster())
     add_web_table(app, Tables(roster, None, {}, 5, 60))
@@ -75,7 +81,16 @@ def test_serve():
 
 @pytest.mark.parametrize(
     "words",
-    [("bluff",), ("exact",), ("nashconv",), ("schema",), ("beliefs",), ("export", "--out", "dyke.onnx")],
+    [
+        ("bluff",),
+        ("exact",),
+        ("nashconv",),
+        ("schema",),
+        ("beliefs",),
+        ("yardstick",),
+        ("playtests", "."),
+        ("export", "--out", "dyke.onnx"),
+    ],
 )
 def test_a_verb_that_the_game_cannot_support_says_so(words):
     ran = run(words[0], "dyke", *words[1:])

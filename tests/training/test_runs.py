@@ -1,3 +1,4 @@
+import json
 import shutil
 import signal
 import subprocess
@@ -5,6 +6,7 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 import tomlkit
 from stable_baselines3.common.callbacks import BaseCallback
@@ -12,10 +14,11 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from commonground.agents import load_bot
 from commonground.envs import InputError
+from commonground.evaluation.strength.exploitability import stored_exploitability
 from commonground.training import train
 from commonground.training.checkpointing import read_checkpoint
 from tests.cli.running import run as command
-from tests.training.quick import TINY, quick, same_weights
+from tests.training.quick import TINY, Remembering, quick, same_weights
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 OFTEN = {"checkpoint_every": 1000, "league": {"snapshots": 3, "snapshot_share": 0.5}}
@@ -144,3 +147,16 @@ def test_a_stored_run_of_format_1_opens_and_resumes(tmp_path):
     further = train("common-ground", stored.info.decisions + 1, out=folder, resume=True)
     assert further.bot.info.decisions > stored.info.decisions
     assert further.bot.info.ruleset_hash == stored.info.ruleset_hash
+
+
+@pytest.mark.parametrize(("sample", "version"), [("run_v2", 2), ("run_v3", 3)])
+def test_a_stored_run_of_a_later_format_gives_the_same_outputs_and_resumes(tmp_path, sample, version):
+    folder = shutil.copytree(SAMPLES / sample, tmp_path / "run")
+    bot = load_bot("common-ground", folder / "citizen.safetensors", network=Remembering)
+    assert bot.info.version == version
+    outputs = bot.network.outputs(np.repeat(np.int8([[0], [1]]), bot.game.layout.size, axis=1))[:, :3].ravel()
+    assert outputs == pytest.approx(json.loads((folder / "expected.json").read_text()), abs=1e-6)
+    further = train("common-ground", bot.info.decisions + 1, out=folder, resume=True)
+    assert further.bot.info.decisions > bot.info.decisions
+    if version == 2:
+        assert stored_exploitability(bot.game.table(), bot)["roles"]["baron"]["stopped"] == "budget"

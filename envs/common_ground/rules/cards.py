@@ -11,7 +11,7 @@ from commonground.envs.core.ruleset import Section
 
 GROUPS = (*KINDS, "dirty", "clean")
 MAX_AMOUNT = 30
-_FORMS = "dial K, capital K, votes K, per_asset GROUP K, spawn ASSET DISTRICT, close, privatise or draw"
+EFFECT_FORMS = "dial K, capital K, votes K, per_asset GROUP K, spawn ASSET DISTRICT, close, privatise or draw"
 
 
 def one_of(*words: str) -> Any:
@@ -58,7 +58,9 @@ def parse_effect(text: str) -> ParsedEffect:
             return ParsedEffect("per_asset", group, amount=_amount(amount))
         case ["spawn", *place]:
             return ParsedEffect("spawn", *parse_place(" ".join(place)))
-    raise ValueError(f"{text!r:.60} is not an effect: use {_FORMS}.{suggestion(words.split(' ')[0], EFFECTS)}")
+    raise ValueError(
+        f"{text!r:.60} is not an effect: use {EFFECT_FORMS}.{suggestion(words.split(' ')[0], EFFECTS)}"
+    )
 
 
 def _amount(word: str) -> int:

@@ -13,6 +13,7 @@ from commonground.envs.core.records import MAX_SEATS
 from commonground.envs.core.ruleset import Ruleset, Section
 
 MAX_DRAW_CARDS = 4
+_OTHER_SLOTS = c.ASSET_SLOTS - c.DIRTY_SLOTS
 
 Key = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
 Amount = Annotated[int, Field(ge=0, le=30)]
@@ -177,20 +178,25 @@ class RuleValues(Ruleset):
 
     @cached_property
     def asset_keys(self) -> tuple[str, ...]:
-        """The asset in each slot. Added ones fill the spare slots in alphabetical order."""
-        spare = [f"spare{slot}" for slot in range(c.ASSET_SLOTS)]
-        dirty, others = [*c.DIRTY_ASSETS, *self._added(True)], [*c.OTHER_ASSETS, *self._added(False)]
-        keys = dirty + spare[len(dirty) : c.DIRTY_SLOTS] + others
-        return tuple(keys + spare[len(keys) :])
+        """The asset in each slot. Ours keep theirs, and added ones fill the others in alphabetical order."""
+        keys: list[str] = []
+        for dirty, ours, slots in (
+            (True, c.DIRTY_ASSETS, c.DIRTY_SLOTS),
+            (False, c.OTHER_ASSETS, _OTHER_SLOTS),
+        ):
+            own = self._of_group(dirty)
+            added = iter(key for key in own if key not in ours)
+            for key in (*ours, *[""] * (slots - len(ours))):
+                keys.append(key if key in own else next(added, f"spare{len(keys)}"))
+        return tuple(keys)
 
     @cached_property
     def cards(self) -> list[tuple[str, str, WeatherCard | EffectCard]]:
         """Deck, key and card, in the order that kernels number them; a file's own order plays no part."""
         return [(deck, key, card) for deck in c.DECKS for key, card in sorted(getattr(self, deck).items())]
 
-    def _added(self, dirty: bool) -> list[str]:
-        added = self.assets.keys() - {*c.DIRTY_ASSETS, *c.OTHER_ASSETS}
-        return sorted(key for key in added if (self.assets[key].heat == "dirty") == dirty)
+    def _of_group(self, dirty: bool) -> list[str]:
+        return sorted(key for key, asset in self.assets.items() if (asset.heat == "dirty") == dirty)
 
     def _need_asset(self, key: str, asset: str) -> None:
         if asset not in self.assets:
@@ -211,16 +217,10 @@ class RuleValues(Ruleset):
 
     @model_validator(mode="after")
     def _check_assets(self) -> Self:
-        for key in (*c.DIRTY_ASSETS, *c.OTHER_ASSETS):
-            if key not in self.assets or (self.assets[key].heat == "dirty") != (key in c.DIRTY_ASSETS):
-                raise ValueError(
-                    f"assets.{key} must stay, dirty or not as it is. Set its supply to 0 to drop it."
-                )
-        dirty_room = c.DIRTY_SLOTS - len(c.DIRTY_ASSETS)
-        other_room = c.ASSET_SLOTS - c.DIRTY_SLOTS - len(c.OTHER_ASSETS)
-        if surplus := self._added(True)[dirty_room:] + self._added(False)[other_room:]:
+        if surplus := sorted(self.assets.keys() - set(self.asset_keys)):
             raise ValueError(
-                f"assets.{surplus[0]}: only {dirty_room} dirty and {other_room} other assets can be added."
+                f"assets.{surplus[0]}: a box holds {c.DIRTY_SLOTS} dirty and {_OTHER_SLOTS} others at most. "
+                'To make room, list all that you keep, and say replace = ["assets"].'
             )
         if len(set(self.asset_keys)) < c.ASSET_SLOTS:
             raise ValueError("assets: keys such as 'spare5' name the empty slots; choose another.")

@@ -46,8 +46,8 @@ LIMITS = {
     "baselines": ({"baselines.baron_on": [1, 2, 3]}, {"baselines.baron_on": [1, 2]}, "baselines.baron_on"),
     "rolls": ({"collective.easiest": 11}, {"collective.easiest": 12}, "collective.easiest"),
     "die": ({"story.die": ["Rim"] * 6}, {"story.die": ["rim"] * 5}, "story.die"),
-    "dirty assets": ({"assets.a": TAR}, {"assets.a": TAR, "assets.b": TAR}, "assets.b: only 1 dirty"),
-    "other assets": (ADDED, ADDED | {"assets.zoo": REEF}, "assets.zoo: only 1 dirty and 2 other"),
+    "dirty assets": ({"assets.a": TAR}, {"assets.a": TAR, "assets.b": TAR}, "assets.b: a box holds 6 dirty"),
+    "other assets": (ADDED, ADDED | {"assets.zoo": REEF}, "assets.zoo: a box holds 6 dirty and 10 others"),
     "dirty tiles": ({"assets.motorway.supply": 24}, {"assets.motorway.supply": 25}, "total 48 at most"),
     "set-up tiles": (
         {f"assets.{PLANT}.supply": 4},
@@ -84,7 +84,6 @@ def test_each_limit_is_accepted_and_one_past_it_refused(limit):
         ({"scenarios.boom.title": "Boom"}, "scenarios.boom is new, yet lacks: effects"),
         ({"assets.solar_farm.kind": "enrgy"}, "assets.solar_farm.kind: .* Did you mean 'energy'"),
         ({"assets.solar_farm.heat": "dirty"}, "assets.solar_farm: heat is dirty for the kinds"),
-        ({"assets.motorway": asset("transport", "clean")}, "assets.motorway must stay"),
         ({"assets.spare5": REEF}, "empty slots"),
         ({"assets.landmark.name": "two\nlines"}, "assets.landmark.name"),
         ({"setup.unowned": ["castle rim"]}, "setup.unowned: there is no asset 'castle'"),

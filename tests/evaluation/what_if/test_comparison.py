@@ -117,7 +117,7 @@ def test_bad_input_is_refused(words, message):
 
 
 @pytest.mark.slow
-def test_the_report_calls_new_cards_a_variant_and_keeps_names_as_text(tmp_path):
+def test_the_report_calls_new_cards_no_variant_and_keeps_names_as_text(tmp_path):
     name = "=<script>boom()</script>"
     tile = {"name": name, "kind": "civic", "heat": "neutral", "cost": 1, "yield": 1, "legacy": 9, "supply": 9}
     card = {"title": name, "copies": 3, "effects": ["dial -9"]}
@@ -129,6 +129,6 @@ def test_the_report_calls_new_cards_a_variant_and_keeps_names_as_text(tmp_path):
     assert float(rows["asset.statue", "b"]) == result["frozen"]["asset.statue"]["b"]["value"] > 0
     with browser_page(width=380) as page:
         page.goto((tmp_path / "report.html").as_uri())
-        assert "B is a variant" in page.inner_text("body")
+        assert "B is a variant" not in page.inner_text("body")
         assert name in page.inner_text("body")
         assert page.evaluate("document.documentElement.scrollWidth") <= 380
