@@ -58,6 +58,6 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 
 $(VENV)/.test-installed: $(VENV)/.installed
 	$(INSTALL) --editable ".[test]"
-	if command -v npm >/dev/null; then \
-		npm install --prefix examples/node --no-package-lock --ignore-scripts --no-audit --no-fund; fi
+	if command -v npm >/dev/null; then for folder in examples/node tests; do \
+		npm install --prefix $$folder --no-package-lock --ignore-scripts --no-audit --no-fund || exit; done; fi
 	touch $@

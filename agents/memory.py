@@ -49,6 +49,9 @@ class Memory:
         for event, game in zip(events, games, strict=False):
             self._events[game].append(event)
 
+    def noted(self, game: int) -> int:
+        return len(self._events[game])
+
     def player(self, table: Table, place: Place, view: View, make: Callable[[], Player]) -> Player:
         """Started if it is new, and told of all that its seat has seen since it was last asked."""
         if place not in self.players:

@@ -51,12 +51,12 @@ class SearchBot(Bot):
         for count in np.unique(counts[counts > 1]).tolist():
             undecided, worlds = np.flatnonzero(counts == count), self.simulations // count
             for rows in np.split(undecided, range(share, len(undecided), share)):
-                values = self._try(turns.only(rows), candidates[rows, :count], beliefs[rows], worlds)
+                values = self.values(turns.only(rows), candidates[rows, :count], beliefs[rows], worlds)
                 best = (values + _DOUBT / worlds**0.5 * np.log(priors[rows, :count])).argmax(axis=1)
                 actions[rows] = candidates[rows, best]
         return actions
 
-    def _try(self, turns: Turns, candidates: Array, beliefs: Array, worlds: int) -> Array:
+    def values(self, turns: Turns, candidates: Array, beliefs: Array, worlds: int) -> Array:
         """[row, candidate]: the searcher's mean value over the worlds."""
         shape = (*candidates.shape, worlds)
         rows, columns, numbers = (index.ravel() for index in np.indices(shape))

@@ -1,39 +1,46 @@
-"""One person's game against bots, whether at a terminal or in a browser."""
+"""A game between people and bots, whether at a terminal or in a browser."""
 
 import secrets
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
+from copy import copy
 from itertools import repeat
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from commonground.agents.bot import Bot
+from commonground.agents.guide import guide_of
 from commonground.agents.memory import Memory
-from commonground.agents.serving.answers import Answer, answer, beliefs_at
+from commonground.agents.serving.answers import Answer, answer
+from commonground.agents.serving.review import position_of, suspicions
 from commonground.envs.core.aec import GameEnv
 from commonground.envs.core.chance import derived_seed
 from commonground.envs.core.errors import InputError
-from commonground.envs.core.game import Position, Table, View
+from commonground.envs.core.game import Table, View
 from commonground.envs.core.records import NOBODY
 
 _MOST_DEALS = 500
 
 
 class Session:
-    """The person holds `seat`, and `bot` every other. Bots and hints are handed one seat's knowledge only."""
+    """One person's side of it. `bot` holds every seat but theirs and the `others`' of other people.
 
-    def __init__(self, env: GameEnv, seat: int, bot: Bot, adviser: Bot | None = None) -> None:
+    Bots and hints are handed one seat's knowledge only.
+    """
+
+    def __init__(
+        self, env: GameEnv, seat: int, bot: Bot, adviser: Bot | None = None, others: Collection[int] = ()
+    ) -> None:
         self.env = env
         self.agent = env.possible_agents[checked_seat(env.table, seat)]
         self.seat = seat
+        self.people = {seat, *others}
         self.bot = bot
+        self.guide = guide_of(env.table)
         self.adviser = adviser or bot
         self._luck = derived_seed(env.record()["seed"], "sitting")
-        self._memory, self._noted = Memory(), 0
-        self._last_of_round: dict[int, list[Position]] = {}
+        self._memory = Memory()
 
     @classmethod
     def dealt(
@@ -50,6 +57,12 @@ class Session:
                 return cls(env, seat, bot, adviser)
             env.reset()
         raise InputError(f"With these options nobody is dealt the role {role}.")
+
+    def at(self, seat: int) -> "Session":
+        """Another person's side of the same game."""
+        side = copy(self)
+        side.seat, side.agent = seat, self.env.possible_agents[seat]
+        return side
 
     @property
     def over(self) -> bool:
@@ -72,14 +85,13 @@ class Session:
         """The person's move."""
         if self.over or self.env.agent_selection != self.agent:
             raise InputError("The game is over." if self.over else "It is not your move.")
-        self._step(move)
+        self.env.step(move)
 
     def let_the_bots_play(self) -> None:
-        while not self.over and self.env.agent_selection != self.agent:
-            seat = int(self.env.games.to_act[0])
+        while not self.over and (seat := int(self.env.games.to_act[0])) not in self.people:
             self._note_events()
             luck = derived_seed(self._luck, seat)
-            self._step(answer(self.bot, self._position(seat), luck, memory=self._memory).action)
+            self.env.step(answer(self.bot, position_of(self.env, seat), luck, memory=self._memory).action)
         if self.over:
             self._note_events()
             for place in list(self._memory.players):
@@ -87,33 +99,17 @@ class Session:
                     self._memory.end(self.env.table, place, self.env.view(self.env.possible_agents[place[1]]))
 
     def _note_events(self) -> None:
-        events = self.env.events(self._noted)
-        self._memory.note(events, repeat(0))
-        self._noted += len(events)
+        self._memory.note(self.env.events(self._memory.noted(0)), repeat(0))
 
     def hint(self) -> Answer:
         """The adviser's odds, from the person's own view."""
-        return answer(self.adviser, self._position(self.seat), seed=0)
+        return answer(self.adviser, position_of(self.env, self.seat), seed=0)
 
     def suspicions(self) -> list[dict[str, Any]]:
         """Each bot's beliefs at the last decision of each round; none if the bots hold no beliefs."""
         if not self.over:
             raise InputError("The bots keep their suspicions to themselves until the game is over.")
-        rounds = []
-        for number, positions in self._last_of_round.items():
-            held = [None if each.seat == self.seat else beliefs_at(self.bot, each) for each in positions]
-            if any(held):
-                rounds.append({"round": number, "beliefs": [each and each.model_dump() for each in held]})
-        return rounds
-
-    def _step(self, move: str) -> None:
-        number = int(self.env.games.states["log"]["round_number"][0])
-        positions = [self._position(seat) for seat in range(self.env.table.players)]
-        self.env.step(move)
-        self._last_of_round[number] = positions
-
-    def _position(self, seat: int) -> Position:
-        return Position(self.env.table, *self.env.games.known(np.zeros(1, np.int64), np.array([seat])), seat)
+        return suspicions(self.env, self.bot, self.people)
 
 
 def checked_seat(table: Table, seat: int) -> int:

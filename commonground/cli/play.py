@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from commonground.agents.serving.session import Session
 
 RECORDS = Path("games")
-_HELP = "Type a move, the start of each of its words, or its number in `moves`. Also: hint, board, log, quit."
+_HELP = "Type a move, the start of its words, or its number in `moves`. Also: rules, hint, board, log, quit."
 _HINTS_SHOWN = 3
 
 
@@ -71,6 +71,8 @@ def _play_on(session: "Session", record: Path) -> None:
         print("", *history[told:], "", _board(session), sep="\n")
         told = len(history)
         if session.over:
+            headline, reasons = session.guide.ending(session.env.table, session.view())
+            print("", headline, *reasons, sep="\n")
             _print_suspicions(session.suspicions(), session.view()["result"])
             return
         if (move := _ask(session)) is None:
@@ -88,7 +90,8 @@ def _ask(session: "Session") -> str | None:
     commands = {
         "": lambda: _HELP,
         "help": lambda: _HELP,
-        "moves": lambda: "\n".join(f"{number:3}  {move}" for number, move in enumerate(legal, start=1)),
+        "moves": lambda: _moves(session),
+        "rules": lambda: _rules(session),
         "hint": lambda: _hint(session),
         "board": lambda: _board(session),
         "log": lambda: "\n".join(session.history()),
@@ -137,6 +140,18 @@ def _abbreviates(typed: list[str], words: list[str]) -> bool:
 
 def _short_list(legal: list[str]) -> str:
     return " / ".join(legal) + " " if len(legal) <= 4 else ""
+
+
+def _moves(session: "Session") -> str:
+    table, view = session.env.table, session.view()
+    notes = {move: session.guide.move(table, view, move) for move in view["legal"]}
+    lines = (f"{move:34} {note.effect} {note.warning}".rstrip() for move, note in notes.items())
+    return "\n".join(f"{number:3}  {line}" for number, line in enumerate(lines, start=1))
+
+
+def _rules(session: "Session") -> str:
+    sections = session.guide.rules(session.env.table).items()
+    return "\n\n".join("\n- ".join([heading, *lines]) for heading, lines in sections)
 
 
 def _hint(session: "Session") -> str:

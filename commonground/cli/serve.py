@@ -40,9 +40,11 @@ def serve(
         typer.Option("--ruleset", help="Rule values for the web table; its `game` key says for which game."),
     ] = None,
     records: Annotated[Path, typer.Option(help="Where the web table saves finished games.")] = RECORDS,
-    save: Annotated[bool, typer.Option(help="Save the web table's finished games.")] = True,
+    save: Annotated[bool, typer.Option(help="Save the web table's games, in play and finished.")] = True,
     max_tables: Annotated[int, typer.Option(min=1, help="Web games at once.")] = 100,
-    idle_minutes: Annotated[float, typer.Option(min=0.01, help="After this long untouched, one expires.")] = 60,
+    idle_minutes: Annotated[
+        float, typer.Option(min=0.01, help="After this long untouched, one expires.")
+    ] = 1440,
 ) -> None:
     """Answer views over HTTP, and serve a table where people play the bots in a browser."""
     try:
@@ -57,7 +59,8 @@ def serve(
     roster = Roster(bots or [])
     api = http.create_app(roster, [origin.rstrip("/") for origin in origins or []])
     if web:
-        add_web_table(api, Tables(roster, records if save else None, rules, max_tables, 60 * idle_minutes))
+        finished, in_play = (records, records / "in-play") if save else (None, None)
+        add_web_table(api, Tables(roster, finished, rules, max_tables, 60 * idle_minutes, in_play=in_play))
     with server.listen(host, port) as listener:
         roster.warm_up()
         address = server.address_of(listener)

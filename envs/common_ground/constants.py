@@ -117,18 +117,21 @@ MOVED = 10  # seat, action, phase (secret when it is a Reckoning commitment)
 VOTE_COUNTED = 11  # largest contributor if rewarded, total, needed
 DICE_ROLLED = 12  # proposer, roll, needed
 ACCUSED = 13  # seat, target, tokens
-CONFRONTED = 14  # seat or nobody, -, tokens
+CONFRONTED = 14  # seat or nobody, 1 if it must reveal, tokens
 REVEALED = 15  # seat, role
 SPAWNED = 16  # -, asset, district
 CLOSED = 17  # -, asset, district
 PRIVATISED = 18  # -, asset, district
 ENDED = 19  # champion, outcome, ppm
 ROLE_SHOWN = 20  # seat, role, Agenda or nobody
+# Changes of a seat's totals that no move explains: seat, Legacy, Capital.
+STARTED, REPAIRED, CARD_PAID, SEIZURE_SETTLED, PAID_OFF, REVEAL_SETTLED, MATURED, SCORED = range(21, 29)
 EVENT_KINDS = (
     *("dealt", "round_began", "world_turned", "dial_moved", "tipped", "card_drawn"),
     *("card_replaced", "struck", "asset_lost", "income_paid", "moved", "vote_counted"),
     *("dice_rolled", "accused", "confronted", "revealed", "spawned", "closed"),
     *("privatised", "ended", "role_shown"),
+    *("started", "repaired", "card_paid", "seizure_settled", "paid_off", "reveal_settled", "matured", "scored"),
 )
 
 # Separate random streams, so that what players do never changes the deal, the cards or the weather.

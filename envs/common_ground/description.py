@@ -44,5 +44,6 @@ GAME = Game(
         balance="commonground.evaluation.games.common_ground.balance:ANALYSIS",
         bluffing="commonground.evaluation.games.common_ground.bluff:BENCHMARK",
         playtests="commonground.evaluation.games.common_ground.score_sheet:SCORE_SHEET",
+        guide="commonground.agents.games.common_ground.guide:GUIDE",
     ),
 )

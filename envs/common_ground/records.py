@@ -219,9 +219,17 @@ class Hidden(Record):
     streams: Annotated[Array, Stored(np.uint64, (STREAM_COUNT,))]
 
 
+class Accounts(Record):
+    """Each seat's totals before the step of the rules that is under way, to log what that changes."""
+
+    capital: Annotated[Array, Stored(np.int32, (MAX_SEATS,))]
+    legacy: Annotated[Array, Stored(np.int32, (MAX_SEATS,))]
+
+
 class State(Record):
     public: Public
     private: Annotated[list[Private], Stored(shape=(MAX_SEATS,))]
     hidden: Hidden
     rewards: Annotated[Array, Stored(np.float64, (MAX_SEATS,))]
+    accounts: Accounts
     log: Log

@@ -5,7 +5,7 @@ from typing import Annotated
 from commonground.envs.core.kernel import kernel
 from commonground.envs.core.records import Flag, Int8, Int16, Record, Stored
 
-MAX_EVENTS_A_STEP = 96
+MAX_EVENTS_A_STEP = 168
 
 
 class Event(Record):

@@ -136,6 +136,7 @@ class Parts:
         bluffing: A subclass of `Benchmark`.
         exact: `evaluation.exact`, for the one game that it solves.
         playtests: A `ScoreSheet`: what people note of a game on cardboard.
+        guide: A `Guide`: the rules, the moves and the ending in plain words.
     """
 
     view_model: str | None = None
@@ -148,6 +149,7 @@ class Parts:
     bluffing: str | None = None
     exact: str | None = None
     playtests: str | None = None
+    guide: str | None = None
 
 
 _NEEDED = {

@@ -43,5 +43,6 @@ GAME = Game(
         bluffing="commonground.evaluation.games.tragedy.bluff:BENCHMARK",
         exact="commonground.evaluation.exact",
         playtests="commonground.evaluation.games.tragedy.score_sheet:SCORE_SHEET",
+        guide="commonground.agents.games.tragedy.guide:GUIDE",
     ),
 )

@@ -2,55 +2,12 @@
 import { counted, joined, make, moveButton, seatName, signed, sum, words } from "./parts.js";
 
 export const DISTRICTS = ["delta", "reach", "verge", "rim"];
-
-const PASSES = {
-  action: "End your turn",
-  pledge: "Pledge 0",
-  vote: "Vote 0",
-  join: "Stay out",
-  recruit: "Stand alone",
-  support: "Stay out",
-  claim: "Make no claim",
-  suspect: "Name nobody",
-  accuse: "Accuse nobody",
-};
-
-/** A move's label and its price or effect. */
-function describe({ view, ruleset }, move) {
-  const [verb, ...rest] = move.split(" ");
-  const { actions, collective, reckoning } = ruleset;
-  const target = rest.find((word) => word.startsWith("seat+"));
-  const seat = target && `Seat ${(view.seat + Number(target.slice(5))) % view.seats.length}`;
-  const asset = ruleset.assets[rest[0]];
-  const place = () => `${asset.name} in the ${words(rest[1])}`;
-  return {
-    pass: () => [PASSES[view.phase]],
-    fundraise: () => ["Fundraise", `${signed(actions.fundraise)} Capital`],
-    build: () => [`Build ${place()}`],
-    buy: () => [`Buy ${place()}`, `costs ${asset.cost}`],
-    defend: () => [`Defend ${place()}`, `costs ${actions.defend_cost}`],
-    retire: () => [`Retire ${place()}`, `costs ${actions.retire_cost}`],
-    seize: () => [`Seize ${seat ? `${seat}’s` : "the unowned"} ${place()}`, `costs ${collective.cost}`],
-    join: () => ["Join the attack", `costs ${collective.cost}`],
-    recruit: () => ["Recruit defenders"],
-    support: () => ["Defend the owner", `costs ${collective.cost}`],
-    claim: () => ["Claim it", "reveals you as the Baron"],
-    reveal: () => ["Reveal your role"],
-    pay: () => ["Pay off your accusers", `${reckoning.payoff} each`],
-    strike: () => [`Strike the ${words(rest[0])}`],
-    pledge: () => [`Pledge ${rest[0]}`],
-    vote: () => [`Vote ${rest[0]}`],
-    suspect: () => [`Name ${seat}`],
-    accuse: () => [`Accuse ${seat}`, counted(Number(rest[1]), "token")],
-  }[verb]();
-}
-
-export const nameMove = (table, move) => describe(table, move).slice(0, move.startsWith("accuse") ? 2 : 1).join(", ");
+const HEATS = { clean: "Cools the Dial 1 ppm a round.", dirty: "Warms the Dial 1 ppm a round.", neutral: "Leaves the Dial alone." };
 
 export function question({ view, ruleset, observed }) {
   const own = view.seats[view.seat];
   const needed = view.seats.length + ruleset.vote.margin;
-  if (view.seizure) return [seizure(view, ruleset.assets, observed.roll_needed), view.phase === "claim" && " It failed, so a Baron may claim the asset."];
+  if (view.seizure) return [seizure(view, ruleset.assets, observed.roll_needed), view.phase === "claim" && " It failed, so a Baron may reveal themselves and claim the asset."];
   return {
     strike: "You are the Narrator: pick the district that the Weather strikes.",
     pledge: `The Initiative needs ${needed} tokens. Say how many you will give; it binds nobody.`,
@@ -58,7 +15,7 @@ export function question({ view, ruleset, observed }) {
     action: `${counted(view.actions_left, "action")} left, and ${own.capital} Capital.`,
     suspect: "A Reckoning. Name a suspect aloud; it binds nobody.",
     accuse: "A Reckoning. Put tokens on a suspect, in secret. The seat with the most is confronted.",
-    confront: "The Reckoning confronts you.",
+    confront: "The Reckoning confronts you: you have the most tokens on you.",
   }[view.phase];
 }
 
@@ -72,34 +29,38 @@ function seizure(view, assets, roll) {
     ` ${assets[asset].name} in the ${words(district)}`,
     defenders.length > 0 && [", defended by ", names(defenders)],
     ".",
-    view.phase !== "claim" && ` As it stands, two dice must make ${roll}.`,
+    view.phase !== "claim" && ` As it stands, two dice must make ${roll} or more.`,
   ];
 }
 
 export function choices(table) {
   const { legal, phase } = table.view;
   const withVerb = (...verbs) => legal.filter((move) => verbs.includes(move.split(" ")[0]));
-  const buttons = (moves) => make("div.choices", moves.map((move) => moveButton(move, ...describe(table, move))));
+  const buttons = (moves) => make("div.choices", moves.map((move) => moveButton(table, move)));
   if (phase !== "action") return buttons([...legal.filter((move) => move !== "pass"), ...withVerb("pass")]);
-  const group = (heading, moves, lay = buttons) => moves.length > 0 && [make("h3", heading), lay(moves)];
+  const group = (heading, moves) => moves.length > 0 && [make("h3", heading), buttons(moves)];
   return [
     buttons(withVerb("pass", "fundraise")),
-    group("Collective Action", withVerb("seize")),
-    group("Build", withVerb("build"), (moves) => catalogue(table, moves)),
+    group("Seize a dirty asset", withVerb("seize")),
+    make("h3", "Build, in one of the four districts"),
+    catalogue(table),
     group("Unowned assets", withVerb("buy")),
     group("Your assets", withVerb("defend", "retire")),
   ];
 }
 
-function catalogue(table, moves) {
-  return [...new Set(moves.map((move) => move.split(" ")[1]))].map((key) => {
-    const asset = table.ruleset.assets[key];
-    const figures = `cost ${asset.cost} · yield ${asset.yield} · Legacy ${signed(asset.legacy)}`;
-    const places = DISTRICTS.map((district) => {
-      const button = moveButton(`build ${key} ${district}`, words(district));
-      button.ariaLabel = nameMove(table, button.dataset.move);
-      return button;
-    });
-    return make(`div.offer.${asset.heat}`, make("div", make("b", asset.name), make("small", figures)), make("div.places", places));
+/** Those out of reach are listed too, so that there is something to save for. */
+function catalogue({ view, ruleset, moves }) {
+  const assets = Object.entries(ruleset.assets).filter(([, { supply }]) => supply > 0);
+  assets.sort(([, one], [, other]) => Object.keys(HEATS).indexOf(one.heat) - Object.keys(HEATS).indexOf(other.heat) || one.cost - other.cost);
+  return assets.map(([key, asset]) => {
+    const figures = `Costs ${asset.cost} Capital. Yields ${asset.yield} a round, ${signed(asset.legacy)} Legacy. ${HEATS[asset.heat]}`;
+    const short = asset.cost - view.seats[view.seat].capital;
+    const places = DISTRICTS.map((district) => [district, `build ${key} ${district}`])
+      .filter(([, move]) => moves[move])
+      .map(([district, move]) => make("button.move", { type: "button", "data-move": move, "aria-label": moves[move].label }, words(district)));
+    const lacking = make("small.lacking", view.supply[key] === 0 ? "None is left." : `You need ${short} more Capital.`);
+    const name = make("div", make("b", asset.name), make("small", `${asset.heat} ${asset.kind}`));
+    return make(`div.offer.${asset.heat}`, name, places.length > 0 ? make("div.places", places) : lacking, make("small.terms", figures));
   });
 }

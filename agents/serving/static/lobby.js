@@ -6,10 +6,10 @@ const select = (name, pairs, chosen) =>
   make("select", { name }, pairs.map(([value, label]) => make("option", { value: JSON.stringify(value), selected: value === chosen }, label)));
 const read = ({ type, value }) => (value === "" ? null : type === "number" ? Number(value) : JSON.parse(value));
 
-function option(name, schema) {
+function option(name, schema, chosen = schema.default) {
   const kind = schema.anyOf?.[0] ?? schema;
   if (kind.type === "number") {
-    const range = { name, type: "number", min: kind.minimum, max: kind.maximum, step: "any", value: schema.default };
+    const range = { name, type: "number", min: kind.minimum, max: kind.maximum, step: "any", value: chosen };
     return field(words(name), make("input", { ...range, required: true }), schema.description);
   }
   const pairs =
@@ -17,17 +17,36 @@ function option(name, schema) {
       ? [[false, "Off"], [true, "On"]]
       : kind.enum?.map((value) => [value, words(value)]) ??
         Array.from({ length: kind.maximum - kind.minimum + 1 }, (_, step) => [kind.minimum + step, `${kind.minimum + step}`]);
-  return field(words(name), select(name, schema.anyOf ? [[null, "As usual"], ...pairs] : pairs, schema.default), schema.description);
+  return field(words(name), select(name, schema.anyOf ? [[null, "As usual"], ...pairs] : pairs, chosen), schema.description);
 }
 
-export function lobby({ game, title, roles, bots, options }, about, start) {
+export function gamesInPlay(games, giveUp) {
+  const rows = Object.entries(games).map(([key, { title, about }]) =>
+    make(
+      "div.resume",
+      make("span", make("b", title), ` ${about}`),
+      make("a.button", { href: `#${key}` }, "Resume"),
+      make("button.quiet", { type: "button", onclick: () => confirm("Give up this game?") && giveUp(key) }, "Give up"),
+    ),
+  );
+  return rows.length > 0 && panel("in-play", "Your games in play", rows);
+}
+
+/** `last` is what was asked for the last time. */
+export function lobby({ game, title, about, roles, opponents, options }, last, start) {
   const { players, ...others } = options;
   const onsubmit = (event) => {
     event.preventDefault();
     const values = [...event.target.querySelectorAll("[name]")].map((control) => [control.name, read(control)]);
-    const { bot, role, seed, ...chosen } = Object.fromEntries(values);
-    start({ game, bot, role, seed, options: chosen });
+    const { bot, people, role, seed, ...chosen } = Object.fromEntries(values);
+    if (chosen.players === 1 && chosen.talk) chosen.talk = false; // There is nobody to talk to.
+    start({ game, bot, people, role, seed, options: chosen });
   };
+  const bots = select("bot", opponents.map(({ name, label }) => [name, label]), last?.bot);
+  const described = field("Bots", bots, " ");
+  bots.onchange = () => (described.lastChild.textContent = opponents[bots.selectedIndex].about);
+  bots.onchange();
+  const people = { minimum: 1, maximum: players.maximum, default: 1, description: "Each gets a secret link. Bots take the other seats." };
   const seed = make("input", { name: "seed", type: "number", min: 0, max: Number.MAX_SAFE_INTEGER });
   const anyRole = [[null, "As dealt"], ...roles.map((role) => [role, words(role)])];
   return panel(
@@ -37,13 +56,14 @@ export function lobby({ game, title, roles, bots, options }, about, start) {
     make(
       "form",
       { onsubmit },
-      option("players", players),
-      field("Bots", select("bot", bots.map((name) => [name, words(name)]), "champion")),
-      roles.length > 1 && field("Your role", select("role", anyRole)),
+      option("players", players, last?.options.players),
+      option("people", people, last?.people),
+      described,
+      roles.length > 1 && field("Your role", select("role", anyRole, last?.role)),
       make(
         "details",
         make("summary", "More options"),
-        Object.entries(others).map(([name, schema]) => option(name, schema)),
+        Object.entries(others).map(([name, schema]) => option(name, schema, last?.options[name])),
         field("Seed", seed, "The same seed deals the same game."),
       ),
       make("button.button", { type: "submit" }, "Deal"),

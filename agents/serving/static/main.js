@@ -1,22 +1,25 @@
-// Talks to the server and puts the page together. The game's key lives in the address, so a reload resumes it.
-import { lobby } from "./lobby.js";
-import { joined, log, make, panel, percent } from "./parts.js";
+// Talks to the server and puts the page together. The seat's key lives in the address, so a reload resumes it.
+import { recall, remember } from "./browser-store.js";
+import { gamesInPlay, lobby } from "./lobby.js";
+import { joined, log, make, panel, percent, withSeats } from "./parts.js";
+import { costlyMoves, invitations, rules, waiting } from "./side.js";
 
 const GAMES = {}; // By name: its entry in the lobby, with the module that draws it.
 const HINTS_SHOWN = 3;
-const DOUBLE_CLICK_MS = 300;
+const POLL_MS = 1500;
+const SECOND_PRESS = { ms: 900, pixels: 24 };
 const [main, title, subtitle, leave, error] = ["main", "title", "subtitle", "leave", "error"].map((id) =>
   document.getElementById(id),
 );
 const keepAtEnd = new ResizeObserver(([{ target }]) => (target.scrollTop = target.scrollHeight));
 let table = null;
-let movedAt = 0;
+let lastPress = null;
 let underWay = Promise.resolve();
 
 async function call(path, body) {
   const sending = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   const response = await fetch(path, body && sending).catch(() => {
-    throw new Error("The server does not answer.");
+    throw new Error("The server does not answer. Your game is kept; try again in a moment.");
   });
   const reply = await response.json().catch(() => ({ error: response.statusText }));
   if (!response.ok) throw Object.assign(new Error(reply.error), { status: response.status });
@@ -36,8 +39,11 @@ async function showingProblems(work) {
   } catch (problem) {
     error.textContent = problem.message;
     error.hidden = false;
-    if (problem.status === 404) await showLobby().catch(console.error);
-    if (problem.status === 409) await call(`tables/${table.id}`).then(showTable, console.error);
+    if (problem.status === 404) {
+      remember("games", location.hash.slice(1));
+      showLobby();
+    }
+    if (problem.status === 409) await call(`tables/${table.id}`).then(showTable).catch(console.error);
   } finally {
     main.ariaBusy = "false";
   }
@@ -50,37 +56,55 @@ async function loadGames() {
   entries.forEach((entry, index) => (GAMES[entry.game] = { ...entry, ...modules[index] }));
 }
 
-async function showLobby() {
+function showLobby() {
+  table = null;
   history.replaceState(null, "", location.pathname);
   [title.textContent, subtitle.textContent, leave.hidden, main.className] = ["commonground", "", true, "lobby"];
   const start = (wanted) =>
     attempt(async () => {
-      // This page's last game would otherwise hold one of the server's few tables until it expired.
-      if (table) await fetch(`tables/${table.id}`, { method: "DELETE" });
-      table = null;
-      showTable(await call("tables", wanted));
-      history.pushState(null, "", `#${table.id}`);
+      const dealt = await call("tables", wanted);
+      remember("options", wanted.game, { ...wanted, seed: null });
+      history.pushState(null, "", `#${dealt.id}`);
+      await showTable(dealt);
     });
-  main.replaceChildren(...Object.values(GAMES).map((entry) => lobby(entry, entry.about, start)));
+  const giveUp = (key) =>
+    attempt(async () => {
+      await fetch(`tables/${key}`, { method: "DELETE" });
+      remember("games", key);
+      showLobby();
+    });
+  const forms = Object.values(GAMES).map((entry) => lobby(entry, recall("options")[entry.game], start));
+  main.replaceChildren(...[gamesInPlay(recall("games"), giveUp), ...forms].filter(Boolean));
 }
 
-function showTable(next) {
-  const firstNew = table?.id === next.id ? table.history.length : next.history.length;
-  const { view, ruleset } = (table = next);
+async function showTable(next) {
+  const before = table?.id === next.id ? table : null;
+  const { view, ruleset } = next;
+  if (view.result) next.review = await call(`tables/${next.id}/review`);
+  table = next;
   const game = GAMES[view.game];
   const drawn = game.draw(table);
-  title.textContent = game.title;
   const rounds = view.rounds ?? ruleset.setup?.rounds;
-  subtitle.textContent = `${view.round && rounds ? `Round ${view.round} of ${rounds} · against` : "Against"} ${table.bot}`;
+  const opponents = game.opponents.find(({ name }) => name === table.bot)?.label ?? table.bot;
+  const facts = [view.round && rounds && `Round ${view.round} of ${rounds}`, view.options.players > table.people.length && `Bots: ${opponents}`];
+  [title.textContent, subtitle.textContent] = [game.title, facts.filter(Boolean).join(" · ")];
+  remember("games", table.id, view.result ? undefined : { title: game.title, about: subtitle.textContent });
   [leave.hidden, main.className] = [false, `table ${view.game}`];
+  const asked = view.result ? ending(drawn) : view.legal.length ? moves(drawn) : waiting(table);
   main.replaceChildren(
+    rules(table, main.querySelector(".rules")?.open ?? false),
     make("div.column.status", drawn.status),
+    make("div.column.side", invitations(table), asked, log(view, table.history, (before ?? table).history.length)),
     make("div.column.board", drawn.board),
-    make("div.column.side", view.result ? ending(drawn) : moves(drawn), log(view, table.history, firstNew)),
   );
   keepAtEnd.disconnect();
   keepAtEnd.observe(main.querySelector(".log ol"));
-  main.querySelector(".side h2").focus({ preventScroll: true });
+  const heading = asked.querySelector("h2");
+  if (!before) scrollTo(0, 0);
+  if (!before || before.view.legal.length || view.legal.length || view.result) {
+    heading.focus({ preventScroll: true });
+    heading.scrollIntoView({ block: "nearest" });
+  }
 }
 
 function moves({ question, choices }) {
@@ -89,42 +113,85 @@ function moves({ question, choices }) {
   return panel("moves", null, heading, make("p.question", question), make("p.hint", { role: "status" }), choices);
 }
 
-function ending({ question, choices }) {
-  const record = { href: `tables/${table.id}/record`, download: `${table.view.game}.json` };
-  const links = make("div.choices", make("a.button", { href: "#" }, "Play again"), make("a.quiet", record, "Download the record"));
-  return panel("ending", null, make("h2", { tabindex: -1 }, "Game over"), make("p.verdict", question), choices, links);
+function ending({ choices }) {
+  const save = make("button.quiet", { type: "button", onclick: () => attempt(download) }, "Download the record");
+  return panel(
+    "ending",
+    null,
+    make("h2", { tabindex: -1 }, "Game over"),
+    make("p.verdict", table.ending.headline),
+    table.ending.reasons.map((reason) => make("p", withSeats(table.view, reason))),
+    choices,
+    make("div.choices", make("a.button", { href: "#" }, "Play again"), save),
+    costlyMoves(table),
+  );
+}
+
+async function download() {
+  const record = await call(`tables/${table.id}/record`).catch(({ message }) => {
+    throw new Error(`The record was not downloaded. ${message}`);
+  });
+  const href = URL.createObjectURL(new Blob([JSON.stringify(record, null, 1)], { type: "application/json" }));
+  make("a", { href, download: `${table.view.game}.json` }).click();
 }
 
 async function showHint() {
-  const hint = await call(`tables/${table.id}/hint`);
+  const hint = await call(`tables/${table.id}/hint?seen=${table.history.length}`);
   const ranked = Object.entries(hint.probabilities ?? { [hint.action]: null });
   const best = ranked.slice(0, HINTS_SHOWN).filter(([, chance], index) => index === 0 || chance >= 0.005);
   for (const button of main.querySelectorAll("[data-move]")) {
     button.classList.toggle("hinted", best.some(([move]) => move === button.dataset.move));
   }
   const named = best.map(([move, chance]) => [
-    make("b", GAMES[table.view.game].nameMove(table, move)),
-    chance !== null && ` (${percent(chance)})`,
+    make("b", withSeats(table.view, table.moves[move].label)),
+    chance !== null && ` (${percent(chance)} of the time)`,
   ]);
   main.querySelector(".hint").replaceChildren(make("span", "The bot would choose: ", joined(named, "; "), "."));
 }
 
-main.addEventListener("click", ({ target, detail }) => {
-  const action = target.closest("[data-move]")?.dataset.move;
-  // The second click of a double click would land on the next question.
-  if (!action || (detail > 1 && performance.now() - movedAt < DOUBLE_CLICK_MS)) return;
-  movedAt = performance.now();
+/** The second press of a double click or tap would land on the next question. A key press has no `detail`. */
+function isSecondPress({ detail, timeStamp, clientX, clientY }) {
+  if (!detail || !lastPress) return false;
+  const near = Math.hypot(clientX - lastPress.clientX, clientY - lastPress.clientY) < SECOND_PRESS.pixels;
+  return near && timeStamp - lastPress.timeStamp < SECOND_PRESS.ms;
+}
+
+main.addEventListener("click", (press) => {
+  const action = press.target.closest("[data-move]")?.dataset.move;
+  if (!action || isSecondPress(press)) return;
+  lastPress = press.detail ? press : null;
   attempt(async () => showTable(await call(`tables/${table.id}/moves`, { action, seen: table.history.length })));
 });
+
+/** While other people decide. A server that is restarting is simply asked again. */
+async function poll() {
+  const shown = table;
+  if (shown && !shown.view.result && (!shown.view.legal.length || shown.absent.length) && main.ariaBusy !== "true") {
+    const next = await call(`tables/${shown.id}`).catch(({ status }) => (status === 404 ? route() : null));
+    const state = ({ history, view, absent }) => `${history.length} ${view.to_act} ${absent}`;
+    if (next && table === shown && state(next) !== state(shown)) attempt(() => showTable(next));
+  }
+  setTimeout(poll, POLL_MS);
+}
+
+/** An invitation is exchanged once for a key of one's own, which this browser then remembers for it. */
+async function keyIn(hash) {
+  if (!hash.startsWith("join=")) return hash;
+  const key = recall("invitations")[hash] ?? (await call(`invitations/${encodeURIComponent(hash.slice(5))}`, {})).id;
+  remember("invitations", hash, key);
+  history.replaceState(null, "", `#${key}`);
+  return key;
+}
 
 function route() {
   underWay = underWay.then(() =>
     showingProblems(async () => {
       await loadGames();
-      const key = location.hash.slice(1);
+      const key = await keyIn(location.hash.slice(1));
       return key ? showTable(await call(`tables/${encodeURIComponent(key)}`)) : showLobby();
     }),
   );
 }
 addEventListener("hashchange", route);
 route();
+poll();

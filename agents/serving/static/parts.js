@@ -28,20 +28,42 @@ export const panel = (name, title, ...children) => make(`section.panel.${name}`,
 export const seatName = (view, seat) =>
   make(`span.seat.seat-${seat}`, seat === view.seat ? `Seat ${seat} (you)` : `Seat ${seat}`);
 
-export const moveButton = (move, label, note) =>
-  make("button.move", { type: "button", "data-move": move }, make("span", label), note && make("small", note));
+/** The server calls seats player_0, player_1 and so on. */
+export const withSeats = (view, text) => text.split(/player_(\d)/).map((piece, odd) => (odd % 2 ? seatName(view, Number(piece)) : piece));
 
-export function grid(header, rows) {
+export function moveButton({ view, moves }, move) {
+  const { label, effect, warning } = moves[move];
+  const notes = [effect && make("small", withSeats(view, effect)), warning && make("small.warning", warning)];
+  return make("button.move", { type: "button", "data-move": move }, make("span", withSeats(view, label)), notes);
+}
+
+export function grid(name, header, rows) {
   const head = make("thead", make("tr", header.map((cell) => make("th", { scope: "col" }, cell))));
   const body = make("tbody", rows.map((row) => make("tr", row.map((cell) => make("td", cell)))));
-  return make("div.scroller", make("table", head, body));
+  return make("div.scroller", { tabindex: 0, role: "group", "aria-label": name }, make("table", head, body));
+}
+
+/** `lines` holds a class and [round, value] points for each line. The first and last tick bound the values. */
+export function lineChart(description, lines, { ticks, label }) {
+  const rounds = [...new Set(lines.flatMap(([, points]) => points.map(([round]) => round)))];
+  const [first, last] = [Math.min(...rounds), Math.max(...rounds)];
+  const x = (round) => 62 + (268 * (round - first)) / Math.max(1, last - first);
+  const y = (value) => 130 - (120 * (value - ticks[0])) / (ticks.at(-1) - ticks[0]);
+  return make(
+    "svg.chart",
+    { viewBox: "0 0 340 166", role: "img", "aria-label": description },
+    ticks.map((tick) => [make("line", { x1: 62, x2: 330, y1: y(tick), y2: y(tick) }), make("text.value", { x: 56, y: y(tick) }, label(tick))]),
+    rounds.map((round) => make("text", { x: x(round), y: 143 }, round)),
+    make("text", { x: 196, y: 159 }, "Round"),
+    lines.filter(([, points]) => points.length > 0).map(([kind, points]) => make(`path.${kind}`, { d: `M${points.map(([round, value]) => [x(round), y(value)]).join("L")}` })),
+  );
 }
 
 /** What this seat has seen. Lines from `firstNew` on happened since it last moved. */
 export function log(view, history, firstNew) {
   const lines = history.map((line, index) => {
-    const text = line.split(/player_(\d)/).map((piece, odd) => (odd % 2 ? seatName(view, Number(piece)) : piece));
-    return make(`li.${index >= firstNew ? "new" : ""}.${line.startsWith("Round ") ? "round" : ""}`, text);
+    const kind = line.startsWith("Round ") ? "round" : line.startsWith("The common overflows") ? "alarm" : "";
+    return make(`li.${index >= firstNew ? "new" : ""}.${kind}`, withSeats(view, line));
   });
-  return panel("log", "What happened", make("ol", { tabindex: 0 }, lines));
+  return panel("log", "What happened", make("ol", { tabindex: 0, "aria-label": "What happened" }, lines));
 }

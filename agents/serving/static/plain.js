@@ -2,13 +2,12 @@
 import { make, moveButton, panel } from "./parts.js";
 
 export const about = "";
-export const nameMove = (table, move) => move;
 
-export function draw({ view, board }) {
+export function draw(table) {
   return {
     status: [],
-    board: [panel("board", "The table", make("pre", board))],
-    question: view.result ? "The table shows how it ended." : "Choose a move.",
-    choices: make("div.choices", view.legal.map((move) => moveButton(move, move))),
+    board: [panel("board", "The table", make("pre", table.board))],
+    question: "Choose a move.",
+    choices: make("div.choices", table.view.legal.map((move) => moveButton(table, move))),
   };
 }

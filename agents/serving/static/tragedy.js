@@ -1,13 +1,9 @@
 // The Tragedy of the Commons: its pastures, moves and ending.
-import { counted, grid, joined, make, moveButton, panel, percent, seatName, sum } from "./parts.js";
+import { counted, grid, make, moveButton, panel, percent, seatName, sum } from "./parts.js";
 
 export const title = "The Tragedy of the Commons";
 export const about =
   "Mark Chen’s card game. Each round, put your cows face down in your small private pasture or on the common. If the common overflows, that round’s cows on it are lost.";
-
-const LABELS = { private: "Your private pasture", common: "The common", pass: "Say nothing" };
-
-export const nameMove = (table, move) => LABELS[move] ?? `Claim ${move.split(" ")[1]}`;
 
 const card = (number, kind = "") => make(`span.card.${kind}`, number ?? "?");
 const meter = (cows, limit) => make("div.meter", { "--full": percent(Math.min(1, cows / Math.max(1, limit))) });
@@ -15,10 +11,16 @@ const meter = (cows, limit) => make("div.meter", { "--full": percent(Math.min(1,
 export function draw(table) {
   const { view } = table;
   return {
-    status: [common(view), !view.result && hand(view), bonuses(table)],
+    status: [overflow(table), common(view), view.card !== null && !view.result && hand(view), bonuses(table)],
     board: [make("div.farms", view.seats.map((seat, number) => farm(view, seat, number)), view.dummy && dummy(view.dummy))],
     ...(view.result ? ending(view) : asked(table)),
   };
+}
+
+/** Stays up through the round after an overflow. */
+function overflow({ history }) {
+  const last = history.findLast((line) => line.startsWith("The common "));
+  return last?.startsWith("The common overflows") && panel("overflow", "Last round", make("p", { role: "status" }, last));
 }
 
 function common(view) {
@@ -48,42 +50,36 @@ function bonuses({ view, ruleset: { bonus } }) {
 
 const row = (name, ...cards) => make("div.row", make("span.note", name), make("div.cards", cards));
 const grazed = ({ common, lost }) => [common.map((number) => card(number)), lost.map((number) => card(number, "lost"))];
-const unseen = (deck) => row("Unseen", make("span.note", deck.unseen.join(" ")));
+const unseen = (deck) => row("Cards not yet seen", make("span.note", deck.unseen.join(" ")));
 
 function farm(view, seat, number) {
   const claim = seat.claim !== null && make("span.speech", `“${counted(seat.claim, "cow")}”`);
+  const bonus = seat.score - sum(seat.private) - sum(seat.common);
   const { claims, lies } = seat.conduct;
   return panel(
     `farm.seat-${number}`,
-    [seatName(view, number), number === view.start_seat && make("span.badge", "starts"), claim, make("span.score", seat.score)],
-    row(`Private ${sum(seat.private)}/${view.private_limit}`, seat.private.map((each) => card(each)), seat.placed === "private" && laid(view, number)),
+    [seatName(view, number), number === view.start_seat && make("span.badge", "starts"), claim, make("span.score", counted(seat.score, "point"))],
+    bonus > 0 && make("p.note", `That includes a bonus of ${counted(bonus, "point")}.`),
+    row(`Private: ${sum(seat.private)} of ${view.private_limit} cows`, seat.private.map((each) => card(each)), seat.placed === "private" && laid(view, number)),
     row("Common", grazed(seat), seat.placed === "common" && laid(view, number)),
     unseen(seat),
     claims > 0 && row("Lies", make("span.note", `${lies} in ${counted(claims, "claim")}`)),
   );
 }
 
-const dummy = (deck) => panel("farm", "The dummy", row("Common", grazed(deck)), unseen(deck));
+const dummy = (deck) => panel("farm", "The dummy", make("p.note", "It puts a card on the common after you, every round."), row("Common", grazed(deck)), unseen(deck));
 
 function asked(table) {
   const { view } = table;
-  const notes = {
-    private: `room for ${view.private_limit - sum(view.seats[view.seat].private)}`,
-    common: `room for ${view.common_limit - view.common_cows}, less what others add`,
-  };
   const full = view.legal.includes("private") ? "" : " Your own pasture has no room for it.";
   return {
-    question: view.phase === "place" ? `Where does your ${view.card} graze?${full}` : `You laid ${counted(view.card, "cow")}. What do you tell the table? It need not be true.`,
-    choices: make(`div.choices.${view.phase}`, view.legal.map((move) => moveButton(move, nameMove(table, move), notes[move]))),
+    question: view.phase === "place" ? `Where does your card of ${counted(view.card, "cow")} go?${full}` : `You laid ${counted(view.card, "cow")}. What do you tell the table? It need not be true.`,
+    choices: make(`div.choices.${view.phase}`, view.legal.map((move) => moveButton(table, move))),
   };
 }
 
 function ending(view) {
-  const { scores, winners, private_cows, common_cows, lost_cows, bonuses } = view.result;
-  const names = joined(winners.map((seat) => seatName(view, seat)), " and ");
+  const { scores, private_cows, common_cows, lost_cows, bonuses } = view.result;
   const rows = scores.map((score, seat) => [seatName(view, seat), private_cows[seat], common_cows[seat], lost_cows[seat], bonuses[seat], make("b", score)]);
-  return {
-    question: view.dummy ? `You score ${scores[0]}.` : [names, winners.length > 1 ? " share the win." : " wins."],
-    choices: grid(["Seat", "Private", "Common", "Lost", "Bonus", "Score"], rows),
-  };
+  return { choices: grid("Final scores", ["Seat", "Private cows", "Common cows", "Lost cows", "Bonus points", "Points"], rows) };
 }

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from commonground.envs.common_ground.render.history import ENDINGS, describe_card
+from commonground.envs.common_ground.render.history import ENDINGS, champion_in, describe_card
 from commonground.envs.common_ground.ruleset import CommonGroundRuleset
 from commonground.envs.core.game import View
 
@@ -51,8 +51,7 @@ class Captions:
         view, result = self.view, self.view["result"]
         if result is None:
             return f"{player(view['to_act'])} is to {_TASKS[view['phase']].format_map(view)}."
-        champion = "" if result["champion"] is None else f" The champion is {player(result['champion'])}."
-        return f"{ENDINGS[result['outcome']]}.{champion}"
+        return f"{ENDINGS[result['outcome']]}.{champion_in(result['outcome'], result['champion'])}"
 
     def card(self) -> str:
         keys = [key for _, key, _ in self.rules.cards]

@@ -4,7 +4,7 @@ from typing import Any
 
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.actions import ACTIONS
-from commonground.envs.common_ground.rules.cards import WeatherCard
+from commonground.envs.common_ground.rules.cards import ParsedEffect, WeatherCard
 from commonground.envs.common_ground.ruleset import CommonGroundRuleset
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import NOBODY
@@ -46,31 +46,81 @@ _PASSES = {
     c.ACCUSE: "secretly accuses nobody",
 }
 _TILE_EVENTS = {
-    c.ASSET_LOST: "{who} loses their {asset} in the {district} to the Weather.",
+    c.ASSET_LOST: "{who} loses their {asset} in the {district} to the Weather{totals}.",
     c.SPAWNED: "An unowned {asset} appears in the {district}.",
     c.CLOSED: "The unowned {asset} in the {district} closes.",
     c.PRIVATISED: "The Community's {asset} in the {district} is privatised.",
 }
+_ACCOUNTS = {
+    c.STARTED: "takes their starting Capital",
+    c.REPAIRED: "pays for repairs",
+    c.CARD_PAID: "is affected by the card",
+    c.SEIZURE_SETTLED: "settles the seizure",
+    c.PAID_OFF: "settles the payoff",
+    c.REVEAL_SETTLED: "settles the accusation",
+    c.MATURED: "has held a Community asset long enough for its full award",
+    c.SCORED: "scores for their Agenda or role",
+}
+
+
+def in_totals(capital: int = 0, legacy: int = 0) -> str:
+    """' (-4 Capital, +1 Legacy)', or nothing. Every change of a seat's totals is told in this form."""
+    changes = [f"{amount:+d} {name}" for name, amount in (("Capital", capital), ("Legacy", legacy)) if amount]
+    return f" ({', '.join(changes)})" if changes else ""
+
+
+def describe_effect(ruleset: CommonGroundRuleset, effect: ParsedEffect) -> str:
+    amount = effect.amount or 0
+    change = f"{'loses' if amount < 0 else 'gains'} {abs(amount)}"
+    match effect.operation:
+        case "dial":
+            return f"the Dial {'falls' if amount < 0 else 'rises'} {abs(amount)} ppm"
+        case "capital":
+            return f"everyone {change} Capital"
+        case "votes":
+            return f"everyone {change} vote token{'s' * (abs(amount) != 1)}"
+        case "per_asset":
+            return f"everyone {change} Capital for each {effect.subject} asset that they own"
+        case "spawn":
+            return f"an unowned {ruleset.assets[effect.subject].name} appears in the {effect.district.title()}"
+        case "close":
+            return "an unowned dirty asset closes"
+        case "privatise":
+            return "the oldest Community asset becomes unowned"
+    return "another card is drawn"
+
+
+def card_effects(ruleset: CommonGroundRuleset, index: int) -> list[str]:
+    deck, _, card = ruleset.cards[index]
+    if isinstance(card, WeatherCard):
+        stops = f"undefended {', '.join(card.kinds) or 'no'} assets in one district pay nothing"
+        return [stops, *["each owner loses the cheapest of them"] * card.severe]
+    effects = [ParsedEffect("dial", amount=ruleset.vote.dial)] * (deck == "initiatives") + card.parsed_effects
+    return [describe_effect(ruleset, effect) for effect in effects]
 
 
 def describe_card(ruleset: CommonGroundRuleset, index: int) -> str:
     deck, _, card = ruleset.cards[index]
     if isinstance(card, WeatherCard):
-        return f"{'Severe ' if card.severe else ''}Weather: {card.title} ({', '.join(card.kinds)})"
-    effects = [f"dial {ruleset.vote.dial:+d}"] * (deck == "initiatives") + card.effects
-    return f"{deck[:-1].title()}: {card.title} ({', '.join(effects) or 'no effect'})"
+        return (
+            f"{'Severe ' if card.severe else ''}Weather: {card.title} (against {', '.join(card.kinds)} assets)"
+        )
+    return f"{deck[:-1].title()}: {card.title} ({'; '.join(card_effects(ruleset, index)) or 'no effect'})"
 
 
 def describe_event(table: Table, event: Any) -> str:
     kind, seat, _, round_number, what, amount = event.item()
     who = f"player_{seat}"
     if kind in _TILE_EVENTS:
+        asset, district = _asset(table, what), c.DISTRICTS[amount].title()
         return _TILE_EVENTS[kind].format(
-            who=who, asset=_asset(table, what), district=c.DISTRICTS[amount].title()
+            who=who, asset=asset.name, district=district, totals=in_totals(legacy=-asset.legacy)
         )
+    if kind in _ACCOUNTS:
+        return f"{who} {_ACCOUNTS[kind]}{in_totals(amount, what)}."
     match kind:
         case c.MOVED:
-            return f"{who} {_deed(table, seat, what, amount)}."
+            return f"{who} {_deed(table, seat, what, amount)}{in_totals(*price_of(table, what))}."
         case c.DEALT | c.ROLE_SHOWN:
             agenda = "" if amount == NOBODY else f", with the Agenda {c.AGENDAS[amount].title()}"
             return f"{who} is {'dealt' if kind == c.DEALT else 'shown to be'} {_role(what)}{agenda}."
@@ -89,21 +139,37 @@ def describe_event(table: Table, event: Any) -> str:
         case c.STRUCK:
             return f"The Weather strikes the {c.DISTRICTS[what].title()}."
         case c.INCOME_PAID:
-            return f"{who} collects {amount} Capital and {what} vote token{'s' * (what != 1)}."
+            return f"{who} collects income{in_totals(amount)} and {what} vote token{'s' * (what != 1)}."
         case c.VOTE_COUNTED:
-            award = "" if seat == NOBODY else f"; {who} gave the most and scores"
-            return f"The Initiative {'passes' if what >= amount else 'fails'} with {what} of {amount}{award}."
+            award = (
+                "" if seat == NOBODY else f"; {who} gave the most{in_totals(legacy=table.ruleset.vote.legacy)}"
+            )
+            result = "passes" if what >= amount else "fails"
+            return f"The Initiative {result}: it needed {amount} tokens and got {what}{award}."
         case c.DICE_ROLLED:
             result = "succeeds" if what >= amount else "fails"
             return f"The dice show {what}, needing {amount}: the seizure {result}."
         case c.ACCUSED:
-            return f"{who} put {amount} on player_{what}."
+            return f"{who} put {amount} token{'s' * (amount != 1)} on player_{what}."
         case c.CONFRONTED:
-            return "The Reckoning confronts nobody." if seat == NOBODY else f"The Reckoning confronts {who}."
+            why = "under unmasking" if table.options.unmasking else "as they cannot afford to pay every accuser"
+            forced = f", who must reveal their role {why}" * what
+            return (
+                "The Reckoning confronts nobody."
+                if seat == NOBODY
+                else f"The Reckoning confronts {who}{forced}."
+            )
         case c.REVEALED:
             return f"{who} is revealed as {_role(what)}."
-    champion = "" if seat == NOBODY else f" The champion is {who}."
+    champion = champion_in(c.OUTCOMES[what], None if seat == NOBODY else seat)
     return f"{ENDINGS[c.OUTCOMES[what]]}, at {amount} ppm.{champion}"
+
+
+def champion_in(outcome: str, seat: int | None) -> str:
+    """Beside a Baron's win the title counts for nothing."""
+    if seat is None:
+        return ""
+    return f" The most Legacy is player_{seat}'s." if outcome == "baron" else f" The champion is player_{seat}."
 
 
 def _deed(table: Table, seat: int, index: int, phase: int) -> str:
@@ -112,7 +178,7 @@ def _deed(table: Table, seat: int, index: int, phase: int) -> str:
         return _PASSES[phase]
     target = f"player_{(seat + action.target) % table.players}"
     return _DEEDS[action.verb].format(
-        asset="" if action.asset == NOBODY else _asset(table, action.asset),
+        asset="" if action.asset == NOBODY else _asset(table, action.asset).name,
         district=c.DISTRICTS[action.district].title(),
         owner=f"{target}'s" if action.target else "the unowned",
         target=target,
@@ -120,8 +186,21 @@ def _deed(table: Table, seat: int, index: int, phase: int) -> str:
     )
 
 
-def _asset(table: Table, slot: int) -> str:
-    return str(table.ruleset.assets[table.ruleset.asset_keys[slot]].name)
+def price_of(table: Table, index: int) -> tuple[int, int]:
+    """What a move at once does to its seat's Capital and Legacy."""
+    action, rules = ACTIONS[index], table.ruleset
+    if action.verb in ("build", "buy"):
+        return -_asset(table, action.asset).cost, _asset(table, action.asset).legacy
+    if action.verb == "retire":
+        return -rules.actions.retire_cost, -_asset(table, action.asset).legacy
+    prices = dict.fromkeys(("seize", "join", "support"), -rules.collective.cost)
+    return (prices | {"defend": -rules.actions.defend_cost, "fundraise": rules.actions.fundraise}).get(
+        action.verb, 0
+    ), 0
+
+
+def _asset(table: Table, slot: int) -> Any:
+    return table.ruleset.assets[table.ruleset.asset_keys[slot]]
 
 
 def _role(role: int) -> str:

@@ -2,6 +2,7 @@
 
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.records import Public, Rules, State
+from commonground.envs.common_ground.rules.accounts import close_accounts, open_accounts
 from commonground.envs.common_ground.rules.board import (
     add_community_asset,
     add_tiles,
@@ -59,7 +60,9 @@ def resolve_collective_action(rules: Rules, state: State) -> None:
     needed = roll_needed(rules, public)
     announce(state.log, c.DICE_ROLLED, public.turn, roll, needed)
     if roll >= needed:
+        open_accounts(state)
         seize(rules, public)
+        close_accounts(state, c.SEIZURE_SETTLED)
     elif may_be_claimed(rules, public):
         public.phase = c.CLAIM
         return
@@ -95,9 +98,11 @@ def may_be_claimed(rules: Rules, public: Public) -> bool:
 def claim(rules: Rules, state: State, number: int) -> None:
     public, seizure = state.public, state.public.seizure
     show_role(state, number)
+    open_accounts(state)
     take_tile(rules, public, seizure.owner, seizure.asset, seizure.district)
     add_tiles(rules, public, number, seizure.asset, seizure.district, 1)
     tally(public.seats[number], c.DIRTY_ACQUIRED, 1)
+    close_accounts(state, c.SEIZURE_SETTLED)
     close_collective_action(public)
 
 

@@ -48,6 +48,7 @@ def deal(rules: Rules, state: State, seed: np.uint64) -> None:
         seat.capital = rules.capital_by_place[places_after(public.narrator, number, players)]
         seat.votes = rules.setup_votes
         confide(state.log, c.DEALT, number, private.role, private.agenda)
+        announce(state.log, c.STARTED, number, 0, seat.capital)
         if public.setup.open_roles:
             seat.known_role = private.role
             announce(state.log, c.ROLE_SHOWN, number, private.role, NOBODY)

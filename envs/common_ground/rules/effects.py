@@ -2,6 +2,7 @@
 
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.records import Card, Effect, Rules, Seat, State
+from commonground.envs.common_ground.rules.accounts import close_accounts, open_accounts
 from commonground.envs.common_ground.rules.board import (
     add_tiles,
     has_bit,
@@ -18,6 +19,14 @@ from commonground.envs.core.records import NOBODY
 @kernel
 def apply_effects(rules: Rules, state: State, card: Card) -> bool:
     """Apply them in the order written. Returns whether another Story card is to be drawn."""
+    open_accounts(state)
+    again = apply_each(rules, state, card)
+    close_accounts(state, c.CARD_PAID)
+    return again
+
+
+@kernel
+def apply_each(rules: Rules, state: State, card: Card) -> bool:
     public = state.public
     for index in range(card.effect_count):
         effect = card.effects[index]

@@ -2,6 +2,7 @@
 
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.records import Public, Rules, State
+from commonground.envs.common_ground.rules.accounts import close_accounts, open_accounts
 from commonground.envs.common_ground.rules.board import charge, is_unmasked, tally
 from commonground.envs.core.events import announce
 from commonground.envs.core.kernel import kernel
@@ -53,7 +54,7 @@ def open_the_commitments(state: State) -> None:
 
 
 @kernel
-def confront(state: State) -> None:
+def confront(rules: Rules, state: State) -> None:
     """Only a unique highest total confronts a player."""
     public = state.public
     public.confronted = NOBODY
@@ -65,7 +66,9 @@ def confront(state: State) -> None:
                 total += public.seats[number].accusation_tokens
         if total >= highest:
             public.confronted, highest = target if total > highest else NOBODY, total
-    announce(state.log, c.CONFRONTED, public.confronted, 0, highest)
+    forced = public.confronted != NOBODY and not may_pay_off(rules, public)
+    forced = forced and not public.seats[public.confronted].revealed
+    announce(state.log, c.CONFRONTED, public.confronted, 1 if forced else 0, highest)
     public.phase = c.CONFRONT
 
 
@@ -80,12 +83,15 @@ def may_pay_off(rules: Rules, public: Public) -> bool:
 
 
 @kernel
-def pay_off_accusers(rules: Rules, public: Public) -> None:
+def pay_off_accusers(rules: Rules, state: State) -> None:
+    public = state.public
+    open_accounts(state)
     confronted = public.seats[public.confronted]
     for number in range(public.setup.players):
         if public.seats[number].accused == public.confronted:
             public.seats[number].capital += charge(confronted, rules.reckoning_payoff)
     tally(confronted, c.PAYOFFS, 1)
+    close_accounts(state, c.PAID_OFF)
     public.confronted = NOBODY
 
 
@@ -93,7 +99,7 @@ def pay_off_accusers(rules: Rules, public: Public) -> None:
 def settle_unanswered(rules: Rules, state: State) -> None:
     """The confronted seat did not choose to pay. With nothing left to reveal, it pays what it can."""
     if state.public.seats[state.public.confronted].revealed:
-        pay_off_accusers(rules, state.public)
+        pay_off_accusers(rules, state)
     else:
         reveal_to_accusers(rules, state)
 
@@ -103,6 +109,7 @@ def reveal_to_accusers(rules: Rules, state: State) -> None:
     public = state.public
     confronted = public.seats[public.confronted]
     show_role(state, public.confronted)
+    open_accounts(state)
     for number in range(public.setup.players):
         accuser = public.seats[number]
         if accuser.accused != public.confronted:
@@ -111,6 +118,7 @@ def reveal_to_accusers(rules: Rules, state: State) -> None:
             accuser.awards += rules.reckoning_legacy
         else:
             confronted.capital += charge(accuser, rules.reckoning_apology)
+    close_accounts(state, c.REVEAL_SETTLED)
     public.confronted = NOBODY
 
 

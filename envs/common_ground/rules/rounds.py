@@ -4,6 +4,7 @@ from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.records import Public, Rules, State
 from commonground.envs.common_ground.rules import collective, initiative, reckoning
+from commonground.envs.common_ground.rules.accounts import close_accounts, open_accounts
 from commonground.envs.common_ground.rules.board import recount_community, tally
 from commonground.envs.common_ground.rules.choices import first_to_ask, has_choice
 from commonground.envs.common_ground.rules.dial import turn_the_world
@@ -62,7 +63,7 @@ def answer(rules: Rules, state: State, number: int, action: int) -> None:
         state.private[number].sealed_target = clockwise(number, a.TARGET_OF[action], public.setup.players)
         state.private[number].sealed_tokens = a.TOKENS_OF[action]
     elif action == a.PAY:
-        reckoning.pay_off_accusers(rules, public)
+        reckoning.pay_off_accusers(rules, state)
 
 
 @kernel
@@ -94,7 +95,7 @@ def close_phase(rules: Rules, state: State) -> None:
     public = state.public
     phase = public.phase
     if phase == c.ACTION:
-        end_turn(rules, public)
+        end_turn(rules, state)
     elif phase == c.JOIN and public.seizure.owner != c.BANK:
         public.phase = c.RECRUIT
     elif phase == c.RECRUIT and public.seizure.recruiting:
@@ -117,11 +118,11 @@ def close_phase(rules: Rules, state: State) -> None:
         public.phase = c.ACCUSE
     elif phase == c.ACCUSE:
         reckoning.open_the_commitments(state)
-        reckoning.confront(state)
+        reckoning.confront(rules, state)
     else:
         if public.confronted != NOBODY:
             reckoning.settle_unanswered(rules, state)
-        end_round(rules, public)
+        end_round(rules, state)
 
 
 @kernel
@@ -151,7 +152,8 @@ def settle_weather_and_income(rules: Rules, state: State) -> None:
 
 
 @kernel
-def end_turn(rules: Rules, public: Public) -> None:
+def end_turn(rules: Rules, state: State) -> None:
+    public = state.public
     following = clockwise(public.turn, 1, public.setup.players)
     if following != public.narrator:
         begin_turn(rules, public, following)
@@ -161,13 +163,16 @@ def end_turn(rules: Rules, public: Public) -> None:
     if rules.reckoning_after[public.round_number]:
         reckoning.open_reckoning(public)
     else:
-        end_round(rules, public)
+        end_round(rules, state)
 
 
 @kernel
-def end_round(rules: Rules, public: Public) -> None:
+def end_round(rules: Rules, state: State) -> None:
+    public = state.public
     public.rounds_done = public.round_number
+    open_accounts(state)
     recount_community(rules, public)
+    close_accounts(state, c.MATURED)
     if public.round_number == rules.setup_rounds:
         public.phase = c.OVER
     else:

@@ -24,6 +24,10 @@ def end_the_game(rules: Rules, state: State) -> None:
             baron = number
     ending.outcome = outcome_of(rules, public, baron)
     score(rules, public, baron)
+    for number in range(public.setup.players):
+        secret_points = ending.scores[number] - legacy_so_far(public.seats[number])
+        if secret_points != 0:
+            announce(state.log, c.SCORED, number, secret_points, 0)
     ending.champion = NOBODY if public.ppm >= rules.dial_collapse else crown_the_champion(public)
     for number in range(public.setup.players):
         state.rewards[number] = reward_of(public, number)

@@ -69,8 +69,9 @@ def weather_strikes(rules: Rules, state: State) -> None:
     announce(state.log, c.STRUCK, NOBODY, district, 0)
     for number in range(public.setup.players):
         seat = public.seats[number]
-        if seat.by_district[district] > 0:
-            charge(seat, rules.story_repair)
+        paid = charge(seat, rules.story_repair) if seat.by_district[district] > 0 else 0
+        if paid > 0:
+            announce(state.log, c.REPAIRED, number, 0, -paid)
         asset = cheapest_exposed(rules, card, seat, district) if card.severe else NOBODY
         if asset != NOBODY:
             return_to_supply(rules, public, number, asset, district)

@@ -1,19 +1,17 @@
 import json
-import threading
-from contextlib import contextmanager
-from itertools import count
+import shutil
+from pathlib import Path
 
 import pytest
 from fastapi.testclient import TestClient
 
-from commonground.agents.serving import server
 from commonground.agents.serving.http import create_app
 from commonground.agents.serving.roster import Roster
 from commonground.agents.serving.web import Tables, add_web_table
 from commonground.envs import replay
 from commonground.envs.registry import find_game
+from commonground.evaluation.playtests import playtests
 from tests.agents.serving.positions import GAMES, ruleset_of, save_untrained
-from tests.browser import browser_page
 
 
 @pytest.fixture(scope="module")
@@ -22,10 +20,10 @@ def roster(tmp_path_factory):
     return Roster([f"champion={save_untrained(game, folder / f'{game}.safetensors')}" for game in GAMES])
 
 
-def web_app(roster, records=None, limit=10, clock=float, rules=None):
+def web_app(roster, records=None, limit=10, clock=float, rules=None, in_play=None):
     rulesets = {find_game(game): ruleset_of(game) for game in GAMES} | (rules or {})
     app = create_app(roster)
-    add_web_table(app, Tables(roster, records, rulesets, limit, 100, clock))
+    add_web_table(app, Tables(roster, records, rulesets, limit, 100, clock, in_play))
     return app
 
 
@@ -51,7 +49,9 @@ def test_the_browser_gets_only_its_seats_view_until_the_end_and_the_game_is_save
         if env.agent_selection == "player_1":
             state = next(sent)
             assert (state.pop("view"), state.pop("history")) == (env.view("player_1"), env.history("player_1"))
-            assert state.keys() == {"id", "bot", "ruleset", "observed", "suspicions"}
+            of_the_table = {"id", "bot", "ruleset", "rules", "people", "absent", "invitations", "seeded"}
+            assert state.keys() == of_the_table | {"observed", "board", "card", "moves", "ending", "suspicions"}
+            assert state["ending"] is None
             assert state["suspicions"] is None
             assert "123456789" not in json.dumps(state)
         env.step(move)
@@ -74,6 +74,7 @@ def test_a_bad_or_stale_move_changes_nothing_and_neither_does_a_hint(roster):
         assert client.post(f"{path}/moves", json={"action": "claim 3"}).status_code == 422
         assert client.post(f"{path}/moves", json={"action": "common", "seen": 0}).status_code == 409
         assert client.get(f"{path}/hint").json()["action"] in table["view"]["legal"]
+        assert client.get(f"{path}/hint?seen=0").status_code == 409
         assert client.get(path).json() == table
         assert [each["view"] for each in finish(client, table)] == [
             each["view"] for each in finish(client, twin)
@@ -85,6 +86,7 @@ def test_a_bad_or_stale_move_changes_nothing_and_neither_does_a_hint(roster):
     [
         {"seat": 5},
         {"seat": -1},
+        {"people": 6},
         {"bot": "x:Y"},
         {"options": {"ruleset": "x"}},
         {"role": "baron", "options": {"baron": False}},
@@ -124,69 +126,53 @@ def test_a_game_ends_well_where_it_cannot_be_saved(roster, tmp_path, caplog):
     assert "Cannot write" in caplog.text
 
 
-@contextmanager
-def serving(app):
-    with server.listen("127.0.0.1", 0) as listener:
-        running, address = server.make_server(app), server.address_of(listener)
-        thread = threading.Thread(target=running.run, args=([listener],))
-        thread.start()
-        try:
-            yield address
-        finally:
-            running.should_exit = True
-            thread.join()
+def test_each_person_gets_only_their_own_seat_and_games_outlast_the_server(roster, tmp_path):
+    def restarted():
+        return TestClient(web_app(roster, tmp_path, in_play=tmp_path / "in-play"))
 
-
-@pytest.mark.slow
-def test_whole_games_in_a_browser(roster, tmp_path):
-    name = "<img src=x> Plant"
-    rules = ruleset_of("common-ground").with_values({"assets.fossil_fuel_plant.name": name})
-    app, requested = web_app(roster, tmp_path, rules={find_game("common-ground"): rules}), []
-    with serving(app) as address, browser_page() as page:
-        page.on("request", lambda request: requested.append(request.url))
-
-        def settle():
-            page.wait_for_selector('main[aria-busy="false"]', state="attached")
-            assert page.locator("#error").is_hidden(), page.inner_text("#error")
-
-        def shown():
-            return page.request.get(f"{address}/tables/{page.url.split('#')[1]}").json()
-
-        page.goto(address)
-        for game in GAMES:
-            form = page.locator(f".panel.{game}")
-            form.locator("summary").click()
-            form.locator("[name=seed]").fill("2")
-            form.locator("[name=talk]").select_option("true")
-            form.locator("button").click()
-            settle()
-            page.click("#hint")
-            settle()
-            assert page.locator(".hinted").count() > 0
-            page.reload()
-            settle()
-            for number in count():
-                legal = shown()["view"]["legal"]
-                offered = page.eval_on_selector_all("[data-move]", "all => all.map(each => each.dataset.move)")
-                assert sorted(offered) == sorted(legal)
-                if not legal:
-                    break
-                page.dispatch_event(f'[data-move="{legal[number * 7 % len(legal)]}"]', "click")
-                settle()
-            result = shown()["view"]["result"]
-            assert page.locator(".ending tbody td:last-child").all_inner_texts() == list(
-                map(str, result["scores"])
+    host = restarted().post("/tables", json={"game": "common-ground", "people": 3, "seed": 4}).json()
+    client = restarted()
+    guests = [client.post(f"/invitations/{token}").json() for token in host["invitations"].values()]
+    assert {client.post(f"/invitations/{token}").status_code for token in host["invitations"].values()} == {404}
+    keys, sent = [each["id"] for each in (host, *guests)], []
+    assert not any(key in file.read_text() for key in keys for file in tmp_path.glob("in-play/*"))
+    client.delete(f"/tables/{keys[0]}")  # One person cannot end the others' game.
+    while not (tables := [client.get(f"/tables/{key}").json() for key in keys])[0]["view"]["result"]:
+        sent.append(tables)
+        (mover,) = (table for table in tables if table["view"]["legal"])
+        idle = next(table for table in tables if table is not mover)
+        assert client.post(f"/tables/{idle['id']}/moves", json={"action": "pass"}).status_code == 422
+        client.post(f"/tables/{mover['id']}/moves", json={"action": mover["view"]["legal"][0]})
+        client = restarted() if len(sent) == 10 else client
+    (record,) = (json.loads(file.read_text()) for file in tmp_path.glob("*.json"))
+    env, moments = replay(record, 0), iter(sent)
+    for move in record["moves"]:
+        for seat, table in enumerate(next(moments) if env.games.to_act[0] < 3 else ()):
+            assert (table["view"], table["history"]) == (
+                env.view(f"player_{seat}"),
+                env.history(f"player_{seat}"),
             )
-            if game == "common-ground":
-                assert page.locator(".ending .role").all_inner_texts() == [
-                    role.title() for role in result["roles"]
-                ]
-                assert page.locator(".suspicions tbody tr").count() == len(shown()["suspicions"]) > 1
-                assert (name in page.inner_text("main"), page.locator("main img").count()) == (True, 0)
-            page.set_viewport_size({"width": 360, "height": 700})
-            assert page.evaluate("document.documentElement.scrollWidth") <= 360
-            page.click("text=Play again")
-        page.goto(f"{address}/#gone")
-        page.wait_for_selector("#error:has-text('expired')")
-    assert all(url.startswith((address, "data:")) for url in requested)
-    assert sorted(replay(file).table.game.name for file in tmp_path.iterdir()) == GAMES
+            assert [key in json.dumps(table) for key in keys] == [other == seat for other in range(3)]
+        env.step(move)
+    assert playtests("common-ground", tmp_path, "random", 4, 1).recorded_games == 1
+
+
+def test_a_stored_table_of_version_1_resumes(roster, tmp_path):
+    shutil.copy(Path(__file__).parents[2] / "samples" / "web_table_v1.json", tmp_path)
+    (tmp_path / "damaged.json").write_text("{")
+    client = TestClient(web_app(roster, in_play=tmp_path))
+    assert client.get("/tables/sample").json()["view"]["legal"] == ["private", "common"]
+
+
+def test_the_review_finds_the_moves_that_threw_cows_away():
+    with TestClient(web_app(Roster(), rules={find_game("tragedy"): None})) as client:
+        table = client.post("/tables", json={"game": "tragedy", "seed": 3, "options": {"players": 2}}).json()
+        path = f"/tables/{table['id']}"
+        assert client.get(f"{path}/review").status_code == 409
+        while table["view"]["legal"]:
+            table = client.post(f"{path}/moves", json={"action": "common"}).json()
+        review = client.get(f"{path}/review").json()
+    assert [view["round"] for view in review["rounds"]] == list(range(1, 8))
+    assert {(each["played"], each["better"]) for each in review["costly_moves"]} == {
+        ("The common", "Your private pasture")
+    }

@@ -1,0 +1,14 @@
+"""Common Ground in plain words."""
+
+from commonground.agents.games.common_ground.guide.ending import explain_ending
+from commonground.agents.games.common_ground.guide.moves import explain_card, explain_move
+from commonground.agents.games.common_ground.guide.rules import explain_rules
+from commonground.agents.guide import Guide
+
+BOTS = {
+    "cooperator": "They put the world first. As the Baron, one turns on you late.",
+    "free_rider": "They chase Legacy, and leave the Dial to you.",
+    "overt": "They put the world first. As the Baron, one pollutes from the start.",
+    "paranoid": "They put the world first, and accuse someone at every Reckoning.",
+}
+GUIDE = Guide(explain_rules, explain_move, explain_ending, explain_card, BOTS)

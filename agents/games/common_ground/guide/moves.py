@@ -1,0 +1,151 @@
+"""What each move costs and does."""
+
+from commonground.agents.guide import MoveNote, counted
+from commonground.envs.common_ground.render.history import card_effects
+from commonground.envs.core.game import Table, View
+
+_HEATS = {
+    "dirty": "Warms the Dial 1 ppm a round, and can be seized.",
+    "clean": "Cools the Dial 1 ppm a round.",
+    "neutral": "Leaves the Dial alone.",
+}
+_LOSES = "This is certain to lose you the game."
+
+
+def explain_card(table: Table, view: View) -> list[str]:
+    keys = [key for _, key, _ in table.ruleset.cards]
+    effects = card_effects(table.ruleset, keys.index(view["card"])) if view["card"] else []
+    return [effect[0].upper() + effect[1:] for effect in effects]
+
+
+def explain_move(table: Table, view: View, move: str) -> MoveNote:
+    verb, *words = move.split()
+    if view["phase"] == "action" and words:
+        return _about_an_asset(table, view, verb, words)
+    if view["phase"] in ("pledge", "vote"):
+        return _about_a_vote(table, view, int(words[0]) if words else 0)
+    rules, is_baron = table.ruleset, view["role"] == "baron"
+    cost, reckoning = f"Costs {rules.collective.cost} Capital.", rules.reckoning
+    unmasked = _LOSES * (is_baron and table.options.unmasking)
+    accusers = sum((seat["accusation"] or {}).get("target") == view["seat"] for seat in view["seats"])
+    match verb, view["phase"]:
+        case "fundraise", _:
+            return MoveNote("Fundraise", f"Gain {rules.actions.fundraise} Capital.")
+        case "join", _:
+            return MoveNote(
+                "Join the attack", f"{cost} The dice need 1 less. {_spoils(table, view['seizure']['asset'])}"
+            )
+        case "recruit", _:
+            return MoveNote(
+                "Recruit defenders", "Free. Each seat that pays to help you makes the dice need 1 more."
+            )
+        case "support", _:
+            return MoveNote("Defend the owner", f"{cost} The dice need 1 more. You gain nothing yourself.")
+        case "claim", _:
+            return MoveNote(
+                "Claim it", "The asset is yours for nothing, and all learn that you are the Baron.", unmasked
+            )
+        case "reveal", _:
+            owed = (
+                f"Each accuser gains {reckoning.legacy} Legacy."
+                if is_baron
+                else f"Each accuser pays you {reckoning.apology} Capital."
+            )
+            return MoveNote("Reveal your role", f"All learn your role, but no Agenda. {owed}")
+        case "pay", _:
+            return MoveNote(
+                "Pay off your accusers", f"Costs {reckoning.payoff * accusers} Capital. Your role stays secret."
+            )
+        case "strike", _:
+            return MoveNote(
+                f"Strike the {words[0].title()}",
+                f"Each owner there pays {rules.story.repair} Capital, and meets the card.",
+            )
+        case "suspect", _:
+            return MoveNote(f"Name {_seat(view, words[0])}", "Only words: all hear it, and it binds nobody.")
+        case "accuse", _:
+            return MoveNote(
+                f"Accuse {_seat(view, words[0])} with {counted(int(words[1]), 'token')}",
+                f"The tokens are spent. If revealed, a Baron earns you {reckoning.legacy} Legacy, "
+                f"and a Citizen "
+                f"costs you {reckoning.apology} Capital.",
+            )
+        case _, "claim":
+            why = (
+                "You stay hidden."
+                if is_baron
+                else "Only a Baron can. Everyone is asked, so that being asked shows nothing."
+            )
+            return MoveNote("Make no claim", why)
+    return {
+        "action": MoveNote("End your turn", "Any action that you have left is lost."),
+        "join": MoveNote("Stay out", "Free. You get no share if it succeeds."),
+        "recruit": MoveNote("Stand alone", "Nobody is asked to help you."),
+        "support": MoveNote("Stay out", "Free."),
+        "suspect": MoveNote("Name nobody", "You may still accuse."),
+        "accuse": MoveNote("Accuse nobody", "You keep your tokens for votes."),
+    }[view["phase"]]
+
+
+def _seat(view: View, word: str) -> str:
+    return f"player_{(view['seat'] + int(word.removeprefix('seat+'))) % len(view['seats'])}"
+
+
+def _spoils(table: Table, key: str) -> str:
+    rules = table.ruleset
+    return (
+        f"If it succeeds, it stops warming, and you get {rules.income.community} Capital a round and in time "
+        f"{abs(rules.assets[key].legacy)} Legacy."
+    )
+
+
+def _about_an_asset(table: Table, view: View, verb: str, words: list[str]) -> MoveNote:
+    rules, asset = table.ruleset, table.ruleset.assets[words[0]]
+    place = f"{asset.name} in the {words[1].title()}"
+    if verb == "seize":
+        owner = "the unowned" if words[2] == "bank" else f"{_seat(view, words[2])}'s"
+        return MoveNote(
+            f"Seize {owner} {place}", f"Costs {rules.collective.cost} Capital. {_spoils(table, words[0])}"
+        )
+    effects = {
+        "defend": (
+            f"Costs {rules.actions.defend_cost} Capital. Shields it from the Weather, but not from seizure."
+        ),
+        "retire": (
+            f"Costs {rules.actions.retire_cost} Capital. It is gone, and neither warms, yields nor scores."
+        ),
+    }
+    terms = f"Costs {asset.cost} Capital. Yields {asset.income} Capital a round, {asset.legacy:+d} Legacy."
+    heat = (
+        "It warms the Dial already, and can be seized."
+        if verb == "buy" and asset.heat == "dirty"
+        else _HEATS[asset.heat]
+    )
+    return MoveNote(f"{verb.title()} {place}", effects.get(verb, f"{terms} {heat}"))
+
+
+def _about_a_vote(table: Table, view: View, tokens: int) -> MoveNote:
+    if view["phase"] == "pledge":
+        return MoveNote(f"Pledge {counted(tokens, 'token')}", "Only words: it binds nobody.")
+    rules, seats = table.ruleset, view["seats"]
+    short = len(seats) + rules.vote.margin - sum(seat["vote"] or 0 for seat in seats)
+    effect = f"Spent, pass or fail. If it passes, whoever alone gave most gains {rules.vote.legacy} Legacy."
+    decides = 0 < short <= tokens
+    warning = _LOSES * (decides and _loses_by_passing(table, view))
+    return MoveNote(
+        f"Give {counted(tokens, 'token')}",
+        "This passes it. " * decides + effect if tokens else "You keep your tokens.",
+        warning,
+    )
+
+
+def _loses_by_passing(table: Table, view: View) -> bool:
+    """Nothing moves the Dial after the last round's vote, or after a Collapse."""
+    rules = table.ruleset
+    effects = rules.initiatives[view["card"]].parsed_effects
+    ppm = view["ppm"]
+    for amount in (rules.vote.dial, *(effect.amount for effect in effects if effect.operation == "dial")):
+        ppm += amount
+        if ppm >= rules.dial.collapse:
+            return bool(view["role"] != "baron")
+    return bool(view["round"] == rules.setup.rounds and (ppm >= rules.dial.danger) != (view["role"] == "baron"))

@@ -1,0 +1,37 @@
+"""A game explained to someone who has not read its rulebook. All of it is made from the ruleset in play."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from commonground.envs.core.game import Table, View
+
+
+class MoveNote(NamedTuple):
+    label: str
+    effect: str  # What it costs and does.
+    warning: str = ""  # If it is certain to lose.
+
+
+class Ending(NamedTuple):
+    headline: str  # Whether the seat won.
+    reasons: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Guide:
+    """Each function is given only one seat's view, so it can tell nothing secret. Seats are "player_N"."""
+
+    rules: Callable[[Table], Mapping[str, Sequence[str]]] = lambda table: {}  # Sentences by heading.
+    move: Callable[[Table, View, str], MoveNote] = lambda table, view, move: MoveNote(move, "")
+    ending: Callable[[Table, View], Ending] = lambda table, view: Ending("The game is over.", [])
+    card: Callable[[Table, View], Sequence[str]] = lambda table, view: []  # What the card in play does.
+    bots: Mapping[str, str] = field(default_factory=dict)  # The scripted ones worth a newcomer's time.
+
+
+def guide_of(table: Table) -> Guide:
+    return table.game.part("guide") or Guide()
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"

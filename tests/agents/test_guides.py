@@ -1,0 +1,105 @@
+"""The rules, moves, endings and histories in plain words."""
+
+import re
+
+import numpy as np
+import pytest
+
+from commonground.agents import load_bot
+from commonground.agents.guide import guide_of
+from commonground.envs import GameEnv, find_game, tragedy_v0
+from tests.agents.serving.positions import GAMES, moments
+from tests.envs.common_ground.scene import Scene
+
+GAME = find_game("common-ground")
+SWITCHES = {f"rulings.{name}": True for name in GAME.ruleset.default().rulings.model_dump()}
+
+
+@pytest.mark.filterwarnings("ignore::commonground.agents.neural.RulesetWarning")
+@pytest.mark.parametrize("seed", range(8))
+def test_the_history_adds_up_to_every_seat_s_totals_at_every_step(seed):
+    rules = GAME.ruleset.load(["default", "lean"][seed % 2]).with_values(SWITCHES if seed > 5 else {})
+    env, random = (
+        GameEnv(GAME.table(rules, players=4 + seed % 3, unmasking=seed == 3)),
+        np.random.default_rng(seed),
+    )
+    env.reset(seed=seed)
+    bots, told = [load_bot(GAME, name, seed) for name in ("champion", "paranoid", "random")], 0
+    totals = {name: [0] * env.table.players for name in ("Capital", "Legacy")}
+    while True:
+        for event in env.events(told):
+            line, told = GAME.describe_event(env.table, event), told + 1
+            for amount, name in re.findall(r"[( ]([+-]\d+) (Capital|Legacy)", line):
+                totals[name][int(re.search(r"player_(\d)", line)[1])] += int(amount)
+        view = env.view(env.agent_selection)
+        assert totals["Capital"] == [seat["capital"] for seat in view["seats"]]
+        assert totals["Legacy"] == (view["result"] or {}).get(
+            "scores", [seat["legacy"] for seat in view["seats"]]
+        )
+        if view["result"]:
+            break
+        env.step(random.choice(bots, p=[0.5, 0.4, 0.1]).act(view))
+    assert not re.search(r"per_asset|privatise\b", " ".join(env.history(None)))
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_every_legal_move_has_its_own_label_and_every_ending_a_verdict(game):
+    for view, _, _ in moments(game, True)[::3] + [each for each in moments(game) if each[0]["result"]]:
+        table = find_game(game).read_view(view).table
+        guide = guide_of(table)
+        assert len({guide.move(table, view, move).label for move in view["legal"]}) == len(view["legal"])
+        assert not view["result"] or guide.ending(table, view).headline.startswith("You ")
+
+
+def test_the_rules_give_the_numbers_of_the_table_in_play():
+    table = GAME.table({"dial": {"danger": 543}, "assets": {"solar_farm": {"cost": 77}}}, players=3)
+    rules = str(guide_of(table).rules(table))
+    assert all(words in rules for words in ("below 543", "costs 77 Capital", "passes with 4 in all"))
+    assert "may secretly be the Baron" not in rules
+
+
+def note(scene, move):
+    return guide_of(scene.env.table).move(scene.env.table, scene.view(scene.to_act), move)
+
+
+@pytest.mark.parametrize("unmasking", [False, True])
+def test_a_claim_is_certain_to_lose_only_under_unmasking(unmasking):
+    scene = Scene(3, 0, unmasking=unmasking).seize(roll=2)
+    assert bool(note(scene, "claim").warning) == unmasking
+    assert "Only a Baron can" in note(scene.play("pass"), "pass").effect
+
+
+def test_the_vote_that_would_end_the_last_round_too_hot_is_certain_to_lose():
+    scene = (
+        Scene(2, rules={"initiatives.town_assembly.effects": ["dial +12"]})
+        .set_table(ppm=548)
+        .begin(10, "town_assembly")
+        .play("vote 2")
+    )
+    assert [bool(note(scene, move).warning) for move in scene.legal] == [False, True, True]
+    assert scene.play("vote 1").ppm >= 550
+
+
+def test_an_ending_says_who_won_and_why():
+    def ending(scene, ppm):
+        scene.finish(ppm)
+        return guide_of(scene.env.table).ending(scene.env.table, scene.view(0))
+
+    headline, reasons = ending(Scene(3, 1).set_seats(awards=[20, 0, 0]), 560)
+    assert (headline, "counts for nothing" in reasons[1]) == ("You lost.", True)
+    assert "8 Capital of the 12 needed, so nobody wins" in ending(Scene(3, 1), 600).reasons[0]
+    headline, reasons = ending(Scene(3).set_seats(votes=[3, 1, 1]), 500)
+    assert (headline, "more vote tokens" in reasons[1]) == ("You won, and you are the champion.", True)
+
+
+def test_solo_tragedy_warns_of_a_certain_overflow_and_ends_beside_the_optimum():
+    env, warned = tragedy_v0.env(players=1, limit="round", low_deck=True), set()
+    env.reset(seed=1)
+    guide = guide_of(env.table)
+    while not (view := env.view("player_0"))["result"]:
+        warned.add(
+            bool(guide.move(env.table, view | {"common_cows": 2}, "common").warning) == (view["card"] > 3)
+        )
+        env.step("common")
+    assert warned == {True}
+    assert "Perfect play averages" in guide.ending(env.table, view).reasons[0]
