@@ -7,12 +7,12 @@ from commonground.agents.bot import Bot
 from commonground.agents.games.common_ground.disguise import Disguised, Mimic
 from commonground.agents.games.common_ground.strategy import COOPERATOR, FREE_RIDER, IDLE, Style, decide
 from commonground.agents.loading import DEFAULT_BOT, BotFactory, load_bot
-from commonground.agents.panel import CHAMPIONS, Panel
+from commonground.agents.panel import Panel, files_of
 from commonground.agents.scripted import ScriptedBot
 from commonground.envs.core.game import Game
 from commonground.envs.core.records import blank
 
-PANEL = Panel([CHAMPIONS / "common_ground.safetensors"], champion=1)
+PANEL = Panel(files_of("common_ground", 4), champion=1, boxes={"lean": files_of("lean", 4)})
 WEB_TABLE = Path(__file__).parents[2] / "serving" / "static" / "common-ground.js"
 
 

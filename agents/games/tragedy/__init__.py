@@ -7,12 +7,12 @@ from commonground.agents.games.tragedy.counting import BY_RECORD
 from commonground.agents.games.tragedy.optimal import OptimalBot
 from commonground.agents.games.tragedy.strategy import BLUFFING, HONEST, SILENT, Style, decide
 from commonground.agents.loading import BotFactory
-from commonground.agents.panel import CHAMPIONS, Panel
+from commonground.agents.panel import Panel, files_of
 from commonground.agents.scripted import ScriptedBot
 from commonground.envs.core.game import Game
 from commonground.envs.core.records import blank
 
-PANEL = Panel([CHAMPIONS / "tragedy.safetensors"], champion=1)
+PANEL = Panel(files_of("tragedy", 4), champion=1)
 WEB_TABLE = Path(__file__).parents[2] / "serving" / "static" / "tragedy.js"
 
 
