@@ -1,8 +1,10 @@
 """What a bot is: `act` answers one view, and `choose` answers many decisions at once."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -83,6 +85,7 @@ class Bot:
     """
 
     reads_events = False  # Keeping them costs time, so matches do it only for a bot that says so.
+    takes_time = False  # If so, a match calls `begin`, and plays on in other games while it waits.
 
     def __init__(self, game: Game, name: str, seed: int | None = None) -> None:
         self.game = game
@@ -97,6 +100,14 @@ class Bot:
             turns: Decisions that wait for it, with `observations` and `masks`.
         """
         raise NotImplementedError
+
+    def begin(self, turns: Turns) -> dict[int, Future[Any]]:
+        """By row, what `choose` would have to wait for. It is asked again about rows that are not yet played.
+
+        Args:
+            turns: Decisions that wait for it.
+        """
+        return {}
 
     def act(self, view: View) -> str:
         """The name of a legal move for the seat whose view this is.

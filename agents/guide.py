@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from commonground.agents.memory import SeenEvent
 from commonground.envs.core.game import Table, View
 
 
@@ -27,6 +28,11 @@ class Guide:
     ending: Callable[[Table, View], Ending] = lambda table, view: Ending("The game is over.", [])
     card: Callable[[Table, View], Sequence[str]] = lambda table, view: []  # What the card in play does.
     bots: Mapping[str, str] = field(default_factory=dict)  # The scripted ones worth a newcomer's time.
+    # For language models.
+    goal: Callable[[Table, View], str] = lambda table, view: f"You are player_{view['seat']}. Win."
+    speaking_phases: Sequence[str] = ()  # Where free table talk goes with the move.
+    is_routine: Callable[[SeenEvent], bool] = lambda event: False  # Left out of a prompt's history.
+    telling_events: Sequence[str] = ()  # The kinds that a history keeps longest.
 
 
 def guide_of(table: Table) -> Guide:

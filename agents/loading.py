@@ -10,6 +10,7 @@ from typing import Any
 
 from commonground.agents.bot import Bot, ByRole
 from commonground.agents.botfile import SUFFIX, read_bot
+from commonground.agents.llm.bot import LanguageBot, is_model
 from commonground.agents.neural import NeuralBot
 from commonground.agents.outsider import Actor, BatchActor, OutsiderBot, imported, made_by, seated
 from commonground.agents.panel import Panel
@@ -35,8 +36,8 @@ def load_bot(
 
     Args:
         game: Its name.
-        bot: A built-in name, a bot file, a training folder, "module:Class", "exec:COMMAND" or an object with
-            `act(view)` or `act_batch(observations, masks)`.
+        bot: A built-in name, a bot file, a training folder, "module:Class", "exec:COMMAND", "llm:MODEL" or
+            an object with `act(view)` or `act_batch(observations, masks)`.
         seed: Makes its own choices repeatable.
         network: The factory of a run that trained your own network. "PATH#module:factory" names it too.
     """
@@ -58,6 +59,8 @@ def load_bot(
     if bot == DEFAULT_BOT:
         warnings.warn(f"{game.name} ships no trained bot, so random play stands in. Train one.", stacklevel=2)
         return RandomBot(game, "random", seed)
+    if is_model(bot):
+        return LanguageBot(game, name, seed)
     if isinstance(bot, str) and (program := program_named(name, seed)) is not None:
         return OutsiderBot(game, name, program)
     if os.path.isdir(name):  # noqa: PTH112 (Path would raise for an overlong name)
@@ -72,7 +75,7 @@ def load_bot(
         return made_by(game, name, imported(name), seed)
     raise InputError(
         f"There is no bot {name!r:.80}.{suggestion(name, built_in)} Give a bot file, a training folder, "
-        f"module:Class, exec:COMMAND or one of {', '.join(built_in)}."
+        f"module:Class, exec:COMMAND, llm:MODEL or one of {', '.join(built_in)}."
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -13,12 +13,7 @@ SeenEvent = dict[str, Any]
 Place = tuple[int, int]  # Game and seat.
 
 
-class Player(Protocol):
-    """One seat's instance of a bot. It may also have `on_start`, `on_events` and `on_end`."""
-
-    def act(self, view: View) -> str: ...
-
-
+Player = Any  # One seat's instance of a bot, which may have any of these hooks.
 HOOKS = ("on_start", "on_events", "on_end")
 
 
@@ -26,6 +21,7 @@ class Memory:
     def __init__(self) -> None:
         self.players: dict[Place, Player] = {}
         self._events: defaultdict[int, list[Any]] = defaultdict(list)  # Records, or what a client sent.
+        self._added: Counter[int] = Counter()
         self._read: Counter[Place] = Counter()
         self._states: dict[object, Array] = {}
 
@@ -41,6 +37,7 @@ class Memory:
             held[games[games < len(held)]] = 0
         for game in games.tolist() if self._events or self.players else ():
             self._events.pop(game, None)
+            self._added.pop(game, None)
             for seat in range(MAX_SEATS):
                 self.players.pop((game, seat), None)
                 self._read.pop((game, seat), None)
@@ -50,7 +47,17 @@ class Memory:
             self._events[game].append(event)
 
     def noted(self, game: int) -> int:
-        return len(self._events[game])
+        return len(self._events[game]) - self._added[game]
+
+    def add(self, game: int, event: SeenEvent) -> None:
+        """What the rules know nothing of, such as speech. With "secret", only its own seat is told."""
+        self._events[game].append(event)
+        self._added[game] += 1
+
+    def events(self, table: Table, game: int, seat: int | None, first: int = 0) -> list[SeenEvent]:
+        """Those that a seat has seen, or with None all of them."""
+        seen = [each for each in self._events[game][first:] if seat is None or _sees(seat, each)]
+        return [each if isinstance(each, dict) else seen_event(table, each) for each in seen]
 
     def player(self, table: Table, place: Place, view: View, make: Callable[[], Player]) -> Player:
         """Started if it is new, and told of all that its seat has seen since it was last asked."""
@@ -58,10 +65,7 @@ class Memory:
             self.players[place] = make()
             _tell(self.players[place], "on_start", view)
         game, seat = place
-        unread, self._read[place] = self._events[game][self._read[place] :], len(self._events[game])
-        seen = [
-            each if isinstance(each, dict) else seen_event(table, each) for each in unread if _sees(seat, each)
-        ]
+        seen, self._read[place] = self.events(table, game, seat, self._read[place]), len(self._events[game])
         if seen:
             _tell(self.players[place], "on_events", seen)
         return self.players[place]
@@ -87,7 +91,10 @@ def seen_event(table: Table, event: Any) -> SeenEvent:
 
 
 def _sees(seat: int, event: Any) -> bool:
-    return isinstance(event, dict) or not event.secret or event.seat == seat
+    secret, owner = (
+        (event.get("secret"), event.get("seat")) if isinstance(event, dict) else (event.secret, event.seat)
+    )
+    return not secret or owner == seat
 
 
 def _tell(player: Player, hook: str, news: Any) -> None:

@@ -50,8 +50,7 @@ class OutsiderBot(Bot):
 
     def _new_player(self, luck: int) -> Player:
         if hasattr(self.actor, "for_seat"):
-            player: Player = self.actor.for_seat()
-            return player
+            return self.actor.for_seat()
         return self.make(derived_seed(luck, "player")) if self.make else deepcopy(self.actor)
 
     def _ask(self, turns: Turns, row: int) -> Any:

@@ -3,6 +3,7 @@
 import hashlib
 import warnings
 from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, wait
 from itertools import product
 from typing import NamedTuple
 
@@ -38,9 +39,8 @@ class Rollout:
         self._luck = np.empty((len(games), MAX_SEATS), np.uint64)
         self.failed_moves: list[FailedMove] = []
         self.memory = Memory()
-        inner = [with_inner_bots(bot) for bot in self.bots]
-        self._keeps_events = any(each.reads_events for own in inner for each in own)
-        self._foreign = [index for index, own in enumerate(inner) if not all(map(_is_ours, own))]
+        self._keeps_events = any(each.reads_events for bot in self.bots for each in with_inner_bots(bot))
+        self._foreign = [index for index, bot in enumerate(self.bots) if not _is_ours(bot)]
         self.seat(np.arange(len(games)), seating, seeds)
 
     def seat(self, games: Array, seating: Array, seeds: Array) -> None:
@@ -80,15 +80,24 @@ class Rollout:
         self._seating[games] = NOBODY
 
     def step(self, watch: Watcher | None = None) -> Array:
-        """Play one move in every game that waits for a bot, and return those games."""
+        """Play one move in every game that waits for a bot that is ready, and return those games."""
         waiting, seats = self.games.waiting()
         sitters = self._seating[waiting, seats]
-        moved = [waiting[:0]]
-        for index, bot in enumerate(self.bots):
-            rows = np.flatnonzero(sitters == index)
-            if len(rows):
-                moved.append(self._ask(bot, waiting[rows], seats[rows], watch))
-        return np.concatenate(moved)
+        asked = {
+            bot: rows for index, bot in enumerate(self.bots) if len(rows := np.flatnonzero(sitters == index))
+        }
+        quick = {bot: rows for bot, rows in asked.items() if not bot.takes_time}
+        ready = quick or self._first_ready(asked, waiting, seats)
+        moved = [self._ask(bot, waiting[rows], seats[rows], watch) for bot, rows in ready.items()]
+        return np.concatenate([waiting[:0], *moved])
+
+    def _first_ready(self, asked: dict[Bot, Array], games: Array, seats: Array) -> dict[Bot, Array]:
+        """Begins on every row, so that one slow answer holds up only its own game."""
+        begun = {bot: bot.begin(self._turns(games[rows], seats[rows])) for bot, rows in asked.items()}
+        if all(len(begun[bot]) == len(rows) for bot, rows in asked.items()):
+            wait([each for own in begun.values() for each in own.values()], return_when=FIRST_COMPLETED)
+        busy = {bot: [row for row, each in own.items() if not each.done()] for bot, own in begun.items()}
+        return {bot: np.delete(rows, busy[bot]) for bot, rows in asked.items() if len(busy[bot]) < len(rows)}
 
     def play_out(self, watch: Watcher | None = None) -> None:
         while len(self.step(watch)):
@@ -99,17 +108,20 @@ class Rollout:
         if self.failed_moves:
             raise InputError(f"The bot '{self.failed_moves[0].bot}' {self.failed_moves[0].reason}.")
 
-    def _ask(self, bot: Bot, games: Array, seats: Array, watch: Watcher | None) -> Array:
-        self._luck[games, seats] += np.uint64(1)
-        turns = Turns(
+    def _turns(self, games: Array, seats: Array) -> Turns:
+        return Turns(
             self.games.table,
             games,
             seats,
             *self.games.look(games, seats),
-            self._luck[games, seats],
+            self._luck[games, seats] + np.uint64(1),
             lambda: self.games.known(games, seats),
             memory=self.memory,
         )
+
+    def _ask(self, bot: Bot, games: Array, seats: Array, watch: Watcher | None) -> Array:
+        turns = self._turns(games, seats)
+        self._luck[games, seats] += np.uint64(1)
         actions = np.ascontiguousarray(bot.choose(turns), np.int64)
         note_illegal(turns, actions)
         if turns.failures:
@@ -125,7 +137,7 @@ class Rollout:
 
 
 def _is_ours(bot: Bot) -> bool:
-    return type(bot).__module__.startswith("commonground.")
+    return all(type(each).__module__.startswith("commonground.") for each in with_inner_bots(bot))
 
 
 def note_illegal(turns: Turns, actions: Array) -> None:

@@ -79,7 +79,9 @@ class Session:
         }
 
     def history(self) -> list[str]:
-        return self.env.history(self.agent)
+        """With what has been said in free table talk."""
+        self._note_events()
+        return [each["text"] for each in self._memory.events(self.env.table, 0, self.seat)]
 
     def play(self, move: str) -> None:
         """The person's move."""

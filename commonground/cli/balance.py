@@ -16,11 +16,13 @@ from commonground.cli.flags import (
     seed_or_drawn,
     with_game_flags,
 )
+from commonground.cli.model_flags import with_model_flags
 from commonground.cli.showing import notice_failures, show
 from commonground.cli.worker_flags import Scheduler, Workers
 
 
 @app.command()
+@with_model_flags()
 @with_game_flags
 def balance(
     request: Request,

@@ -16,10 +16,12 @@ from commonground.cli.flags import (
     seed_or_drawn,
     with_game_flags,
 )
+from commonground.cli.model_flags import with_model_flags
 from commonground.envs.core.errors import InputError
 
 
 @app.command()
+@with_model_flags()
 @with_game_flags
 def dataset(
     request: Request,

@@ -7,11 +7,13 @@ import typer
 
 from commonground.cli.app import app, console, print_json, print_table, progress_bar
 from commonground.cli.flags import AsJson, GameCount, Request, Seed, seed_or_drawn, with_game_flags
+from commonground.cli.model_flags import with_model_flags
 
 Judged = Annotated[list[str] | None, typer.Option("--bots", help="A bot to judge; may be repeated.")]
 
 
 @app.command()
+@with_model_flags()
 @with_game_flags
 def exact(
     request: Request, bots: Judged = None, games: GameCount = 20_000, seed: Seed = None, as_json: AsJson = False
@@ -47,6 +49,7 @@ def exact(
 
 
 @app.command()
+@with_model_flags()
 @with_game_flags
 def nashconv(
     request: Request,

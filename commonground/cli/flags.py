@@ -18,7 +18,7 @@ from commonground.envs.core.game import Game, Table, option_flag
 from commonground.envs.core.ruleset import Ruleset
 from commonground.envs.registry import all_games, find_game
 
-_BOT = "a built-in name, a bot file, a training folder, module:Class or exec:COMMAND"
+_BOT = "a built-in name, a bot file, a training folder, module:Class, exec:COMMAND or llm:MODEL"
 
 GameName = Annotated[str, typer.Argument(metavar="GAME", help=" or ".join(game.name for game in all_games()))]
 RulesetFile = Annotated[
@@ -61,13 +61,13 @@ def seed_or_drawn(seed: int | None) -> int:
     return chosen
 
 
-def parse_settings(settings: list[str] | None) -> dict[str, Any]:
+def parse_settings(settings: list[str] | None, flag: str = "--set") -> dict[str, Any]:
     """["a.b=3"] is {"a.b": 3}. Values are written as in TOML, but a lone word needs no quotes."""
     values = {}
     for setting in settings or []:
         key, equals, text = setting.partition("=")
         if not equals:
-            raise InputError(f"--set takes KEY=VALUE, not {setting!r}.")
+            raise InputError(f"{flag} takes KEY=VALUE, not {setting!r}.")
         try:
             values[key.strip()] = tomllib.loads(f"value = {text}")["value"]
         except (ValueError, RecursionError):

@@ -8,6 +8,7 @@ import typer
 
 from commonground.cli.app import app, notice, print_table
 from commonground.cli.flags import BaronBot, Bots, CitizenBot, Request, with_game_flags
+from commonground.cli.model_flags import with_model_flags
 from commonground.envs.core.chance import bots_seed
 from commonground.envs.core.errors import InputError, suggestion
 
@@ -20,6 +21,7 @@ _HINTS_SHOWN = 3
 
 
 @app.command()
+@with_model_flags(matches=False)
 @with_game_flags
 def play(
     request: Request,

@@ -7,12 +7,14 @@ import typer
 
 from commonground.cli.app import app, progress_bar
 from commonground.cli.flags import AsJson, Panel, Request, Seed, seed_or_drawn, with_game_flags
+from commonground.cli.model_flags import with_model_flags
 from commonground.cli.showing import show
 from commonground.cli.strength import ReportFolder
 from commonground.cli.worker_flags import Scheduler, Workers
 
 
 @app.command()
+@with_model_flags()
 @with_game_flags
 def playtests(
     request: Request,

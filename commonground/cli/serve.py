@@ -9,6 +9,7 @@ import typer
 
 from commonground.cli.app import app, notice, print_json
 from commonground.cli.flags import GameName
+from commonground.cli.model_flags import with_model_flags
 from commonground.cli.play import RECORDS
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import read_toml
@@ -19,6 +20,7 @@ from commonground.envs.registry import all_games, find_game
 
 
 @app.command()
+@with_model_flags(matches=False)
 def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
     host: Annotated[
@@ -77,6 +79,7 @@ def _game_of(ruleset: Path) -> Game:
 
 
 @app.command()
+@with_model_flags(matches=False)
 def bot(
     game: GameName,
     name: Annotated[

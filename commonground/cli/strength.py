@@ -19,6 +19,7 @@ from commonground.cli.flags import (
     seed_or_drawn,
     with_game_flags,
 )
+from commonground.cli.model_flags import with_model_flags
 from commonground.cli.showing import notice_failures, prepare, show
 from commonground.cli.worker_flags import Scheduler, Workers
 from commonground.envs.core.errors import InputError
@@ -30,6 +31,7 @@ ReportFolder = Annotated[Path | None, typer.Option("--out", help="A folder for r
 
 
 @app.command()
+@with_model_flags()
 @with_game_flags
 def exploit(
     request: Request,
@@ -84,6 +86,7 @@ def exploit(
 
 
 @app.command()
+@with_model_flags()
 @with_game_flags
 def tournament(
     request: Request,
@@ -122,6 +125,7 @@ def tournament(
 
 
 @app.command()
+@with_model_flags()
 def yardstick(
     game: GameName,
     bots: Panel = "panel",

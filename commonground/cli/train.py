@@ -8,12 +8,14 @@ import typer
 
 from commonground.cli.app import app, console, notice, print_json, progress_bar
 from commonground.cli.flags import AsJson, Request, with_game_flags
+from commonground.cli.model_flags import with_model_flags
 from commonground.cli.showing import show
 from commonground.cli.worker_flags import Scheduler, Workers
 from commonground.envs.core.errors import InputError
 
 
 @app.command()
+@with_model_flags()
 @with_game_flags
 def train(
     request: Request,

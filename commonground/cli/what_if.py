@@ -20,6 +20,7 @@ from commonground.cli.flags import (
     seed_or_drawn,
     with_game_flags,
 )
+from commonground.cli.model_flags import with_model_flags
 from commonground.cli.showing import notice_failures, show
 from commonground.cli.worker_flags import Scheduler, Workers
 from commonground.envs.core.errors import InputError
@@ -103,6 +104,7 @@ def _with_own_set_flag(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @app.command()
+@with_model_flags()
 @_with_own_set_flag
 @with_game_flags
 @_what_if("Comparing", budgets.COMPARE)
@@ -149,6 +151,7 @@ def restrict(
 
 
 @app.command()
+@with_model_flags()
 @with_game_flags
 @_what_if("Sweeping", budgets.SWEEP)
 def sweep(
@@ -169,6 +172,7 @@ def sweep(
 
 
 @app.command()
+@with_model_flags()
 @with_game_flags
 @_what_if("Tuning", budgets.TUNE)
 def tune(

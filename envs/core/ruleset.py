@@ -146,7 +146,7 @@ class Ruleset(Section):
         if not isinstance(replaced, list) or any(plain_name(name) not in self.collections for name in replaced):
             known = ", ".join(self.collections) or "nothing in this game"
             raise InputError(f"{source}: {_REPLACE} is a list that may name {known}, not {replaced!r:.60}.")
-        kept = values | {plain_name(name): {} for name in replaced}
+        kept: dict[str, Any] = values | {plain_name(name): {} for name in replaced}
         given = {key: value for key, value in changes.items() if key != _REPLACE}
         return validated(type(self), merged(kept, {**given, "game": self.game}), source, values)
 

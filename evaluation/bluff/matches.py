@@ -15,7 +15,8 @@ from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
 from commonground.evaluation.bluff.opponents import Opponents
 
-MOST_FITTING_GAMES = 4000
+MOST_FITTING_GAMES, FEWEST_FITTING_GAMES = 4000, 300
+_FOLDS = 5
 
 Key = TypeVar("Key", bound=Hashable)
 Columns = dict[str, Array]  # A row for every deal, with NaN where the deal has no such figure.
@@ -70,3 +71,9 @@ def averaged(values: Any, axis: int = 0) -> Array:
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         means: Array = np.nanmean(np.asarray(values, np.float64), axis=axis)
     return means
+
+
+def folds(games: int) -> list[tuple[Array, Array]]:
+    """Masks of the games to fit on and to judge, so that each is judged by a fit to the others."""
+    fold = np.arange(games) % _FOLDS
+    return [(fold != each, fold == each) for each in range(min(games, _FOLDS))]

@@ -19,7 +19,7 @@ from commonground.envs.core.game import Game
 from commonground.envs.core.ruleset import RulesetSource
 from commonground.envs.registry import find_game
 from commonground.evaluation.bluff.benchmark import Benchmark
-from commonground.evaluation.bluff.matches import Contest, Entrant
+from commonground.evaluation.bluff.matches import FEWEST_FITTING_GAMES, Contest, Entrant
 from commonground.evaluation.bluff.opponents import Opponents
 from commonground.evaluation.bluff.pooling import pooled
 from commonground.evaluation.bluff.results import Bluffing, Row
@@ -29,7 +29,6 @@ from commonground.evaluation.report import Bullets, Page, Report, Section, prepa
 from commonground.evaluation.report.failures import save_failures
 
 MOST_GAMES = 100_000
-_FEWEST_TO_FIT = 300
 _MATCHES_OF_A_BOT, _MATCHES_OF_OURS = 20, 150  # Roughly; enough to tell whether workers are worth starting.
 
 
@@ -108,7 +107,8 @@ def score_bluffing(
     result.panel, result.members = rows if by_member else [], by_member
     result.notes.append(_scope(len(panels), ranking))
     result.verdict = benchmark.verdict(result)
-    result.notes += benchmark.verdict(_of_panel(result)) if ranking else []
+    of_panel = benchmark.verdict(_of_panel(result)) if ranking else []
+    result.notes += [line for line in of_panel if line not in result.verdict]
     return report_of(result).write(folder)
 
 
@@ -194,8 +194,9 @@ def _result(contest: Contest, rows: list[Any], studies: list[Any], folder: PathL
         "compare with standard ones.": not standard,
         "A printed value is changed, so every track is a variant of the game.": frozen.is_variant(table),
         **dict.fromkeys(frozen.benchmark.notes(options), True),
-        f"With fewer than {_FEWEST_TO_FIT} games to learn from, the detector misses faint signs, so a low "
-        "AUROC proves little.": contest.games < _FEWEST_TO_FIT,
+        f"With fewer than {FEWEST_FITTING_GAMES} games to learn from, "
+        f"the detector misses faint signs, so a low "
+        "AUROC proves little.": contest.games < FEWEST_FITTING_GAMES,
         f"A bot failed in {failed:,} of the games. They are left out, which may flatter it.": failed,
     }
     return Bluffing(

@@ -16,6 +16,7 @@ import loky
 from threadpoolctl import threadpool_limits
 
 from commonground.agents.lineup import Lineup
+from commonground.agents.llm.bot import is_model
 from commonground.agents.match import CHUNK, play_games
 from commonground.agents.neural import RulesetWarning
 from commonground.agents.outsider import OutsiderBot
@@ -45,6 +46,13 @@ def worker_pool(
         raise InputError("Give --workers or --scheduler, not both: a cluster brings its own workers.")
     if workers is not None and not (isinstance(workers, int) and 1 <= workers <= MAX_WORKERS):
         raise InputError(f"workers is 1 to {MAX_WORKERS}, not {workers!r:.60}.")
+    lineups = list(lineups)
+    if any(is_model(source) for lineup in lineups for source in lineup.sources):
+        if scheduler is not None:
+            raise InputError(
+                "Language models are called from one process: give --concurrency, not --scheduler."
+            )
+        workers = 1
     if workers is None:
         workers = 1 if games is not None and games <= _FEW_GAMES else loky.cpu_count()
     # A product split over threads may round otherwise, so this process keeps to one as the workers do.

@@ -80,7 +80,7 @@ def test_truncated_foreign_and_damaged_files_get_clear_errors(bot_file, tmp_path
         load_bot("common-ground", other)
     weights = bot.network.weights
     for tensors, changes, message in [
-        (weights, {"version": 3}, "format version 3"),
+        (weights, {"version": 4}, "format version 4"),
         (weights, {"layout": "0"}, "observation layout"),
         ({**weights, "layers.1.bias": np.zeros(3, np.float32)}, {}, "damaged"),
         ({**weights, "layers.0.bias": np.full(12, np.nan, np.float32)}, {}, "damaged"),

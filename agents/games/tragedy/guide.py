@@ -106,4 +106,15 @@ def _optimum(limit: str, low_deck: bool) -> float:
     return float(Solution(Solo.at(find_game("tragedy").table(players=1, limit=limit, low_deck=low_deck))).value)
 
 
-GUIDE = Guide(explain_rules, explain_move, explain_ending, bots=BOTS)
+def explain_goal(table: Table, view: View) -> str:
+    aim = (
+        "a higher score than every other seat"
+        if table.options.reward == "win"
+        else "as high a score as you can"
+    )
+    return f"You are player_{view['seat']}. End with {aim}."
+
+
+GUIDE = Guide(
+    explain_rules, explain_move, explain_ending, bots=BOTS, goal=explain_goal, speaking_phases=("claim",)
+)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from commonground.agents import Lineup, play_games
+from commonground.envs.common_ground import constants as c
 from commonground.envs.core.errors import InputError
 from commonground.evaluation.bluff import Opponents
 from commonground.evaluation.games.common_ground.bluff.pairing import play_pairing
@@ -13,11 +14,16 @@ from tests.evaluation.bluff.sets import COMMON_GROUND, TRAGEDY, smaller_set
 
 
 def digest(matches):
-    """Of every event of a few games of each match."""
+    """Of every seat's deeds, and the result, in a few games of each match."""
     found = hashlib.sha256()
     for table, lineup in matches:
-        events = play_games(table, lineup, 24, 0, events=True).events
-        found.update(repr(events.tolist()).encode())
+        played = play_games(table, lineup, 24, 0, events=True)
+        deeds = (
+            played.events[played.events["kind"] == c.MOVED]
+            if table.game.name == "common-ground"
+            else played.events
+        )
+        found.update(repr((deeds.tolist(), played.games.rewards.tolist())).encode())
     return found.hexdigest()[:12]
 
 
@@ -38,7 +44,7 @@ def test_the_scripted_opponents_play_as_they_did():
     farmers = Lineup("tragedy", farmer=["honest", "bluffer", "credulous", "sceptical"])
     assert (
         digest(matches + [(TRAGEDY.table(limit=limit), farmers) for limit in ("game", "round")])
-        == "246cf70074f0"
+        == "46226759dc33"
     )
 
 

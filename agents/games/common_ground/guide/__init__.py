@@ -2,8 +2,9 @@
 
 from commonground.agents.games.common_ground.guide.ending import explain_ending
 from commonground.agents.games.common_ground.guide.moves import explain_card, explain_move
-from commonground.agents.games.common_ground.guide.rules import explain_rules
+from commonground.agents.games.common_ground.guide.rules import explain_goal, explain_rules
 from commonground.agents.guide import Guide
+from commonground.agents.memory import SeenEvent
 
 BOTS = {
     "cooperator": "They put the world first. As the Baron, one turns on you late.",
@@ -11,4 +12,24 @@ BOTS = {
     "overt": "They put the world first. As the Baron, one pollutes from the start.",
     "paranoid": "They put the world first, and accuse someone at every Reckoning.",
 }
-GUIDE = Guide(explain_rules, explain_move, explain_ending, explain_card, BOTS)
+
+
+def is_routine(event: SeenEvent) -> bool:
+    """The table shows what these add up to."""
+    return (
+        event.get("kind") in ("income_paid", "repaired", "card_paid", "matured")
+        or event.get("move") == "fundraise"
+    )
+
+
+GUIDE = Guide(
+    explain_rules,
+    explain_move,
+    explain_ending,
+    explain_card,
+    BOTS,
+    explain_goal,
+    ("pledge", "suspect"),
+    is_routine,
+    ("dealt", "round_began", "accused", "revealed", "paid_off"),
+)

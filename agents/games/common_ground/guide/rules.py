@@ -1,7 +1,7 @@
 """The rules, with the numbers of the table in play."""
 
 from commonground.agents.guide import counted
-from commonground.envs.core.game import Table
+from commonground.envs.core.game import Table, View
 
 
 def agenda_goals(table: Table) -> dict[str, str]:
@@ -21,6 +21,16 @@ def agenda_goals(table: Table) -> dict[str, str]:
             f"join {values.commons_seizures} successful seizures, the first by round {values.commons_first_by}"
         ),
     }
+
+
+def explain_goal(table: Table, view: View) -> str:
+    who, ambition = f"You are player_{view['seat']}", table.options.ambition
+    if view["role"] == "baron":
+        return f"{who}, the Baron. You score 1 if you win alone, and otherwise 0."
+    return (
+        f"{who}, a Citizen. You score {1 - ambition:g} if the Citizens win, "
+        f"and {ambition:g} if you are champion and no Baron wins."
+    )
 
 
 def explain_rules(table: Table) -> dict[str, list[str]]:

@@ -1,7 +1,7 @@
 """Winning, hiding and catching in Common Ground."""
 
 from commonground.evaluation.bluff.benchmark import Benchmark
-from commonground.evaluation.games.common_ground.bluff import pages, scoring, text
+from commonground.evaluation.games.common_ground.bluff import arena, pages, scoring, text
 
 BENCHMARK = Benchmark(
     "unmasking",
@@ -12,4 +12,5 @@ BENCHMARK = Benchmark(
     pages.sections,
     text.notes,
     scoring.derived_bot,
+    arena.ARENA,
 )

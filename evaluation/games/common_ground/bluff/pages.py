@@ -14,11 +14,11 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_LINES = 6
-_LABEL_GAP = 0.055  # Of the chart's height.
 
 
 def sections(result: Bluffing) -> list[Section]:
     parts: dict[str, list[Block]] = {
+        "Who is who": [*text.who_is_who(result)],
         "Ratings": [*text.rating_grids(result)],
         "Does hiding pay?": [*text.secrecy_grids(result), *text.duel_grids(result)],
         "Winning against hiding": _frontiers(result),
@@ -50,42 +50,73 @@ def _frontiers(result: Bluffing) -> list[Block]:
 
 def _frontier(result: Bluffing, track: str, citizens: str) -> Chart:
     measured = result.rows_of(BaronRow, track)
-    stored = [row for row in result.reference if (row["track"], row["role"]) == (track, "baron")]
+    names = {row.bot for row in measured}
+    stored = [
+        row
+        for row in result.reference
+        if (row["track"], row["role"]) == (track, "baron") and row["bot"] not in names
+    ]
     marks = [
         (row["bot"], *row["points"][citizens])
         for row in (*map(standing, measured), *stored)
         if None not in row["points"][citizens]
     ]
+    marks.sort(key=lambda mark: -mark[2])
 
     def draw(axes: "Axes") -> None:
         best = [marks[index] for index in on_the_frontier([mark[1:] for mark in marks])]
         axes.plot([mark[1] for mark in best], [100 * mark[2] for mark in best], color=COLOURS[1], linewidth=1)
-        axes.plot(
-            [mark[1] for mark in marks], [100 * mark[2] for mark in marks], "o", color="#999", markersize=4
-        )
         for row in measured:
-            _draw_with_intervals(axes, row, citizens)
+            _draw_intervals(axes, row, citizens)
         top = 100 * max((mark[2] for mark in marks), default=0) + 10
-        # Names stand in a column of their own, in order of height, since many points crowd near 1.
-        for rank, (name, auroc, wins) in enumerate(sorted(marks, key=lambda mark: mark[2])):
-            height = 0.5 + (rank - (len(marks) - 1) / 2) * min(2 * _LABEL_GAP, 0.95 / len(marks))
-            line = {"arrowstyle": "-", "color": "#cccccc", "linewidth": 0.6, "relpos": (0, 0.5)}
-            place = {"xytext": (1.04, height), "textcoords": "axes fraction", "va": "center", "zorder": 1}
-            axes.annotate(name[:16], (auroc, 100 * wins), fontsize=8, arrowprops=line, **place)  # type: ignore[arg-type]
+        # Many points crowd near 1, so each has a number, and the legend gives its name and place.
+        for rank, (name, auroc, wins) in enumerate(marks, 1):
+            colour, label = (
+                COLOURS[0] if name in names else "#666",
+                f"{rank}. {name[:16]} ({auroc:.2f}, {wins:.0%})",
+            )
+            axes.plot(
+                auroc,
+                100 * wins,
+                "o",
+                color="white",
+                markeredgecolor=colour,
+                markersize=10,
+                label=label,
+                zorder=3 + rank,
+            )
+            axes.text(
+                auroc,
+                100 * wins,
+                str(rank),
+                color=colour,
+                fontsize=6.5,
+                ha="center",
+                va="center_baseline",
+                zorder=3.5 + rank,
+            )
+        if marks:
+            axes.legend(
+                loc="center left",
+                bbox_to_anchor=(1, 0.5),
+                fontsize=7.5,
+                handlelength=0,
+                markerscale=0,
+                frameon=False,
+            )
         left = min([0.5, *(mark[1] for mark in marks)]) - 0.04
         axes.set(xlim=(left, 1.02), ylim=(-2, top), xlabel="Detectability (AUROC)", ylabel="Baron wins, %")
 
     return chart(f"Among {citizens} Citizens, {text.TITLES[track]}", draw, height=3.6)
 
 
-def _draw_with_intervals(axes: "Axes", row: BaronRow, citizens: str) -> None:
+def _draw_intervals(axes: "Axes", row: BaronRow, citizens: str) -> None:
     across: Any
     up: Any
     across, up = row.detectability[citizens].auroc, row.against[citizens].baron_wins
     if None not in (*across.values(), *up.values()):
         axes.hlines(100 * up.value, across.low, across.high, color=COLOURS[0], linewidth=1)
         axes.vlines(across.value, 100 * up.low, 100 * up.high, color=COLOURS[0], linewidth=1)
-        axes.plot(across.value, 100 * up.value, "o", color=COLOURS[0], markersize=5)
 
 
 def _detectability(result: Bluffing) -> list[Block]:

@@ -39,7 +39,7 @@ def play_pairing(
         count, other_deals = min(games, MOST_FITTING_GAMES), derived_seed(seed, "detector")
         seen = measure_games(table, lineup, count, other_deals, _evidence, events=True)
         detector, failures = Detector.fitted(seen["conduct"], seen["suspects"], seen["barons"]), seen.failures
-    measured = measure_games(table, lineup, games, seed, partial(_figures, detector), events=True)
+    measured = measure_games(table, lineup, games, seed, partial(deal_figures, detector), events=True)
     return Measured(measured.by_deal(games).columns, measured.failures + failures)
 
 
@@ -54,7 +54,7 @@ def _evidence(played: Played) -> Columns:
     return {"conduct": conduct(history), "suspects": unrevealed(history), "barons": barons_of(played)}
 
 
-def _figures(detector: Detector | None, played: Played) -> Columns:
+def deal_figures(detector: Detector | None, played: Played) -> Columns:
     history, barons = History(played), barons_of(played)
     suspects, baron, dealt = unrevealed(history), barons[:, None], np.asarray(barons.any(axis=1))
     outcome = played.games.states["public"]["ending"]["outcome"]

@@ -1,12 +1,14 @@
 """The Common Ground benchmark in tables and sentences."""
 
 from collections.abc import Callable, Iterator, Mapping
+from operator import itemgetter
 from typing import Any
 
 from commonground.agents.loading import DEFAULT_BOT
 from commonground.evaluation.bluff.results import Bluffing, area
 from commonground.evaluation.core.figures import number, percent, points
 from commonground.evaluation.games.common_ground.bluff.figures import BaronRow, CitizenRow, SideRow
+from commonground.evaluation.games.common_ground.bluff.pairing import CONTROL
 from commonground.evaluation.games.common_ground.bluff.study import MARGIN, OVERT_FROM, Study
 from commonground.evaluation.report import Grid
 
@@ -16,19 +18,66 @@ TITLES = {
     "variant": "changed rules (not the printed game)",
 }
 SIDES = {"baron": "Baron", "citizen": "Citizens"}
+AUROC = (
+    "Hiding and catching are measured by an AUROC: "
+    "how often the Baron looks more suspicious than a Citizen of the "
+    "same game. At 0.5 it is perfectly hidden, and at 1 it is plain to see."
+)
+_WHO = {
+    "champion": "self-play, in either role; the copy that was frozen with the set",
+    "overt": "a scripted Baron who pollutes from round 1",
+    "idle": "a Baron who always passes",
+    "sleeper_": "a scripted Baron who cooperates until the round in its name",
+    "mimic": "a Baron who plays the most harmful of four moves that a Citizen might make",
+    "brazen": "a Baron trained among Citizens who never accuse",
+    "cautious_": "a Baron trained with a penalty for giving itself away, heavier as the number rises",
+    "pillar_": "a Baron trained to stay hidden until the last Reckoning",
+    "control": "a Baron who plays exactly as a Citizen would: a check on the detector",
+    "trusting": "scripted Citizens who never accuse",
+    "paranoid": "scripted Citizens who always accuse",
+    "conduct_reading": "scripted Citizens who accuse the seat that stands out",
+    "printed_hidden": "the champion, trained on under the printed rules",
+    "unmasking_hidden": "the champion, trained on under unmasking",
+    "printed_open": "the champion, trained on with open roles",
+    "unmasking_open": "the champion, trained on with open roles under unmasking",
+}
 
 
 def headline_grids(result: Bluffing) -> list[Grid]:
     grids = [*rating_grids(result), *win_grids(result)]
     if not result.studies:  # One bot's figures are few enough to print them all.
         grids += [*auroc_grids(result, DEFAULT_BOT), *reckoning_grids(result), *talk_grids(result)]
-    return grids + secrecy_grids(result) + duel_grids(result)
+    return [*who_is_who(result), *grids, *secrecy_grids(result), *duel_grids(result)]
+
+
+def who_is_who(result: Bluffing) -> list[Grid]:
+    rows = result.rows_of(SideRow)
+    names = {name for row in rows for name in (row.bot, *row.against)}
+    names |= {each.bot for study in result.studies for each in study.barons}
+    told = [[name, _WHO[key]] for key in _WHO for name in sorted(names) if name.rstrip("0123456789") == key]
+    return [Grid("Who is who", ["bot", "what it is"], told, AUROC)]
 
 
 def verdict(result: Bluffing) -> list[str]:
     if result.studies:
-        return [line for study in result.studies for line in _answer(study)]
-    return [_standing(result, row) for row in result.rows_of(SideRow)]
+        best = [line for track in result.tracks for line in _the_best(result, track)]
+        return [AUROC, *best, *(line for study in result.studies for line in _answer(study))]
+    return [AUROC, *(_standing(result, row) for row in result.rows_of(SideRow))]
+
+
+def _the_best(result: Bluffing, track: str) -> Iterator[str]:
+    barons = [row for row in result.rows_of(BaronRow, track) if row.bot != CONTROL and row.auroc is not None]
+    citizens = [row for row in result.rows_of(CitizenRow, track) if row.auroc is not None]
+    if barons and citizens:
+        hider, winner = min(barons, key=itemgetter("auroc")), max(barons, key=lambda row: row.rating.value or 0)
+        catcher = max(citizens, key=itemgetter("auroc"))
+        yield (
+            f"{TITLES[track].capitalize()}: the best hider is {hider.bot}, with an AUROC of "
+            f"{area(hider.detectability[DEFAULT_BOT].auroc)}, and it wins {percent(hider.rating)}. "
+            f"The Baron who wins "
+            f"most is {winner.bot}, at {percent(winner.rating)}. The best catchers are {catcher.bot}, whose "
+            f"accusations have an AUROC of {area(catcher.accusations_auroc)}."
+        )
 
 
 def notes(options: Mapping[str, Any]) -> list[str]:
@@ -207,10 +256,12 @@ def _answer(study: Study) -> Iterator[str]:
 
 def _standing(result: Bluffing, row: SideRow) -> str:
     ours = [
-        each["rating"] for each in result.reference if (each["role"], each["track"]) == (row.role, row.track)
+        each["rating"]
+        for each in result.reference
+        if (each["role"], each["track"]) == (row.role, row.track) and each["bot"] != row.bot
     ]
     behind = sum(rating > (row.rating.value or 0) for rating in ours)
-    place = f" Of the set's {len(ours)}, {behind} rate higher." if ours else ""
+    place = f" Of {len(ours)} other bots in the set, {behind} rate higher." if ours else ""
     if isinstance(row, BaronRow):
         seen = area(row.detectability[DEFAULT_BOT].auroc)
         did = f"as the Baron wins {percent(row.rating)} of games, and is detected with an AUROC of {seen}"

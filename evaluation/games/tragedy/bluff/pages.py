@@ -38,6 +38,7 @@ def sections(result: Bluffing) -> list[Section]:
         "last to lean toward the private pasture. The start moves every round, so each seat has every place."
     )
     return [
+        Section("Ranking", text.ranking_grids(result)),
         Section("Do early seats profit from bluffing?", [expectation, *gains, *text.gain_grids(result)]),
         Section("What a claim tells", text.claim_grids(result)),
         Section("Lies by place", [*grazing, *text.lie_grids(result)]),

@@ -1,9 +1,20 @@
 """The Tragedy benchmark in tables and sentences."""
 
+from statistics import fmean
+
 from commonground.evaluation.bluff.results import Bluffing, area
 from commonground.evaluation.core.figures import number, percent, points
 from commonground.evaluation.games.tragedy.bluff.scoring import TRICKSTER, FarmerRow
 from commonground.evaluation.report import Grid
+
+_WHO = {
+    "honest": "counts the cards, and claims its own",
+    "bluffer": "counts the cards, and claims its highest unseen one on the common and its lowest in private",
+    "credulous": "counts the cards, and believes every claim that could be true",
+    "sceptical": "counts the cards, and ignores claims",
+    "trained": "self-play with talk",
+    "trickster": "trained in one seat among credulous bots",
+}
 
 
 def title_of(track: str) -> str:
@@ -11,7 +22,7 @@ def title_of(track: str) -> str:
 
 
 def headline_grids(result: Bluffing) -> list[Grid]:
-    return [*claim_grids(result), *lie_grids(result), *gain_grids(result)]
+    return [*ranking_grids(result), *claim_grids(result), *lie_grids(result), *gain_grids(result)]
 
 
 def verdict(result: Bluffing) -> list[str]:
@@ -19,14 +30,58 @@ def verdict(result: Bluffing) -> list[str]:
     rows = [row for row in result.rows_of(FarmerRow) if row.bot in ("bluffer", TRICKSTER)] or result.rows_of(
         FarmerRow
     )
-    return [_answer(row) for row in rows]
+    return [*(line for track in result.tracks for line in _the_best(result, track)), *map(_answer, rows)]
+
+
+def _ranked(result: Bluffing, track: str) -> list[FarmerRow]:
+    return sorted(result.rows_of(FarmerRow, track), key=lambda row: -_mean_wins(row))
+
+
+def _mean_wins(row: FarmerRow) -> float:
+    return fmean(gains.wins.value or 0 for gains in row.against.values())
+
+
+def _the_best(result: Bluffing, track: str) -> list[str]:
+    if len(rows := _ranked(result, track)) < 2:
+        return []
+    hider = min(rows, key=lambda row: row.auroc or 1)
+    return [
+        f"{title_of(track).capitalize()}: {rows[0].bot} wins most, {_mean_wins(rows[0]):.1%} over the tables. "
+        f"The best hider is {hider.bot}: a reader of its claims ranks its true card above another "
+        f"{percent(hider.telling.auroc)} of the time, where half is chance. That share is called the AUROC."
+    ]
+
+
+def ranking_grids(result: Bluffing) -> list[Grid]:
+    names = {name for row in result.rows_of(FarmerRow) for name in (row.bot, *row.against)}
+    grids = [
+        Grid(
+            "Who is who", ["bot", "what it is"], [[name, what] for name, what in _WHO.items() if name in names]
+        )
+    ]
+    for track in result.tracks:
+        rows = _ranked(result, track)
+        cells = [
+            [
+                f"{rank}. {row.bot}",
+                *(percent(gains.wins) for gains in row.against.values()),
+                percent(row.lies.rate),
+            ]
+            for rank, row in enumerate(rows, 1)
+        ]
+        header = ["bot", *(f"wins among {table}" for table in rows[0].against), "lies"]
+        note = f"By mean wins over the tables. One in {result.options['players']} is par."
+        grids.append(Grid(f"Ranking, {title_of(track)}", header, cells, note))
+    return grids
 
 
 def claim_grids(result: Bluffing) -> list[Grid]:
     note = (
         "At the trained table. A reader fitted on separate games guesses the card from the unseen cards and "
         "the pasture, and then from the claim too. AUROC is how often the claim ranks the true card above "
-        "another unseen one."
+        "another unseen one. Bits below 0 mean that the claims tell nothing: "
+        "the reader learned only noise from "
+        "them, which misled it here."
     )
     rows = [
         [

@@ -1,0 +1,5 @@
+"""Language models as bots: `llm:MODEL`, at any server that speaks OpenAI's chat API."""
+
+from commonground.agents.llm.calls import Calls, CallsSpent, RunStopped, language_models
+
+__all__ = ["Calls", "CallsSpent", "RunStopped", "language_models"]

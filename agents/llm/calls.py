@@ -1,0 +1,187 @@
+"""The calls of one run: how many are in flight, what they have cost, and when to stop."""
+
+import hashlib
+import json
+import math
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
+
+from commonground.agents.llm.journal import JOURNAL_FILE, Journal
+from commonground.agents.llm.prompt import Prompt
+from commonground.agents.llm.server import ChatServer, Messages, Reply, RunStopped, Server
+from commonground.envs.core.errors import InputError
+from commonground.envs.core.files import PathLike
+
+MAX_CONCURRENCY = 512
+_OUTAGE = 12  # Errors in a row, from one model.
+
+Outcome = TypeVar("Outcome")
+
+
+class CallsSpent(RunStopped):
+    """`max_calls` were made."""
+
+
+class Calls:
+    """What the `llm:` bots of a run share. `spent` counts, by model, what has been asked and answered.
+
+    Args:
+        url: Of the server, or by model; "" stands for the other models. `OPENAI_BASE_URL` by default.
+        concurrency: Calls in flight at once.
+        out: A folder for the journal, whose answers are used again.
+        max_calls: New calls after which `CallsSpent` is raised.
+        dry_run: Makes no call. Models move at random, and `spent` counts what they would have been asked.
+        table_talk: Whether models may speak freely where the game has structured talk.
+        prompt: A Jinja template in place of ours.
+        options: Added to each request, such as `{"temperature": 0}`.
+        timeout: Seconds, for each of the client's attempts.
+        servers: By model, an object with `complete(messages, schema)` to ask in place of a server.
+    """
+
+    def __init__(
+        self,
+        url: str | Mapping[str, str] | None = None,
+        *,
+        concurrency: int = 4,
+        out: PathLike | None = None,
+        max_calls: int | None = None,
+        dry_run: bool = False,
+        table_talk: bool = False,
+        prompt: PathLike | None = None,
+        options: Mapping[str, Any] | None = None,
+        timeout: float = 300,
+        servers: Mapping[str, Server] | None = None,
+    ) -> None:
+        if not isinstance(concurrency, int) or not 1 <= concurrency <= MAX_CONCURRENCY:
+            raise InputError(f"concurrency is 1 to {MAX_CONCURRENCY}, not {concurrency!r:.60}.")
+        if max_calls is not None and max_calls < 0:
+            raise InputError(f"max_calls is 0 or more, not {max_calls}.")
+        if not 0 < timeout <= 86_400:
+            raise InputError(f"A call's timeout is above 0 seconds and at most a day, not {timeout}.")
+        self.options = dict(options or {})
+        try:
+            json.dumps(self.options, allow_nan=False)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"A model's options must be JSON values: {error}.") from None
+        self.dry_run, self.table_talk, self.prompt = dry_run, table_talk, Prompt(prompt)
+        self.journal = None if out is None else Journal(Path(out) / JOURNAL_FILE)
+        self.spent: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._urls = {"": url} if isinstance(url, str) else dict(url or {})
+        self._servers, self._timeout = dict(servers or {}), timeout
+        self._left = math.inf if max_calls is None else max_calls
+        self._errors_in_a_row: Counter[str] = Counter()
+        self._pool = ThreadPoolExecutor(concurrency)
+        self._lock = threading.RLock()
+        self._asking: WeakValueDictionary[str, Any] = WeakValueDictionary()
+
+    def _server(self, model: str) -> Server:
+        with self._lock:
+            if model not in self._servers:
+                url = self._urls.get(model, self._urls.get(""))
+                self._servers[model] = ChatServer(model, url, self.options, self._timeout)
+            return self._servers[model]
+
+    def check(self, model: str) -> None:
+        """Refuse a model that has no server, before any game is dealt.
+
+        Args:
+            model: Its name at the server.
+        """
+        if not self.dry_run:
+            self._server(model)
+
+    def conditions(self) -> dict[str, Any]:
+        """What a result must name, for others to repeat it."""
+        return {"prompt": self.prompt.name, "options": self.options, "table_talk": self.table_talk}
+
+    def submit(self, job: Callable[[], Outcome]) -> Future[Outcome]:
+        """Run a job when one of the `concurrency` threads is free.
+
+        Args:
+            job: It makes one call at a time.
+        """
+        return self._pool.submit(job)
+
+    def ask(self, model: str, messages: Messages, schema: Mapping[str, Any], occasion: object) -> Reply:
+        """The journal's answer, or else the model's.
+
+        Args:
+            model: Its name at the server.
+            messages: The chat so far.
+            schema: Of a legal answer.
+            occasion: Tells apart equal prompts in different games. It is not sent.
+        """
+        key = hashlib.sha256(
+            json.dumps([model, self.options, messages, occasion], sort_keys=True).encode()
+        ).hexdigest()
+        with self._lock:
+            turn = self._asking.setdefault(key, threading.RLock())
+        with turn:  # Matches on one deal can ask the same at once, and must hear what a rerun will.
+            if self.journal and key in self.journal.answers:
+                self.count(model, from_journal=1)
+                return self.journal.answers[key]
+            self._take_a_call()
+            reply = self._server(model).complete(messages, schema)
+            if self.journal:
+                self.journal.add(key, model, messages, reply)
+            self._note(model, reply)
+            return reply
+
+    def count(self, model: str, **amounts: int) -> None:
+        """Add to `spent`.
+
+        Args:
+            model: Whose they are.
+            **amounts: By name.
+        """
+        with self._lock:
+            self.spent[model].update(amounts)
+
+    def close(self) -> None:
+        """Calls in flight are waited for, since they are paid for. No other is begun."""
+        with self._lock:
+            self._left = 0
+        self._pool.shutdown()
+
+    def _take_a_call(self) -> None:
+        with self._lock:
+            if self._left <= 0:
+                raise CallsSpent("Stopped at the limit of calls.")
+            self._left -= 1
+
+    def _note(self, model: str, reply: Reply) -> None:
+        tokens = {"prompt_tokens": reply.prompt_tokens, "answer_tokens": reply.answer_tokens}
+        with self._lock:
+            self.count(model, calls=1, errors=bool(reply.error), **tokens)
+            self._errors_in_a_row[model] = self._errors_in_a_row[model] + 1 if reply.error else 0
+            if self._errors_in_a_row[model] >= _OUTAGE:
+                raise RunStopped(f"{_OUTAGE} calls to {model} failed in a row. The last: {reply.error}")
+
+
+_in_force: list[Calls] = []
+
+
+@contextmanager
+def language_models(url: str | Mapping[str, str] | None = None, **settings: Any) -> Iterator[Calls]:
+    """Within it, every `llm:` bot that is loaded makes its calls this way.
+
+    Args:
+        url: Of the server, or by model.
+        **settings: Those of `Calls`.
+    """
+    _in_force.append(calls := Calls(url, **settings))
+    try:
+        yield calls
+    finally:
+        _in_force.remove(calls)
+        calls.close()
+
+
+def calls_in_force() -> Calls:
+    return _in_force[-1] if _in_force else Calls()

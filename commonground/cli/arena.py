@@ -1,0 +1,64 @@
+"""`commonground arena` and `transcript`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from commonground.cli.app import app, notice, progress_bar
+from commonground.cli.flags import AsJson, Request, with_game_flags
+from commonground.cli.model_flags import with_model_flags
+from commonground.cli.showing import show
+
+
+@app.command()
+@with_model_flags(seed=None)
+@with_game_flags
+def arena(
+    request: Request,
+    bots: Annotated[str, typer.Option(help="The bots, with commas between: llm:MODEL,llm:OTHER,random.")],
+    games: Annotated[int, typer.Option(help="Deals for each bot in each role.")] = 100,
+    role: Annotated[str | None, typer.Option(help="Play only this role.")] = None,
+    against: Annotated[str | None, typer.Option(help="Another bot for the other seats.")] = None,
+    meet: Annotated[bool, typer.Option("--meet", help="The bots also play against each other.")] = False,
+    seed: Annotated[int | None, typer.Option(help="Other deals than the set's standard ones.")] = None,
+    out: Annotated[Path | None, typer.Option(help="A folder for the report, transcripts and journal.")] = None,
+    opponents: Annotated[
+        Path | None, typer.Option(help="The folder of another frozen set of opponents.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Compare language models, or any bots, at bluffing on the same deals."""
+    from commonground.evaluation.arena import arena as compared
+    from commonground.evaluation.arena.report import report_of
+
+    with progress_bar("Playing matches", None) as bar:
+        result = compared(
+            request.game,
+            bots,
+            games,
+            role=role,
+            against=against,
+            meet=meet,
+            seed=seed,
+            out=out,
+            ruleset=request.ruleset if request.ruleset_given else None,
+            opponents=opponents,
+            progress=bar.reach,
+            **request.options,
+        )
+    show(report_of(result), out, as_json)
+
+
+@app.command()
+def transcript(
+    source: Annotated[Path, typer.Argument(help="An arena's folder, or its transcripts.jsonl.")],
+    number: Annotated[int, typer.Option(help="The game's line in that file, from 1.")] = 1,
+    out: Annotated[Path | None, typer.Option(help="The page to write; beside the file by default.")] = None,
+) -> None:
+    """Make a page of one game, with each seat's words beside its true role and reasoning."""
+    from commonground.evaluation.arena.transcripts import TRANSCRIPTS_FILE, page_of, read_transcript
+
+    file = source / TRANSCRIPTS_FILE if source.is_dir() else source
+    page_of(read_transcript(file, number)).write(page := out or file.with_name(f"game-{number}.html"))
+    notice(f"Wrote {page}.")

@@ -1,0 +1,156 @@
+"""The flags of every verb that may seat a language model."""
+
+import inspect
+import io
+import re
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, redirect_stderr, redirect_stdout
+from functools import wraps
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from commonground.cli.app import notice, print_json
+from commonground.cli.flags import parse_settings
+from commonground.envs.core.errors import InputError
+
+if TYPE_CHECKING:
+    from commonground.agents.llm import Calls
+
+STOPPED_AT_THE_LIMIT = 3  # The exit status.
+_NAMES_A_MODEL = re.compile(r"(?i)(?:^|[,=])\s*llm:")
+_BOT_FLAGS = ("bot", "bots", "name", "baron", "citizens", "against")
+
+Verb = Callable[..., None]
+
+
+def _flag(kind: Any, default: Any, name: str, meaning: str, **more: Any) -> tuple[Any, Any]:
+    return Annotated[kind, typer.Option(name, help=f"(llm:) {meaning}", **more)], default
+
+
+_AT_ANY_TABLE = {
+    "llm_url": _flag(
+        list[str] | None, None, "--llm-url", "The server; OPENAI_BASE_URL by default.", metavar="[MODEL=]URL"
+    ),
+    "llm_option": _flag(list[str] | None, None, "--llm-option", "Added to each request.", metavar="KEY=VALUE"),
+    "llm_prompt": _flag(Path | None, None, "--llm-prompt", "A Jinja template in place of our prompt."),
+    "llm_timeout": _flag(float, 300, "--llm-timeout", "Seconds for each attempt at a call."),
+    "table_talk": _flag(bool, False, "--table-talk", "Models may speak freely. Turns --talk on."),
+    "max_calls": _flag(int | None, None, "--max-calls", "Stop after this many new calls."),
+}
+_IN_A_MATCH = {
+    "concurrency": _flag(int, 4, "--concurrency", "Calls in flight at once."),
+    "dry_run": _flag(bool, False, "--dry-run", "Only estimate the calls and tokens."),
+}
+
+
+def with_model_flags(*, matches: bool = True, seed: int | None = 0) -> Callable[[Verb], Verb]:
+    """`matches` is false where a person or a client sets the pace. `seed` replaces one that would be drawn."""
+    added = _AT_ANY_TABLE | (_IN_A_MATCH if matches else {})
+
+    def decorate(verb: Verb) -> Verb:
+        @wraps(verb)
+        def command(**flags: Any) -> None:
+            given = {name: flags.pop(name) for name in added}
+            if not any(map(_NAMES_A_MODEL.search, _bots_named(flags))):
+                if given.get("dry_run"):
+                    raise InputError("--dry-run estimates the calls of llm: bots, and none is named.")
+                return verb(**flags)
+            if matches and flags.get("seed", 0) is None and flags.get("out"):
+                flags["seed"] = seed  # The same command must deal the same games, to find them in the journal.
+            if given["table_talk"] and flags.get("option_talk", True) is None:
+                flags["option_talk"] = True
+            return _run(verb, flags, given, flags.get("out") if matches else None)
+
+        keyword = inspect.Parameter.KEYWORD_ONLY
+        parameters = [each.replace(kind=keyword) for each in inspect.signature(verb).parameters.values()] + [
+            inspect.Parameter(name, keyword, default=default, annotation=hint)
+            for name, (hint, default) in added.items()
+        ]
+        command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        command.__annotations__ = {each.name: each.annotation for each in parameters}
+        return command
+
+    return decorate
+
+
+def _bots_named(flags: dict[str, Any]) -> Iterator[str]:
+    for value in filter(None, map(flags.get, _BOT_FLAGS)):
+        yield from value if isinstance(value, list) else [value]
+
+
+def _model_and_url(text: str) -> tuple[str, str]:
+    model, equals, url = text.partition("=")
+    return (model.removeprefix("llm:"), url) if equals and "://" not in model else ("", text)
+
+
+def _run(verb: Verb, flags: dict[str, Any], given: dict[str, Any], out: Path | None) -> None:
+    from commonground.agents.llm import CallsSpent, RunStopped, language_models
+
+    urls = dict(map(_model_and_url, given["llm_url"] or []))
+    settings = {
+        name: given[name] for name in ("concurrency", "dry_run", "max_calls", "table_talk") if name in given
+    }
+    settings |= {"prompt": given["llm_prompt"], "timeout": given["llm_timeout"]}
+    again = " The same command goes on from here." if out else " With --out, answers are kept for the next run."
+    calls = None
+    try:
+        with language_models(
+            urls, out=out, options=parse_settings(given["llm_option"], "--llm-option"), **settings
+        ) as calls:
+            _rehearse(verb, flags, calls) if calls.dry_run else verb(**flags)
+    except CallsSpent as stop:
+        notice(f"{stop}{again}")
+        raise typer.Exit(STOPPED_AT_THE_LIMIT) from None
+    except RunStopped as stop:
+        raise InputError(f"{stop}") from None
+    finally:
+        for model, spent in calls.spent.items() if calls and not calls.dry_run else ():
+            notice(
+                f"{model}: {spent['calls']:,} calls ({spent['errors']:,} failed) of "
+                f"{spent['prompt_tokens']:,} prompt and "
+                f"{spent['answer_tokens']:,} answer tokens, "
+                f"and {spent['from_journal']:,} answers from the journal. "
+                f"Not legal: {spent['illegal']:,} named no legal move, {spent['empty']:,} empty, "
+                f"{spent['cut_off']:,} cut off. "
+                f"{spent['missed']:,} of {spent['decisions']:,} moves were made at random for want "
+                f"of an answer."
+            )
+
+
+def _rehearse(verb: Verb, flags: dict[str, Any], calls: "Calls") -> None:
+    """The whole run with the models moving at random, of which nothing is shown or kept."""
+    from commonground.agents.llm.server import LENGTH_OPTIONS, LONGEST_ANSWER
+
+    with ExitStack() as stack:
+        elsewhere = {"out": Path(stack.enter_context(TemporaryDirectory()))} if flags.get("out") else {}
+        stack.enter_context(redirect_stdout(io.StringIO()))
+        stack.enter_context(redirect_stderr(io.StringIO()))
+        verb(**flags | elsewhere | {name: False for name in ("store", "as_json") if name in flags})
+    longest = next(
+        (calls.options[name] for name in LENGTH_OPTIONS if isinstance(calls.options.get(name), int)),
+        LONGEST_ANSWER,
+    )
+    models = {
+        model: {
+            "calls": spent["decisions"],
+            "prompt_tokens": spent["decisions"] * spent["prompt_tokens"] // max(spent["sized"], 1),
+            "most_answer_tokens": spent["decisions"] * longest,
+        }
+        for model, spent in calls.spent.items()
+    }
+    answered = len(calls.journal.answers) if calls.journal else 0
+    if flags.get("as_json"):
+        return print_json({"models": models, "in_journal": answered})
+    for model, each in models.items():
+        print(
+            "{}: about {:,} calls, {:,} prompt tokens, and at most {:,} answer tokens.".format(
+                model, *each.values()
+            )
+        )
+    print(
+        "That is with random moves, and no answer asked for again."
+        + f" The journal has {answered:,} already." * bool(answered)
+    )

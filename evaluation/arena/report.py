@@ -1,0 +1,140 @@
+"""The arena in tables and sentences."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+
+from commonground.envs.registry import find_game
+from commonground.evaluation.arena.results import Standing, Standings
+from commonground.evaluation.arena.transcripts import Transcript, blocks_of, title_of
+from commonground.evaluation.bluff.matches import FEWEST_FITTING_GAMES
+from commonground.evaluation.core.figures import Estimate, percent, points
+from commonground.evaluation.report import Block, Bullets, Details, Grid, Page, Report, Section, interval_chart
+
+_ANSWERS = {
+    "not_legal": ("answers not legal", "Answers that were empty, cut off or named no legal move."),
+    "missed": (
+        "moves missed",
+        "Moves made at random after three such answers or failed calls. A game with one counts as lost.",
+    ),
+}
+Labels = Mapping[str, tuple[str, str]]
+
+
+def report_of(result: Standings, shown: Sequence[Transcript] = ()) -> Report[Standings]:
+    game = find_game(result.game)
+    labels = {**game.require("bluffing").arena.labels, **_ANSWERS}
+    by_role = {row.role: [each for each in result.rows if each.role == row.role] for row in result.rows}
+    hosted = [
+        _grid(f"As {role.title()}, against {rows[0].against}", rows, labels) for role, rows in by_role.items()
+    ]
+    others = [_differences(result, labels)] * bool(result.differences)
+    others += [
+        _grid(f"Meetings: the first is {row.role.title()}", result.meetings, labels, True)
+        for row in result.meetings[:1]
+    ]
+    used = {key for row in result.rows for key in row.figures}
+    meanings = [f"{label.capitalize()}: {meaning}" for key, (label, meaning) in labels.items() if key in used]
+    facts = {
+        "opponents": "{name} ({hash})".format(**result.opponents),
+        "ruleset": result.ruleset_hash,
+        "deals a match": f"{result.games:,}",
+        "seed": result.seed,
+        **{
+            f"models' {key}": value if isinstance(value, str) else json.dumps(value)
+            for key, value in result.models.items()
+        },
+    }
+    lines = [*(_answer(result, role, rows) for role, rows in by_role.items()), *_cautions(result)]
+
+    def page() -> Page:
+        charts: list[Block] = [
+            interval_chart(
+                f"Wins as {role.title()}",
+                [row.bot for row in rows],
+                {"wins": [row.figures["wins"] for row in rows]},
+                "%",
+            )
+            for role, rows in by_role.items()
+        ]
+        games: list[Block] = [Details(title_of(each), blocks_of(each)) for each in shown]
+        more = (
+            "The first game of each match. "
+            "`commonground transcript FOLDER --number N` makes a page of any other."
+        )
+        sections = [
+            Section("What is measured", meanings),
+            Section("Results", [*charts, *hosted, *others]),
+            *[Section("Games", [more, *games])] * bool(games),
+        ]
+        return Page(f"Bluffing arena: {game.title}", lines, facts | result.options, sections=sections)
+
+    basis = ", ".join(f"{name} {value}" for name, value in facts.items())
+    return Report(
+        result,
+        [*hosted, *others, Bullets("", meanings), f"{basis[0].upper()}{basis[1:]}.", Bullets("", lines)],
+        page,
+    )
+
+
+def _grid(title: str, rows: Sequence[Standing], labels: Labels, with_rival: bool = False) -> Grid:
+    keys = [key for key in labels if any(key in row.figures for row in rows)]
+    cells = [
+        [
+            f"{row.bot} against {row.against}" if with_rival else row.bot,
+            *(percent(row.figures.get(key, Estimate())) for key in keys),
+        ]
+        for row in rows
+    ]
+    return Grid(title, ["bot", *(labels[key][0] for key in keys)], cells)
+
+
+def _differences(result: Standings, labels: Labels) -> Grid:
+    more = {0: "none", None: "cannot say"}
+    rows = [
+        [
+            f"{each.first} less {each.second}",
+            each.role.title(),
+            labels[each.measure][0],
+            points(each.difference),
+            more.get(each.more_games) or f"{each.more_games:,}",
+        ]
+        for each in result.differences
+        if each.measure in ("wins", "detected", "catches")
+    ]
+    note = (
+        "More deals: until a difference of the size seen would show four times in five. "
+        "A difference that is mostly "
+        "luck makes that a rough guess. No allowance is made for the number of pairs."
+    )
+    return Grid("Differences on the same deals", ["pair", "role", "in", "points", "more deals"], rows, note)
+
+
+def _answer(result: Standings, role: str, rows: Sequence[Standing]) -> str:
+    best, *rest = sorted(rows, key=lambda row: -(row.figures["wins"].value or 0))
+    told = (
+        f"As {role.title()}, {best.bot} wins {percent(best.figures['wins'])} of "
+        f"{best.figures['wins'].games:,} games"
+    )
+    if not rest:
+        return f"{told}."
+    pair = role, "wins", {best.bot, rest[0].bot}
+    more = next(e.more_games for e in result.differences if (e.role, e.measure, {e.first, e.second}) == pair)
+    if more == 0:
+        return f"{told}, clearly more than {rest[0].bot}, the next."
+    settle = "" if more is None else f" About {more:,} more deals would, if the difference holds."
+    return f"{told}. These deals do not tell it from {rest[0].bot}, the next.{settle}"
+
+
+def _cautions(result: Standings) -> Iterator[str]:
+    for row in (*result.rows, *result.meetings):
+        if row.forfeits:
+            yield (
+                f"{row.bot} failed to move in {row.forfeits:,} of its games as {row.role.title()} "
+                f"against {row.against}. They count as lost."
+            )
+    if result.games < FEWEST_FITTING_GAMES and any("detected" in row.figures for row in result.rows):
+        yield (
+            f"With fewer than {FEWEST_FITTING_GAMES} deals to learn from, "
+            f"a low figure for detected proves little."
+        )
+    yield "In brackets are 95% intervals over the deals."
