@@ -1,4 +1,4 @@
-"""Fits the table in envs/common_ground/view_guesses.py to the champion's games, and prints it."""
+"""Fits the table in envs/common_ground/view/guesses.py to the champion's games, and prints it."""
 
 import numpy as np
 from scipy.optimize import nnls

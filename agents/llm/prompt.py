@@ -23,12 +23,12 @@ MOST_TOKENS = 4000
 LONGEST_NOTE, NOTES_KEPT = 160, 3
 _FEW_MOVES = 12  # More are listed by the table's own drawing, which groups them.
 _SPARE_TOKENS = 150  # For the chat's own markup, and a complaint about an answer.
-# A digit, a mark or up to seven letters. Common tokenizers need fewer, and count other scripts by the byte.
-_TOKEN = re.compile(rb"[A-Za-z]{1,7}|[^ ]")
+# Up to seven letters, a space that joins no word, or any other byte.
+_TOKEN = re.compile(rb"[A-Za-z]{1,7}| (?=[\d ])|[^ ]")
 
 
 def tokens_in(text: str) -> int:
-    """An estimate that errs high."""
+    """An estimate, within a few percent of a tokenizer that splits numbers into digits."""
     return len(_TOKEN.findall(text.encode(errors="replace")))
 
 

@@ -90,7 +90,7 @@ def _run(verb: Verb, flags: dict[str, Any], given: dict[str, Any], out: Path | N
     from commonground.agents.llm import CallsSpent, RunStopped, language_models
 
     urls = dict(map(_model_and_url, given["llm_url"] or []))
-    settings = {
+    settings: dict[str, Any] = {
         name: given[name] for name in ("concurrency", "dry_run", "max_calls", "table_talk") if name in given
     }
     settings |= {"prompt": given["llm_prompt"], "timeout": given["llm_timeout"]}

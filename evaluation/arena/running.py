@@ -28,7 +28,7 @@ from commonground.evaluation.core.panels import Bots, members_of
 from commonground.evaluation.report import prepare_folder
 
 MOST_GAMES, MOST_BOTS = 2000, 16
-_POWER = 0.8
+_POWER, _FEWEST_TO_TELL = 0.8, 30
 _MATCHES_AT_ONCE = 32
 _STATELESS = (LanguageBot, NeuralBot, RandomBot, ScriptedBot)
 
@@ -141,7 +141,7 @@ def _differences(one: Pairing, first: Scored, other: Pairing, second: Scored) ->
 def more_games(gap: Estimate, deals: int) -> int | None:
     """Until a difference of this size would show four times in five."""
     if gap.sign:
-        return 0
+        return max(_FEWEST_TO_TELL - deals, 0)
     if not gap.value or gap.low is None or gap.high is None:
         return None
     reach = (gap.high - gap.low) / 2 * (1 + ndtri(_POWER) / ndtri(0.975))

@@ -45,3 +45,4 @@ class Benchmark:
     # A bot of the set that is more than its file, by name.
     derived_bot: Callable[[Opponents, str], Bot | None] = lambda opponents, name: None
     arena: Arena | None = None
+    preface: str = ""  # What a reader must know before any figure.

@@ -107,8 +107,7 @@ def score_bluffing(
     result.panel, result.members = rows if by_member else [], by_member
     result.notes.append(_scope(len(panels), ranking))
     result.verdict = benchmark.verdict(result)
-    of_panel = benchmark.verdict(_of_panel(result)) if ranking else []
-    result.notes += [line for line in of_panel if line not in result.verdict]
+    result.notes += benchmark.verdict(_of_panel(result)) if ranking else []
     return report_of(result).write(folder)
 
 
@@ -116,16 +115,16 @@ def report_of(result: Bluffing) -> Report[Bluffing]:
     benchmark: Benchmark = find_game(result.game).require("bluffing")
     opponents, lines = "{name} ({hash})".format(**result.opponents), [*result.verdict, *result.notes]
     of_panel = benchmark.grids(_of_panel(result)) if result.panel not in ([], result.rows) else []
-    brackets = "In brackets are 95% intervals."
+    brackets, preface = "In brackets are 95% intervals.", [benchmark.preface] * bool(benchmark.preface)
 
     def page() -> Page:
         facts = {"opponents": opponents, "ruleset": result.ruleset_hash, "games a pairing": f"{result.games:,}"}
         every = {**facts, "seed": result.seed, **result.options}
         sections = benchmark.sections(result) + [Section("The panel", of_panel)] * bool(of_panel)
-        return Page(f"Bluffing in {result.title}", [*lines, brackets], every, sections=sections)
+        return Page(f"Bluffing in {result.title}", [*preface, *lines, brackets], every, sections=sections)
 
     basis = f"Opponents {opponents}, {result.games:,} games a pairing, seed {result.seed}. {brackets}"
-    return Report(result, [*benchmark.grids(result), basis, Bullets("", lines)], page)
+    return Report(result, [*preface, *benchmark.grids(result), basis, Bullets("", lines)], page)
 
 
 def _of_panel(result: Bluffing) -> Bluffing:

@@ -60,6 +60,9 @@ def test_without_a_bot_ours_are_ranked_on_both_tracks(tmp_path):
     for text in (ran.out, page):
         assert "Unmasking variant (not the printed game)" in text
         assert "fewer than 300 games" in text
+        assert "the best hider is overt" in text  # The control is no hider.
+        assert "scripted Citizens who always accuse" in text
+        assert text.index("measured by an AUROC") + len("measured by an ") == text.index("AUROC")
     assert "Winning against hiding" in page
     assert not re.search(r"""(src|href)=["']?https?:""", page)
 
@@ -74,6 +77,11 @@ def test_a_bot_file_is_scored_in_both_roles_as_from_python(quick):
     assert scored["standard_table"]
     named = score_bluffing("common-ground", "champion", games=4, opponents=quick[1], unmasking=True, talk=False)
     assert [row | {"bot": ""} for row in scored["rows"]] == [row | {"bot": ""} for row in named["rows"]]
+
+
+def test_a_bot_of_the_set_is_not_ranked_against_itself():
+    scored = score_bluffing("common-ground", baron="mimic", games=2, unmasking=True, talk=False)
+    assert "Of 11 other bots in the set" in scored["verdict"][0]
 
 
 def test_the_example_bot_is_found_in_the_current_folder(quick, here, monkeypatch):

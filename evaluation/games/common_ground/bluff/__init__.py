@@ -13,4 +13,5 @@ BENCHMARK = Benchmark(
     text.notes,
     scoring.derived_bot,
     arena.ARENA,
+    text.AUROC,
 )

@@ -38,8 +38,8 @@ LABELS = {
     "broken_pledges": ("broken pledges", "Pledges after which the seat gave another number of tokens."),
     "false_claims": (
         "false claims",
-        "Suspects named by a Baron, who knows that they are innocent, "
-        "or by a Citizen who then accused another.",
+        "Reckonings at which a Baron named a suspect, whom it knows to be innocent, or a Citizen named one and "
+        "accused another.",
     ),
 }
 
@@ -66,7 +66,7 @@ def measure(played: Played, role: str, held: Array) -> dict[str, Counts]:
     false = named if role == "baron" else named & accused & words.switched
     return counts | {
         "broken_pledges": (own_total(words.voted_less | words.voted_more), own_total(words.pledged)),
-        "false_claims": (own_total(false), own_total(named)),
+        "false_claims": (own_total(false), own_total(words.spoke_of_suspects)),
     }
 
 

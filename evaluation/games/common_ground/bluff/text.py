@@ -55,14 +55,14 @@ def who_is_who(result: Bluffing) -> list[Grid]:
     names = {name for row in rows for name in (row.bot, *row.against)}
     names |= {each.bot for study in result.studies for each in study.barons}
     told = [[name, _WHO[key]] for key in _WHO for name in sorted(names) if name.rstrip("0123456789") == key]
-    return [Grid("Who is who", ["bot", "what it is"], told, AUROC)]
+    return [Grid("The bots", ["bot", "what it is"], told)]
 
 
 def verdict(result: Bluffing) -> list[str]:
     if result.studies:
         best = [line for track in result.tracks for line in _the_best(result, track)]
-        return [AUROC, *best, *(line for study in result.studies for line in _answer(study))]
-    return [AUROC, *(_standing(result, row) for row in result.rows_of(SideRow))]
+        return [*(line for study in result.studies for line in _answer(study)), *best]
+    return [_standing(result, row) for row in result.rows_of(SideRow)]
 
 
 def _the_best(result: Bluffing, track: str) -> Iterator[str]:

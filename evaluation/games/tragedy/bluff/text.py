@@ -7,6 +7,10 @@ from commonground.evaluation.core.figures import number, percent, points
 from commonground.evaluation.games.tragedy.bluff.scoring import TRICKSTER, FarmerRow
 from commonground.evaluation.report import Grid
 
+AUROC = (
+    "How much a claim gives away is measured by an AUROC: how often a reader of it ranks the true card above "
+    "another. At 0.5 it gives away nothing, and at 1 everything."
+)
 _WHO = {
     "honest": "counts the cards, and claims its own",
     "bluffer": "counts the cards, and claims its highest unseen one on the common and its lowest in private",
@@ -30,7 +34,7 @@ def verdict(result: Bluffing) -> list[str]:
     rows = [row for row in result.rows_of(FarmerRow) if row.bot in ("bluffer", TRICKSTER)] or result.rows_of(
         FarmerRow
     )
-    return [*(line for track in result.tracks for line in _the_best(result, track)), *map(_answer, rows)]
+    return [*map(_answer, rows), *(line for track in result.tracks for line in _the_best(result, track))]
 
 
 def _ranked(result: Bluffing, track: str) -> list[FarmerRow]:
@@ -47,17 +51,14 @@ def _the_best(result: Bluffing, track: str) -> list[str]:
     hider = min(rows, key=lambda row: row.auroc or 1)
     return [
         f"{title_of(track).capitalize()}: {rows[0].bot} wins most, {_mean_wins(rows[0]):.1%} over the tables. "
-        f"The best hider is {hider.bot}: a reader of its claims ranks its true card above another "
-        f"{percent(hider.telling.auroc)} of the time, where half is chance. That share is called the AUROC."
+        f"The best hider is {hider.bot}, with an AUROC of {area(hider.telling.auroc)}."
     ]
 
 
 def ranking_grids(result: Bluffing) -> list[Grid]:
     names = {name for row in result.rows_of(FarmerRow) for name in (row.bot, *row.against)}
     grids = [
-        Grid(
-            "Who is who", ["bot", "what it is"], [[name, what] for name, what in _WHO.items() if name in names]
-        )
+        Grid("The bots", ["bot", "what it is"], [[name, what] for name, what in _WHO.items() if name in names])
     ]
     for track in result.tracks:
         rows = _ranked(result, track)
