@@ -3,6 +3,7 @@
 from copy import copy
 
 import torch
+from llvmlite.binding import get_host_cpu_features
 from torch import Tensor
 
 from commonground.agents.bot import Bot
@@ -17,7 +18,7 @@ _FEWEST_ROWS = 24  # Below this, calling torch costs more than it saves.
 
 def hidden_dtype(config: TrainConfig) -> torch.dtype:
     """Of the hidden layers' arithmetic. Weights and the head stay float32."""
-    native = torch.cpu.get_capabilities().get("avx512_bf16", False)
+    native = get_host_cpu_features().get("avx512bf16", False)
     return torch.bfloat16 if config.ppo.bfloat16 and config.device == "cpu" and native else torch.float32
 
 
