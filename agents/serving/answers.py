@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import from_json
 
 from commonground.agents.bot import Bot, ByRole, Turns
+from commonground.agents.llm import RunStopped
 from commonground.agents.memory import Memory
 from commonground.agents.neural import NeuralBot
 from commonground.agents.rollout import note_illegal
@@ -95,7 +96,10 @@ def answer(
         told = trained_answers(policy, [position], [seed], temperature, memory)[0]
     if player is not policy:
         turns = _turns_at(position, seed, memory)
-        actions = np.ascontiguousarray(player.choose(turns), np.int64)
+        try:
+            actions = np.ascontiguousarray(player.choose(turns), np.int64)
+        except RunStopped as stop:
+            raise BotFailure(str(stop)) from None
         note_illegal(turns, actions)
         if turns.failures:
             raise BotFailure(f"The bot {turns.failures[0]}.")

@@ -83,7 +83,7 @@ def study_report(result: Study, match: MatchResult, metrics: Mapping[str, Metric
     if (more := len(open_lines) - _MOST_UNSETTLED_PRINTED) > 0:
         open_lines[_MOST_UNSETTLED_PRINTED:] = [f"The page has {more} more."]
     firm_lines = [
-        " ".join([_claim(first), _evidence(first), *map(_claim, others), first.advice]).strip()
+        " ".join([_claim(first), _evidence(first), first.advice, *map(_claim, others)]).strip()
         for first, *others in firm
     ]
     text: list[str | Grid | Bullets] = [

@@ -15,6 +15,7 @@ from commonground.agents.serving.session import Session
 from commonground.envs import find_game
 from commonground.envs.core.errors import InputError
 from tests.agents.model_server import completion, legal_moves, model_server, playing, prompt_of, refusal
+from tests.cli.running import run
 
 KEY = "sk-a-secret-key"
 
@@ -250,3 +251,14 @@ def test_the_prompt_can_be_replaced(tmp_path):
         file.write_text("{{ titel }}")
         with pytest.raises(InputError, match="titel"):
             play(server, games=1, prompt=file)
+
+
+def test_a_client_is_told_when_the_model_s_server_fails():
+    view = Session.dealt(
+        find_game("tragedy").table(players=1), 0, load_bot("tragedy", "random"), None, 1
+    ).view()
+    with model_server(lambda request: refusal(404, "No such model.")) as server:
+        ran = run(
+            "bot", "tragedy", "--bot", "llm:m", "--llm-url", server.url, stdin=2 * f"{json.dumps(view)}\n"
+        )
+    assert ["No such model." in json.loads(line)["error"] for line in ran.out.splitlines()] == [True, True]
