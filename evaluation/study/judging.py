@@ -37,7 +37,10 @@ def study_findings(
         check = by_key[judged.key]
         if judged.size > 0 or check.within or _some_seed_is_clearly_past(check, judged, len(checks)):
             findings.append(_finding(judged, "" if judged.size > 0 else check.within, reach, minutes, attacked))
-    return sorted(findings, key=lambda each: (each.status != "firm", not by_key[each.key].within, -each.margin))
+    return sorted(
+        findings,
+        key=lambda each: (each.status != "firm", not by_key[each.key].within, each.correlation, -each.margin),
+    )
 
 
 def _some_seed_is_clearly_past(check: Check, judged: Judged, checks: int) -> bool:
