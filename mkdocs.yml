@@ -22,6 +22,7 @@ plugins:
             show_if_no_docstring: false
             separate_signature: true
             merge_init_into_class: true
+            docstring_options: {warn_unknown_params: false, warn_missing_types: false}  # Fields of models.
             filters: public
 validation:
   anchors: warn
