@@ -1,4 +1,5 @@
 import json
+import re
 import threading
 from itertools import count
 from pathlib import Path
@@ -102,7 +103,9 @@ def test_a_prompt_teaches_fits_and_keeps_its_start(ruleset):
     assert "a Citizen. You score 0.5" in last
     assert f"note {len(server.requests) - 2} long" in last
     assert "Some early events are left out" in last
-    assert last.index("Round 1 begins") < last.index("Round 2 begins") < last.index("# The table now")
+    rounds = list(map(int, re.findall(r"Round (\d+) begins", last)))
+    assert len(rounds) > 1
+    assert rounds == list(range(rounds[0], rounds[-1] + 1))
 
 
 def test_words_reach_other_seats_as_one_quoted_line_and_thoughts_reach_none():

@@ -136,8 +136,8 @@ def test_tragedy_is_ranked_and_the_designers_question_answered(tmp_path):
     ).json()
     areas = {(row["bot"], row["track"]): row["auroc"] for row in board["rows"]}
     assert areas["honest", "game_limit"] > 0.95 > 0.7 > areas["bluffer", "round_limit"]
-    assert len(board["verdict"]) == 2
-    assert all("lying early" in line for line in board["verdict"])
+    assert ["best hider" in line for line in board["verdict"]] == [False, False, True, True]
+    assert all("lying early" in line for line in board["verdict"][:2])
     assert "Do early seats profit" in (tmp_path / "report.html").read_text()
 
 

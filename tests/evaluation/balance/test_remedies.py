@@ -47,7 +47,9 @@ def test_suggested_commands_run_on_the_same_table(match):
     for words in {(words[0], words[-1][:5]): words for words in commands}.values():
         quick = [
             "--games",
-            4,
+            32,
+            "--seed",
+            1,
             "--repeats",
             2,
             "--bots",
