@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 
 from commonground.agents.bot import Bot, Turns
-from commonground.agents.guide import guide_of
 from commonground.agents.llm.answers import Answer, answer_schema, read_answer
 from commonground.agents.llm.calls import Calls, calls_in_force
-from commonground.agents.llm.prompt import tokens_in
+from commonground.agents.llm.prompt import may_speak, tokens_in
 from commonground.agents.llm.server import Messages
 from commonground.agents.memory import SeenEvent
 from commonground.agents.scripted import RandomBot
@@ -84,9 +83,9 @@ class LanguageBot(Bot):
             if not isinstance(seat, _Seat) or seat.asked is None:
                 view = turns.view(row)
                 seat = self._seat(turns, row, view)
-                may_speak = self.calls.table_talk and view["phase"] in guide_of(turns.table).speaking_phases
+                speaks = may_speak(turns.table, view, self.calls.table_talk)
                 messages = self._messages(turns, view, seat)
-                job = partial(self._decide, messages, view["legal"], may_speak, int(turns.luck[row]))
+                job = partial(self._decide, messages, view["legal"], speaks, int(turns.luck[row]))
                 seat.asked = view, self.calls.submit(job)
             asked[row] = seat.asked
         return asked
@@ -100,13 +99,13 @@ class LanguageBot(Bot):
     def _messages(self, turns: Turns, view: View, seat: _Seat) -> Messages:
         return self.calls.prompt.messages(turns.table, view, seat.seen, seat.notes, self.calls.table_talk)
 
-    def _decide(self, messages: Messages, legal: list[str], may_speak: bool, luck: int) -> list[Answer]:
-        schema, asking, answers = answer_schema(legal, may_speak), messages, list[Answer]()
+    def _decide(self, messages: Messages, legal: list[str], speaks: bool, luck: int) -> list[Answer]:
+        schema, asking, answers = answer_schema(legal, speaks), messages, list[Answer]()
         while len(answers) < TRIES and not (answers and answers[-1].move):
             # A call that failed is made again as it was, so that a rerun finds its answer in the journal.
             heard = sum(answer.verdict != "error" for answer in answers)
             answer = read_answer(self.calls.ask(self.model, asking, schema, (luck, heard)), legal)
-            answers.append(answer if may_speak else answer._replace(say=""))
+            answers.append(answer if speaks else answer._replace(say=""))
             if answer.verdict in _COMPLAINTS:
                 again = f"{messages[-1]['content']}\n{_COMPLAINTS[answer.verdict]}"
                 asking = [*messages[:-1], {"role": "user", "content": again}]

@@ -32,6 +32,10 @@ def tokens_in(text: str) -> int:
     return len(_TOKEN.findall(text.encode(errors="replace")))
 
 
+def may_speak(table: Table, view: View, table_talk: bool) -> bool:
+    return table_talk and view["phase"] in guide_of(table).speaking_phases
+
+
 class Prompt:
     """A Jinja template. A line of `---` parts the system message from the user's."""
 
@@ -63,7 +67,7 @@ class Prompt:
             "moves": {move: guide.move(table, view, move).effect for move in view["legal"] if few},
             "notes": [f"Round {each['round']}: {quoted(each['note'])}" for each in notes[-NOTES_KEPT:]],
             "table_talk": table_talk,
-            "may_speak": table_talk and view["phase"] in guide.speaking_phases,
+            "may_speak": may_speak(table, view, table_talk),
             "longest_note": LONGEST_NOTE,
             "longest_speech": LONGEST_SPEECH,
         }
@@ -87,16 +91,15 @@ def _fitted(guide: Guide, events: list[SeenEvent], room: int) -> list[SeenEvent]
     sizes = {id(event): _size(event["text"]) for event in events}
     excess, latest = sum(sizes.values()) - room, max((event.get("round", 0) for event in events), default=0)
     for past in range(latest - 1):
+        if excess <= 0:
+            break
         lesser = {
             id(e)
             for e in events
             if e.get("round") == past and e.get("kind") not in (SAID, *guide.telling_events)
         }
-        if excess > 0:
-            events, excess = (
-                [e for e in events if id(e) not in lesser],
-                excess - sum(map(sizes.__getitem__, lesser)),
-            )
+        events = [e for e in events if id(e) not in lesser]
+        excess -= sum(sizes[each] for each in lesser)
     first = 0
     while excess > 0 and first < len(events):
         first, excess = first + 1, excess - sizes[id(events[first])]
