@@ -105,6 +105,11 @@ def with_game_flags(verb: Callable[..., None]) -> Callable[..., None]:
         *(parameter.replace(kind=keyword) for parameter in own),
         *(inspect.Parameter(name, keyword, default=None, annotation=hint) for name, hint in shared.items()),
     ]
+    return taking(command, parameters)
+
+
+def taking(command: Callable[..., None], parameters: list[inspect.Parameter]) -> Callable[..., None]:
+    """Typer reads a command's flags from both its signature and its annotations."""
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return command

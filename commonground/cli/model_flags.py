@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from commonground.cli.app import notice, print_json
-from commonground.cli.flags import parse_settings
+from commonground.cli.flags import parse_settings, taking
 from commonground.envs.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -69,9 +69,7 @@ def with_model_flags(*, matches: bool = True, seed: int | None = 0) -> Callable[
             inspect.Parameter(name, keyword, default=default, annotation=hint)
             for name, (hint, default) in added.items()
         ]
-        command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        command.__annotations__ = {each.name: each.annotation for each in parameters}
-        return command
+        return taking(command, parameters)
 
     return decorate
 
