@@ -33,6 +33,7 @@ class Guide:
     speaking_phases: Sequence[str] = ()  # Where free table talk goes with the move.
     is_routine: Callable[[SeenEvent], bool] = lambda event: False  # Left out of a prompt's history.
     telling_events: Sequence[str] = ()  # The kinds that a history keeps longest.
+    in_force: Callable[[Table, View], Sequence[str]] = lambda table, view: []  # Earlier cards that still hold.
 
 
 def guide_of(table: Table) -> Guide:

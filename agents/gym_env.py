@@ -66,9 +66,9 @@ class OneSeatEnv(gymnasium.Env[Array, Any]):
             checked_illegal(illegal, "ignore", "raise", "random"),
             illegal_penalty,
         )
-        self._scale = observation_scale(game, scaled)
+        self._scale = observation_scale(self.table.game, scaled)
         self.observation_space = scaled_space(self._scale)
-        self.action_space = LegalActions(game.action_count)
+        self.action_space = LegalActions(self.table.game.action_count)
         self._games = OneSeatGames(self.table, lineup_of(game, bots), 1, role)
         self._masks: Array | None = None
 
@@ -157,3 +157,6 @@ def register_envs() -> None:
     for package in GAME_PACKAGES:
         name = package.title().replace("_", "")
         gymnasium.register(f"commonground/{name}-v0", f"{__name__}:OneSeatEnv", kwargs={"game": package})
+    gymnasium.register(
+        "commonground/CommonGround-v1", f"{__name__}:OneSeatEnv", kwargs={"game": "common_ground_v1"}
+    )

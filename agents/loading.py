@@ -43,7 +43,7 @@ def load_bot(
     """
     game = find_game(game)
     if isinstance(bot, Bot):
-        if bot.game is not game:
+        if bot.game.name != game.name:
             raise InputError(f"'{bot.name}' is a bot for {bot.game.name}, not for {game.name}.")
         return bot
     if not isinstance(bot, str | os.PathLike):

@@ -26,13 +26,18 @@ class Head(NamedTuple):
         return int(self.beliefs.stop)
 
 
+def part_names(game: Game) -> list[str]:
+    """In the order of their scores."""
+    return list(dict.fromkeys(part for parts in game.action_parts for part in parts))
+
+
 @cache
 def part_table(game: Game) -> Array:
     """[action, k]: the parts of each action, padded with NOBODY."""
-    numbers: dict[str, int] = {}
+    numbers = {part: number for number, part in enumerate(part_names(game))}
     table = np.full((game.action_count, max(map(len, game.action_parts))), NOBODY)
     for action, parts in enumerate(game.action_parts):
-        table[action, : len(parts)] = [numbers.setdefault(part, len(numbers)) for part in parts]
+        table[action, : len(parts)] = [numbers[part] for part in parts]
     return table
 
 

@@ -1,12 +1,14 @@
 """A bot that samples its moves from a trained network."""
 
 import warnings
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from commonground.agents.bot import Bot, Turns
 from commonground.agents.botfile import BotInfo
+from commonground.agents.carry_over import carried_over
 from commonground.agents.network import Network
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import Table, View
@@ -36,8 +38,20 @@ class NeuralBot(Bot):
 
     def choose(self, turns: Turns) -> Array:
         self.check_ruleset(turns.table)
-        outputs = self.network.step(turns)
-        return self.network.sample(outputs, turns.masks, turns.luck, self.temperature)[0]
+        network = self.network_at(turns.table)
+        return network.sample(network.step(turns), turns.masks, turns.luck, self.temperature)[0]
+
+    @cached_property
+    def home(self) -> Table:
+        """The table whose actions and inputs its network has learned."""
+        return self.game.table(self.info.config.get("ruleset") if self.info else None)
+
+    def network_at(self, table: Table) -> Network:
+        """Its network, fitted to a table of another box or version."""
+        at_home = self.info is None or self.info.ruleset_hash == table.ruleset.fingerprint
+        if self.game is table.game and (at_home or self.home.ruleset.fingerprint == table.ruleset.fingerprint):
+            return self.network
+        return carried_over(self.network, self.home, table)
 
     def act_batch(self, observations: Array, masks: Array) -> Array:
         """An action's number for each row of the batch environment's int8 observations and its masks."""
@@ -70,7 +84,8 @@ class NeuralBot(Bot):
         position = self.game.read_view(view)
         self.check_ruleset(position.table)
         observations = Turns.at(position, np.zeros(1, np.uint64)).observations
-        chances = self.network.beliefs(self.network.outputs(observations), observations)[0]
+        network = self.network_at(position.table)
+        chances = network.beliefs(network.outputs(observations), observations)[0]
         return beliefs_by_seat(chances, position.seat, position.table.players)
 
     def check_ruleset(self, table: Table) -> None:

@@ -121,7 +121,7 @@ def made_by(game: Game, name: str, factory: Any, seed: int | None) -> Bot:
         actor = make(seed)
     except Exception as error:
         raise InputError(f"Cannot load the bot {name}: {type(error).__name__}: {error}") from error
-    if isinstance(actor, Bot) and actor.game is game:
+    if isinstance(actor, Bot) and actor.game.name == game.name:
         return actor
     if (bot := seated(game, name, actor, make)) is None:
         raise InputError(f"{name} is not a bot: it has no act(view) or act_batch(observations, masks) method.")

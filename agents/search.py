@@ -39,7 +39,7 @@ class SearchBot(Bot):
 
     def choose(self, turns: Turns) -> Array:
         self.policy.check_ruleset(turns.table)
-        network = self.policy.network
+        network = self.policy.network_at(turns.table)
         outputs = network.outputs(turns.observations)
         chances = network.probabilities(outputs, turns.masks)
         candidates = np.argsort(-chances, axis=1, kind="stable")[:, : min(_MOST_CANDIDATES, self.simulations)]
@@ -79,7 +79,7 @@ class SearchBot(Bot):
             own_turns[moved] += games.to_act[moved] == seats[moved]
             rollout.stop(moved[own_turns[moved] > _OWN_MOVES_AHEAD])
             moved = rollout.step()
-        scaled, network = self.game.hints.scaled_rewards, self.policy.network
+        scaled, network = self.game.hints.scaled_rewards, self.policy.network_at(games.table)
         rewards = scaled(games.table.rules, games.states) if scaled else games.rewards
         values: Array = rewards[np.arange(len(games)), seats]
         unfinished, askers = games.waiting()

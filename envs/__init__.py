@@ -2,7 +2,7 @@
 
 import pettingzoo
 
-from commonground.envs import common_ground_v0, tragedy_v0
+from commonground.envs import common_ground_v0, common_ground_v1, tragedy_v0
 from commonground.envs.core.aec import GameEnv, replay
 from commonground.envs.core.batch import BatchEnv
 from commonground.envs.core.errors import IllegalMoveError, InputError
@@ -27,13 +27,13 @@ __all__ = [
     "TrainingHints",
     "all_games",
     "common_ground_v0",
+    "common_ground_v1",
     "find_game",
     "replay",
     "tragedy_v0",
 ]
 
-for _package in GAME_PACKAGES:
-    pettingzoo.register("aec", f"commonground/{_package}-v0", f"commonground.envs.{_package}_v0:env")
-    pettingzoo.register(
-        "parallel", f"commonground/{_package}-v0", f"commonground.envs.{_package}_v0:parallel_env"
-    )
+for _module in (*(f"{package}_v0" for package in GAME_PACKAGES), "common_ground_v1"):
+    _id = f"commonground/{'-'.join(_module.rsplit('_', 1))}"
+    pettingzoo.register("aec", _id, f"commonground.envs.{_module}:env")
+    pettingzoo.register("parallel", _id, f"commonground.envs.{_module}:parallel_env")

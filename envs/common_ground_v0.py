@@ -6,7 +6,7 @@ from commonground.envs.core.aec import GameEnv
 from commonground.envs.core.batch import BatchEnv
 from commonground.envs.core.parallel import ParallelGameEnv
 from commonground.envs.core.ruleset import RulesetSource
-from commonground.envs.registry import find_game
+from commonground.envs.registry import exact_table
 
 __all__ = ["batch", "env", "parallel_env", "raw_env"]
 
@@ -35,7 +35,8 @@ def env(
         ruleset: A TOML file or a mapping of the rule values that differ.
         render_mode: "ansi", "human" or "rgb_array".
     """
-    table = find_game("common_ground").table(
+    table = exact_table(
+        "common_ground_v0",
         ruleset,
         players=players,
         baron=baron,
@@ -62,7 +63,7 @@ def parallel_env(
         illegal: "raise", or "random" to play a random legal move in an illegal one's place.
         **options: The options and ruleset, as `env` takes them.
     """
-    return ParallelGameEnv(find_game("common_ground").table(**options), render_mode, flat, illegal)
+    return ParallelGameEnv(exact_table("common_ground_v0", **options), render_mode, flat, illegal)
 
 
 def batch(games: int, seed: int | None = None, *, threads: int = 1, **options: Any) -> BatchEnv:
@@ -74,4 +75,4 @@ def batch(games: int, seed: int | None = None, *, threads: int = 1, **options: A
         threads: That share each step. The games are the same for any number.
         **options: The options and ruleset, as `env` takes them.
     """
-    return BatchEnv(find_game("common_ground").table(**options), games, seed, threads)
+    return BatchEnv(exact_table("common_ground_v0", **options), games, seed, threads)

@@ -1,14 +1,17 @@
 """The games, by name: ours, and those that other packages install. Each is imported when first asked for."""
 
 import copyreg
+import re
 import warnings
 from functools import cache
 from importlib.metadata import entry_points
 from pkgutil import resolve_name
+from typing import Any
 
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import plain_name
-from commonground.envs.core.game import Game
+from commonground.envs.core.game import Game, Table
+from commonground.envs.core.ruleset import RulesetSource
 
 ENTRY_POINTS = "commonground.games"
 GAME_PACKAGES = ("common_ground", "tragedy")  # Ours. Each has a `<name>_v0` module too.
@@ -19,16 +22,39 @@ def find_game(name: str | Game) -> Game:
     """One of our games, or an installed one.
 
     Args:
-        name: Such as "common-ground", "common_ground" or "common_ground_v0". A Game is returned as it is.
+        name: Such as "common-ground" or "common_ground", which is the first version, or "common_ground_v1".
+            A Game is returned as it is.
     """
     if isinstance(name, Game):
         return name
-    package = plain_name(str(name)).removesuffix("_v0")
+    package = re.sub(r"_v\d$", "", wanted := plain_name(str(name)))
     reference = _OURS.get(package) or _installed().get(package)
     if reference is None:
         known = ", ".join(each.replace("_", "-") for each in _OURS | _installed())
         raise InputError(f"There is no game {name!r:.60}. The games are {known}.")
-    return _loaded(package, reference)
+    versions = {
+        f"{package}_v{number}": game for number, game in enumerate(_loaded(package, reference).versions)
+    }
+    if (game := versions.get(f"{package}_v0" if wanted == package else wanted)) is None:
+        raise InputError(f"There is no game {name!r:.60}, only {', '.join(versions)}.")
+    return game
+
+
+def exact_name(game: Game) -> str:
+    """By which `find_game` finds this very version."""
+    number = find_game(game.name).versions.index(game)
+    return f"{game.package}_v{number}" if number else game.name
+
+
+def exact_table(name: str, ruleset: RulesetSource = None, **options: Any) -> Table:
+    """For an environment whose name promises its spaces: a ruleset that has outgrown them is refused."""
+    game = find_game(name)
+    table = game.table(ruleset, **options)
+    if table.game is not game:
+        raise InputError(
+            f"This ruleset has {game.outgrown_by(table.ruleset)}, so it needs {table.game.env_name}."
+        )
+    return table
 
 
 def all_games() -> list[Game]:
@@ -60,4 +86,4 @@ def _loaded(package: str, reference: str) -> Game:
     return game
 
 
-copyreg.pickle(Game, lambda game: (find_game, (game.name,)))  # A worker has the game; it needs the name.
+copyreg.pickle(Game, lambda game: (find_game, (exact_name(game),)))  # A worker has the game; it needs the name.

@@ -9,6 +9,7 @@ from torch import Tensor
 from commonground.agents.bot import Bot
 from commonground.agents.network import Network
 from commonground.agents.neural import NeuralBot
+from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
 from commonground.training.config import TrainConfig
 
@@ -57,9 +58,9 @@ def accelerated(network: Network, config: TrainConfig) -> Network:
     return network if network.factory else TorchNetwork(network, hidden_dtype(config))
 
 
-def accelerated_bot(bot: Bot, config: TrainConfig) -> Bot:
+def accelerated_bot(bot: Bot, table: Table, config: TrainConfig) -> Bot:
     if not isinstance(bot, NeuralBot):
         return bot
     twin = copy(bot)
-    twin.network = accelerated(bot.network, config)
+    twin.network, twin.game, twin.home = accelerated(bot.network_at(table), config), table.game, table
     return twin

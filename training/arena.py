@@ -139,7 +139,7 @@ class Arena:
             charges += aid * aids.prudence * hints.reckless(seen, decisions.actions)
         if aid * aids.lie_low and hints.lying_low:
             hidden = games.roles[decisions.games, decisions.seats] > 0
-            overt = np.flatnonzero(hidden & hints.lying_low.overt_actions[decisions.actions])
+            overt = np.flatnonzero(hidden & hints.lying_low.overt_actions(self.table)[decisions.actions])
             charges[overt] += aid * aids.lie_low * (hints.lying_low.elapsed(seen[overt]) < _ENDGAME)
         if mimicry and hints.lying_low and learner.sleepers is not None:
             held = held_back(hints.lying_low, learner.sleepers[decisions.games, decisions.seats], seen)

@@ -30,7 +30,7 @@ def as_bot(game: str | Game, model: Any, *, deterministic: bool = False, name: s
     """
     game, policy = find_game(game), model.policy if isinstance(model, BaseAlgorithm) else model
     name, temperature = name or type(model).__name__, float(not deterministic and not hasattr(policy, "q_net"))
-    if isinstance(policy, SelfPlayPolicy) and policy.game is game:
+    if isinstance(policy, SelfPlayPolicy) and policy.game.name == game.name:
         return NeuralBot(name, policy.to_network(), temperature=temperature)
     if not isinstance(policy, torch.nn.Module):
         raise InputError(f"as_bot takes an SB3 model or a torch module, not {model!r:.60}.")
@@ -52,6 +52,7 @@ class _TorchBot(Bot):
 class _Logits(Network):
     def __init__(self, game: Game, module: Any) -> None:
         self.game, self.module, self.parts = game, module, np.arange(game.action_count)[:, None]
+        self.towers = []
         self._scale = observation_scale(
             game, not isinstance(module, BasePolicy) or module.observation_space.dtype != np.int8
         )

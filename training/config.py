@@ -1,5 +1,6 @@
 """One config holds all that decides a training run. It is saved with the run, and `--config` reads it back."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -12,7 +13,7 @@ from commonground.envs.core.errors import InputError, validated
 from commonground.envs.core.files import PathLike, merged, plain_name, read_toml
 from commonground.envs.core.game import Game, Table
 from commonground.envs.core.ruleset import RulesetSource
-from commonground.envs.registry import find_game
+from commonground.envs.registry import exact_name, find_game
 
 _GENTLE_RATE = (1e-3, 5e-5)
 
@@ -162,10 +163,14 @@ def _defaults(game: Game, values: Mapping[str, Any]) -> Mapping[str, Any]:
 
 def build_config(game: Game, values: Mapping[str, Any], source: str = "The training config") -> TrainConfig:
     """The game's training defaults with `values` over them, checked."""
-    if plain_name(values.get("game", game.name)) != game.package:
+    if not re.fullmatch(rf"{game.package}(_v\d)?", str(plain_name(values.get("game", game.name)))):
         raise InputError(f"{source} is for {values['game']}, not for {game.name}.")
     ruleset: RulesetSource = values.get("ruleset")
-    settled = {"game": game.name, "ruleset": game.ruleset.load(ruleset).changes()}
+    named = find_game(values.get("game", game))  # A config may ask for a later version than its ruleset needs.
+    settled = {
+        "game": exact_name(named if named in game.versions else game),
+        "ruleset": game.ruleset.load(ruleset).changes(),
+    }
     values = {"seed": checked_seed(None), **merged(_defaults(game, values), values), **settled}
     config = validated(TrainConfig, values, source, TrainConfig(game=game.name).model_dump())
     options = config.table().options.model_dump()

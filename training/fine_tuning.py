@@ -101,7 +101,7 @@ def _games_a_batch(table: Table, bot: NeuralBot | None, decisions: int, lone_rol
     """A few games tell how many decisions a game takes."""
     (fewest, most), seats = _GAMES_A_BATCH, table.players if lone_role else 1
     # Without its info, it does not warn of the ruleset that it will learn.
-    silent = "random" if bot is None else NeuralBot(bot.name, bot.network, seed=0)
+    silent = "random" if bot is None else NeuralBot(bot.name, bot.network_at(table), seed=0)
     made = len(play_games(table, Lineup(table.game, silent), fewest, 0, events=True).moves.rows)
     return min(
         max(decisions * seats * fewest // (_BATCHES * max(made, 1)), fewest), most if lone_role else most // 4

@@ -11,7 +11,6 @@ from commonground.agents.network import Network
 from commonground.agents.neural import NeuralBot
 from commonground.envs.core.chance import bots_seed
 from commonground.envs.core.records import NOBODY, Array
-from commonground.envs.registry import find_game
 from commonground.training.acceleration import accelerated_bot
 from commonground.training.config import TrainConfig
 
@@ -22,8 +21,8 @@ _SLEEPS_UNTIL = (0.2, 0.7)
 class League:
     def __init__(self, config: TrainConfig, frozen: Mapping[str, Bot]) -> None:
         self.config = config
-        self.game = find_game(config.game)
-        self.frozen = {role: accelerated_bot(bot, config) for role, bot in frozen.items()}
+        self.game = (table := config.table()).game
+        self.frozen = {role: accelerated_bot(bot, table, config) for role, bot in frozen.items()}
         self.styles = {
             role: [load_bot(self.game, name, bots_seed(config.seed)) for name in names]
             for role, names in config.league.styles.items()

@@ -26,14 +26,16 @@ class Learner(Bot):
         self.studied = studied
         self.forbidden = forbidden
         self.sleepers = sleepers
+        self._overt: Array | None = None
         self._steps: list[tuple[Array, ...]] = []
 
     def choose(self, turns: Turns) -> Array:
         observations = turns.observations
         masks = turns.masks if self.forbidden is None else without(turns.masks, self.forbidden)
         if self.sleepers is not None and (lying_low := self.game.hints.lying_low):
+            self._overt = lying_low.overt_actions(turns.table) if self._overt is None else self._overt
             rows = held_back(lying_low, self.sleepers[turns.games, turns.seats], observations)
-            masks[rows] = without(masks[rows], lying_low.overt_actions)
+            masks[rows] = without(masks[rows], self._overt)
         outputs = self.network.step(turns)
         actions, log_chances = self.network.sample(outputs, masks, turns.luck)
         values = self.network.values(outputs).copy()

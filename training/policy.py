@@ -17,7 +17,7 @@ from torch.nn import functional
 
 from commonground.agents.network import Network, head_of, part_table, role_prefixes, roles_seen
 from commonground.envs.core.records import NOBODY, Array
-from commonground.envs.registry import find_game
+from commonground.envs.registry import exact_name, find_game
 from commonground.training.acceleration import inputs
 from commonground.training.muon import Muon
 from commonground.training.own_network import PREFIX, NetworkFactory, OwnNetwork, Tower
@@ -66,7 +66,7 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
     def _get_constructor_parameters(self) -> dict[str, Any]:
         ours = ("forecast_weight", "belief_weight", "role_networks", "optimiser", "network")
         settings = {name: getattr(self, name) for name in ours}
-        return {**super()._get_constructor_parameters(), "game": self.game.name, **settings}
+        return {**super()._get_constructor_parameters(), "game": exact_name(self.game), **settings}
 
     def _build(self, lr_schedule: Schedule) -> None:
         prefixes = role_prefixes(self.game) if self.role_networks else [""]

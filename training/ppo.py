@@ -11,6 +11,7 @@ from stable_baselines3.common.utils import LinearSchedule
 
 from commonground.agents.lineup import Lineup
 from commonground.envs.core.chance import derived_seed
+from commonground.envs.registry import exact_name
 from commonground.training.acceleration import accelerated, hidden_dtype
 from commonground.training.arena import Arena
 from commonground.training.buffer import SeatBuffer
@@ -47,7 +48,7 @@ class SelfPlayPPO(MaskablePPO):
             rollout_buffer_kwargs={"kept_share": ppo.kept_share, "hidden_role_passes": ppo.hidden_role_passes},
             normalize_advantage=False,  # The buffer does, by role.
             policy_kwargs={
-                "game": config.game,
+                "game": exact_name(arena.table.game),
                 "net_arch": ppo.hidden,
                 "forecast_weight": ppo.forecast_weight,
                 "belief_weight": ppo.belief_weight,

@@ -184,7 +184,7 @@ def _starting_network(config: TrainConfig, source: BotSource | None) -> Network 
         bot = bot.bots[bot.game.roles.index(config.learned_roles()[0])]
     if not isinstance(bot, NeuralBot):
         raise InputError(f"Training can start only from a trained bot, which '{bot.name}' is not.")
-    return bot.network
+    return bot.network_at(config.table())
 
 
 def _shaped_like(start: Network, config: TrainConfig) -> TrainConfig:

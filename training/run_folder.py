@@ -38,7 +38,7 @@ def current_bot(model: SelfPlayPPO, name: str) -> NeuralBot:
     config, table = model.arena.config, model.arena.table
     info = BotInfo(
         version=3 if config.network else 2 if len(model.policy.towers) > 1 else 1,
-        game=config.game,
+        game=table.game.name,
         environment=table.game.env_name,
         layout=table.game.layout.fingerprint,
         ruleset_hash=table.ruleset.fingerprint,

@@ -66,7 +66,7 @@ def _networks(bot: Bot, table: Table) -> list[Network]:
         if not isinstance(each, NeuralBot):
             raise InputError(f"'{each.name}' is not a trained network, and only those can be exported.")
         each.check_ruleset(table)
-        networks.append(each.network)
+        networks.append(each.network_at(table))
     return networks if isinstance(bot, ByRole) else networks * len(networks[0].towers)
 
 

@@ -13,6 +13,7 @@ from pydantic_core import from_json
 from commonground.agents.bot import Bot, ByRole, Turns
 from commonground.agents.llm import RunStopped
 from commonground.agents.memory import Memory
+from commonground.agents.network import Network
 from commonground.agents.neural import NeuralBot
 from commonground.agents.rollout import note_illegal
 from commonground.agents.search import SearchBot
@@ -114,8 +115,11 @@ def trained_answers(
     temperature: float,
     memory: Memory | None = None,
 ) -> list[Answer]:
-    """For seats that are to act. Many cost little more than one, and none depends on the others."""
-    network, turns = bot.network, list(map(partial(_turns_at, memory=memory), positions, seeds))
+    """For seats that are to act under one ruleset. Many cost little more than one, and none affects another."""
+    network, turns = (
+        bot.network_at(positions[0].table),
+        list(map(partial(_turns_at, memory=memory), positions, seeds)),
+    )
     observations, masks, luck = (
         np.concatenate([getattr(each, column) for each in turns])
         for column in ("observations", "masks", "luck")
@@ -124,7 +128,7 @@ def trained_answers(
     outputs = np.concatenate([network.step(each) for each in turns])
     actions = network.sample(outputs, masks, luck, temperature)[0].tolist()
     chances, values = network.probabilities(outputs, masks, temperature), network.values(outputs).tolist()
-    beliefs, answers = _beliefs(bot, positions, outputs, observations), []
+    beliefs, answers = _beliefs(network, positions, outputs, observations), []
     for row, position in enumerate(positions):
         names, legal = position.table.action_names, masks[row].nonzero()[0]
         odds = sorted(
@@ -151,7 +155,8 @@ def beliefs_at(bot: Bot, position: Position) -> Beliefs | None:
     if (policy := _policy(bot, position)) is None:
         return None
     observations = _turns_at(position, 0).observations
-    return _beliefs(policy, [position], policy.network.outputs(observations), observations)[0]
+    network = policy.network_at(position.table)
+    return _beliefs(network, [position], network.outputs(observations), observations)[0]
 
 
 def check_to_act(position: Position) -> None:
@@ -193,14 +198,12 @@ def _turns_at(position: Position, seed: int | None, memory: Memory | None = None
 
 
 def _beliefs(
-    policy: NeuralBot, positions: Sequence[Position], outputs: Array, observations: Array
+    network: Network, positions: Sequence[Position], outputs: Array, observations: Array
 ) -> list[Beliefs | None]:
-    if policy.game.hints.suspects is None:
+    if network.game.hints.suspects is None:
         return [None] * len(positions)
     beliefs: list[Beliefs | None] = []
-    for position, clockwise in zip(
-        positions, policy.network.beliefs(outputs, observations).tolist(), strict=True
-    ):
+    for position, clockwise in zip(positions, network.beliefs(outputs, observations).tolist(), strict=True):
         players = position.table.players
         seats = [clockwise[(seat - position.seat) % players] for seat in range(players)]
         beliefs.append(Beliefs(seats=seats, nobody=clockwise[-1]))

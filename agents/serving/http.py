@@ -185,7 +185,7 @@ def create_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
 
 def _game(name: str) -> Game:
     try:
-        return find_game(name)
+        return find_game(find_game(name).name)  # A view picks its own version.
     except InputError as error:
         raise InputError(f"game: {error}") from None
 

@@ -67,7 +67,7 @@ def costly_moves(finished: GameEnv, seat: int, adviser: Bot) -> list[dict[str, A
         np.concatenate([each.public for each in positions], dtype=positions[0].public.dtype),
         np.concatenate([each.private for each in positions], dtype=positions[0].private.dtype),
     )
-    seats, rows, network = np.full(len(played), seat), np.arange(len(played)), policy.network
+    seats, rows, network = np.full(len(played), seat), np.arange(len(played)), policy.network_at(table)
     turns = Turns(table, rows, seats, *table.look(*known, seats), rows.astype(np.uint64), lambda: known)
     outputs = network.outputs(turns.observations)
     pairs = np.stack([played, network.probabilities(outputs, turns.masks).argmax(axis=1)], axis=1)

@@ -39,7 +39,7 @@ class Roster:
             self._add(entry)
         # One thread, so that a bot which is someone else's code is never entered twice at once.
         self._thread = ThreadPoolExecutor(1, "bots")
-        self._waiting: dict[tuple[NeuralBot, float], list[_Waiting]] = {}
+        self._waiting: dict[tuple[NeuralBot, float, str], list[_Waiting]] = {}
 
     def find(self, game: Game, name: str) -> Bot:
         bots = self.bots[game]
@@ -57,15 +57,17 @@ class Roster:
         if not isinstance(player := playing(bot, position), NeuralBot):
             arguments = player, position, seed, temperature
             return answer(*arguments) if _is_quick(player) else await self.patiently(answer, *arguments)
-        loop, key = asyncio.get_running_loop(), (player, temperature)
+        loop, key = asyncio.get_running_loop(), (player, temperature, position.table.ruleset.fingerprint)
         if key not in self._waiting:
             loop.call_soon(self._answer_waiting, *key)
         reply: asyncio.Future[Answer] = loop.create_future()
         self._waiting.setdefault(key, []).append((position, seed, reply))
         return await reply
 
-    def _answer_waiting(self, bot: NeuralBot, temperature: float) -> None:
-        waiting = [each for each in self._waiting.pop((bot, temperature)) if not each[2].cancelled()]
+    def _answer_waiting(self, bot: NeuralBot, temperature: float, ruleset_hash: str) -> None:
+        waiting = [
+            each for each in self._waiting.pop((bot, temperature, ruleset_hash)) if not each[2].cancelled()
+        ]
         try:
             positions, seeds, replies = zip(*waiting, strict=True)
             for reply, told in zip(replies, trained_answers(bot, positions, seeds, temperature), strict=True):

@@ -105,7 +105,7 @@ class Tables:
         return DEFAULT_BOT if members == panel_names(game) else members[0]
 
     def open(self, wanted: NewTable) -> dict[str, Any]:
-        game = find_game(wanted.game)
+        game = find_game(find_game(wanted.game).name)  # The ruleset picks the version.
         options = validated(game.options, wanted.options, "options")
         table = Table(game, options, game.ruleset.load(self.rulesets.get(game)))
         if wanted.people > table.players:
@@ -163,6 +163,7 @@ class Tables:
             "ruleset": table.ruleset.model_dump(),
             "rules": guide.rules(table),
             "card": guide.card(table, view),
+            "in_force": guide.in_force(table, view),
             "moves": {move: guide.move(table, view, move)._asdict() for move in view["legal"]},
             "ending": guide.ending(table, view)._asdict() if session.over else None,
             "suspicions": session.suspicions() if session.over else None,

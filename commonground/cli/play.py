@@ -49,7 +49,7 @@ def play(
         session = Session.dealt(request.table(), seat, others, adviser, seed, role and role.strip().lower())
     elif request.options or request.ruleset_given or role or seed is not None:
         raise InputError("A resumed game keeps its own options, ruleset, roles and seed, so give none.")
-    elif (env := replay(resume)).table.game is not game:
+    elif (env := replay(resume)).table.game.name != game.name:
         raise InputError(f"{resume} is a game of {env.table.game.name}, not of {game.name}.")
     else:
         session = Session(env, seat, others, adviser)

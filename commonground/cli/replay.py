@@ -34,7 +34,7 @@ def replay(
 
     *games, file = named
     record = read_record(Path(file)).model_dump()
-    if len(games) > 1 or any(find_game(game) is not find_game(record["game"]) for game in games):
+    if len(games) > 1 or any(find_game(game).name != find_game(record["game"]).name for game in games):
         raise InputError(f"{file} is a game of {record['game']}; give that name or none, and one record.")
     env = aec.replay(record, move, "ansi")
     if seat is not None:

@@ -23,12 +23,21 @@ def rules(
     xlsx: Annotated[
         Path | None, typer.Option(help="Write a workbook to edit and pass back as --ruleset.")
     ] = None,
+    cards: Annotated[
+        bool, typer.Option("--cards", help="Say what each card and Agenda does, in words.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Show each rule value, and whether the rulebook prints it or it is a house value."""
     chosen = load_ruleset(find_game(game), ruleset, settings)
-    if toml + as_json + (xlsx is not None) > 1:
-        raise InputError("Give only one of --toml, --xlsx and --json.")
+    if toml + as_json + cards + (xlsx is not None) > 1:
+        raise InputError("Give only one of --toml, --xlsx, --cards and --json.")
+    if cards:
+        if not chosen.in_words():
+            raise InputError(f"{chosen.game} has no cards with text.")
+        for heading, rows in chosen.in_words().items():
+            print_table(heading, ["card", "what it does"], rows)
+        return
     if xlsx is not None:
         if xlsx.suffix.lower() != ".xlsx" or xlsx.exists():
             raise InputError(f"--xlsx takes the name of a new .xlsx file, which {xlsx} is not.")

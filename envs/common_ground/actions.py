@@ -11,6 +11,7 @@ from commonground.envs.common_ground.constants import (
     DIRTY_SLOTS,
     DISTRICT_COUNT,
     DISTRICTS,
+    MAX_ASSETS,
     MAX_TOKENS,
 )
 from commonground.envs.core.records import MAX_SEATS, NOBODY
@@ -49,21 +50,29 @@ class Action(NamedTuple):
 
 
 _DISTRICTS, _OTHERS, _TOKENS = range(DISTRICT_COUNT), range(1, MAX_SEATS), range(1, MAX_TOKENS + 1)
-_PLACES = list(product(range(ASSET_SLOTS), _DISTRICTS))
-_DIRTY_PLACES = list(product(range(DIRTY_SLOTS), _DISTRICTS))
+
+
+def _about_assets(slots: range, dirty_slots: range) -> list[Action]:
+    places, dirty_places = list(product(slots, _DISTRICTS)), list(product(dirty_slots, _DISTRICTS))
+    return [
+        *(Action(verb, *place) for verb in ("build", "buy", "defend") for place in places),
+        *(Action("retire", *place) for place in dirty_places),
+        *(Action("seize", *place, owner) for owner in range(MAX_SEATS) for place in dirty_places),
+    ]
+
 
 ACTIONS = (
     Action("pass"),
     Action("fundraise"),
-    *(Action(verb, *place) for verb in ("build", "buy", "defend") for place in _PLACES),
-    *(Action("retire", *place) for place in _DIRTY_PLACES),
-    *(Action("seize", *place, owner) for owner in range(MAX_SEATS) for place in _DIRTY_PLACES),
+    *_about_assets(range(ASSET_SLOTS), range(DIRTY_SLOTS)),
     *(Action(verb) for verb in ("join", "recruit", "support", "claim", "reveal", "pay")),
     *(Action("strike", district=district) for district in _DISTRICTS),
     *(Action(verb, tokens=tokens) for verb in ("pledge", "vote") for tokens in _TOKENS),
     *(Action("suspect", target=target) for target in _OTHERS),
     *(Action("accuse", target=target, tokens=tokens) for target in _OTHERS for tokens in _TOKENS),
 )
+# common_ground_v1's, where any slot may hold a dirty asset. v0's come first, so a number has one meaning.
+ALL_ACTIONS = (*ACTIONS, *_about_assets(range(ASSET_SLOTS, MAX_ASSETS), range(DIRTY_SLOTS, MAX_ASSETS)))
 
 # The first action of each verb. Within a verb the order is target, asset, district, tokens.
 _first = [action.verb for action in ACTIONS].index
@@ -71,8 +80,18 @@ PASS, FUNDRAISE, BUILD, BUY, DEFEND = map(_first, ("pass", "fundraise", "build",
 RETIRE, SEIZE, DO_JOIN, DO_RECRUIT, DO_SUPPORT = map(_first, ("retire", "seize", "join", "recruit", "support"))
 DO_CLAIM, REVEAL, PAY, DO_STRIKE = map(_first, ("claim", "reveal", "pay", "strike"))
 DO_PLEDGE, DO_VOTE, DO_SUSPECT, DO_ACCUSE = map(_first, ("pledge", "vote", "suspect", "accuse"))
-DIRTY_PLACE_COUNT = len(_DIRTY_PLACES)
+DIRTY_PLACE_COUNT = DIRTY_SLOTS * DISTRICT_COUNT
 
 # For kernels: each action's verb (as that verb's first action) and its other fields.
-VERB_OF = np.array([_first(action.verb) for action in ACTIONS])
-ASSET_OF, DISTRICT_OF, TARGET_OF, TOKENS_OF = np.array([action[1:] for action in ACTIONS]).T.copy()
+VERB_OF = np.array([_first(action.verb) for action in ALL_ACTIONS])
+ASSET_OF, DISTRICT_OF, TARGET_OF, TOKENS_OF = np.array([action[1:] for action in ALL_ACTIONS]).T.copy()
+
+# By asset, the action in the first district, which those in the others follow. SEIZING is by owner first.
+_numbers = {action: number for number, action in enumerate(ALL_ACTIONS)}
+BUILDING, BUYING, DEFENDING, RETIRING = (
+    np.array([_numbers[Action(verb, asset, 0)] for asset in range(MAX_ASSETS)])
+    for verb in ("build", "buy", "defend", "retire")
+)
+SEIZING = np.array(
+    [[_numbers[Action("seize", asset, 0, owner)] for asset in range(MAX_ASSETS)] for owner in range(MAX_SEATS)]
+)

@@ -17,7 +17,7 @@ FOSSIL, NATURE = KINDS.index("fossil"), KINDS.index("nature")
 HEATS = ("dirty", "clean", "neutral")
 DIRTY, CLEAN, NEUTRAL = range(3)
 
-# Assets have fixed slots, dirty ones first, so that a bot's actions keep their meaning in any ruleset.
+# Our assets have fixed slots, dirty ones first, so that a bot's actions keep their meaning in any ruleset.
 DIRTY_ASSETS = ("fossil_fuel_plant", "oil_refinery", "logging_camp", "monoculture_farm", "motorway")
 OTHER_ASSETS = (
     "solar_farm",
@@ -29,10 +29,11 @@ OTHER_ASSETS = (
     "nature_park",
     "landmark",
 )
-DIRTY_SLOTS = 6
-ASSET_SLOTS = 16
+DIRTY_SLOTS, ASSET_SLOTS, V0_DIRTY_TILES = 6, 16, 48  # What common_ground_v0 has room for.
+MAX_ASSETS = 24
+ALL_ASSETS = (1 << MAX_ASSETS) - 1  # A bit for each.
 
-AGENDAS = ("sanctuary", "heartland", "smokestack", "unbroken", "bulwark", "commons")
+AGENDAS = ("sanctuary", "heartland", "smokestack", "unbroken", "bulwark", "commons")  # The printed ones.
 SANCTUARY, HEARTLAND, SMOKESTACK, UNBROKEN, BULWARK, COMMONS = range(6)
 AGENDA_COUNT = len(AGENDAS)
 
@@ -41,6 +42,29 @@ WEATHER, SCENARIO, INITIATIVE, WILDCARD = range(4)
 
 EFFECTS = ("dial", "capital", "votes", "per_asset", "spawn", "close", "privatise", "draw")
 DIAL, CAPITAL, VOTES, PER_ASSET, SPAWN, CLOSE, PRIVATISE, DRAW = range(8)
+V1_EFFECTS = ("legacy", "give", "destroy", "defend")
+LEGACY, GIVE, DESTROY, PROTECT = range(8, 12)
+# Effects that last.
+MODIFIERS = (
+    *("cost", "yield", "ban", "drift", "actions", "roll", "reckoning"),
+    *("cost defend", "cost retire", "cost seize", "ban seizures", "allow seizures"),
+)
+COST, YIELD, BAN, DRIFT, ACTIONS, ROLL, RECKONING = range(12, 19)
+DEFEND_COST, RETIRE_COST, SEIZE_COST, BAN_SEIZURES, ALLOW_SEIZURES = range(19, 24)
+OPERATIONS = (*EFFECTS, *V1_EFFECTS, *MODIFIERS)
+
+# What conditions and Agendas count. "nature" is "assets" of that kind, read from a running total.
+MEASURES = (
+    *("assets", "nature", "conduct", "capital", "votes", "legacy", "income", "shares", "seizures"),
+    *("first_seizure_round", "dirty_income_rounds", "lost_to_weather", "vote", "order"),
+    *("dial", "round", "seats"),
+)
+OF_ASSETS, OF_NATURE, OF_CONDUCT, OF_CAPITAL, OF_VOTES, OF_LEGACY, OF_INCOME, OF_SHARES, OF_SEIZURES = range(9)
+OF_FIRST_SEIZURE, OF_DIRTY_ROUNDS, OF_LOSSES, OF_VOTE, OF_ORDER, OF_DIAL, OF_ROUND, OF_SEATS = range(9, 17)
+COVERS = ("", "defended", "undefended")
+ANY_COVER, DEFENDED, UNDEFENDED = range(3)
+ONE_DISTRICT = DISTRICT_COUNT  # In a district's place: whichever one does best.
+NEVER = 99  # Later than any round.
 
 # A seat can be asked something in each of the first eleven.
 PHASES = (
@@ -126,12 +150,17 @@ ENDED = 19  # champion, outcome, ppm
 ROLE_SHOWN = 20  # seat, role, Agenda or nobody
 # Changes of a seat's totals that no move explains: seat, Legacy, Capital.
 STARTED, REPAIRED, CARD_PAID, SEIZURE_SETTLED, PAID_OFF, REVEAL_SETTLED, MATURED, SCORED = range(21, 29)
+PRICE_CHANGED = 29  # seat, -, Capital that a modifier saves it on its move
+MODIFIED = 30  # -, card * MAX_EFFECTS + effect, a bit for each seat that it binds
+DESTROYED = 31  # seat or nobody, tiles
+PROTECTED = 32  # seat, tiles
 EVENT_KINDS = (
     *("dealt", "round_began", "world_turned", "dial_moved", "tipped", "card_drawn"),
     *("card_replaced", "struck", "asset_lost", "income_paid", "moved", "vote_counted"),
     *("dice_rolled", "accused", "confronted", "revealed", "spawned", "closed"),
     *("privatised", "ended", "role_shown"),
     *("started", "repaired", "card_paid", "seizure_settled", "paid_off", "reveal_settled", "matured", "scored"),
+    *("price_changed", "modified", "destroyed", "protected"),
 )
 
 # Separate random streams, so that what players do never changes the deal, the cards or the weather.
@@ -139,8 +168,13 @@ DEAL_STREAM, STORY_STREAM, WILDCARD_STREAM, WEATHER_STREAM, SEIZURE_STREAM = ran
 STREAM_COUNT = 5
 
 MAX_ROUNDS = 12
-MAX_CARDS = 96
-MAX_EFFECTS = 4
-MAX_DIRTY_TILES = 48
+MAX_CARDS = 160
+MAX_EFFECTS = 8
+MAX_CONDITIONS = 4  # Of an effect or an Agenda. A target is one or two.
+MAX_AGENDAS = 12
+MAX_MODIFIERS = 24
+MAX_DIRTY_TILES = 96
+# Where effects stop, so that no deck can overflow a record.
+MAX_CHANGE, MAX_PRICE, MAX_ACTIONS, MAX_AWARDS, LOWEST_PPM = 1000, 120, 8, 10_000, -20_000
 MAX_TIPPING_MARKS = 6
 MAX_TOKENS = 2

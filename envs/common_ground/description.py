@@ -1,6 +1,8 @@
 """Common Ground, described for the code that serves every game."""
 
-from commonground.envs.common_ground.actions import ACTIONS
+from dataclasses import replace
+
+from commonground.envs.common_ground.actions import ACTIONS, ALL_ACTIONS
 from commonground.envs.common_ground.constants import ACCUSE, EVENT_KINDS, ROLES
 from commonground.envs.common_ground.options import CommonGroundOptions
 from commonground.envs.common_ground.records import State
@@ -11,11 +13,12 @@ from commonground.envs.common_ground.rules.rounds import play
 from commonground.envs.common_ground.ruleset import CommonGroundRuleset
 from commonground.envs.common_ground.training_hints import HINTS
 from commonground.envs.common_ground.view.observation import LAYOUT, observe
+from commonground.envs.common_ground.view.observation_v1 import LAYOUT_V1, observe_v1
 from commonground.envs.common_ground.view.writing import write_result, write_view
 from commonground.envs.core.drivers import Engine
 from commonground.envs.core.game import Game, Parts, on_first_use
 
-GAME = Game(
+_V0 = Game(
     name="common-ground",
     title="Common Ground",
     env_name="common_ground_v0",
@@ -45,5 +48,14 @@ GAME = Game(
         bluffing="commonground.evaluation.games.common_ground.bluff:BENCHMARK",
         playtests="commonground.evaluation.games.common_ground.score_sheet:SCORE_SHEET",
         guide="commonground.agents.games.common_ground.guide:GUIDE",
+        carry_over="commonground.agents.games.common_ground.carry_over:carry_over",
     ),
 )
+GAME_V1 = replace(
+    _V0,
+    env_name="common_ground_v1",
+    engine=replace(_V0.engine, layout=LAYOUT_V1, observe=observe_v1),
+    action_parts=[action.parts() for action in ALL_ACTIONS],
+    name_actions=CommonGroundRuleset.name_all_actions,
+)
+GAME = replace(_V0, successor=GAME_V1, outgrown_by=lambda ruleset: ruleset.beyond_v0)

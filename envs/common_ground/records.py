@@ -5,12 +5,15 @@ from typing import Annotated
 import numpy as np
 
 from commonground.envs.common_ground.constants import (
-    ASSET_SLOTS,
     CONDUCT_COUNT,
     DISTRICT_COUNT,
+    MAX_AGENDAS,
+    MAX_ASSETS,
     MAX_CARDS,
+    MAX_CONDITIONS,
     MAX_DIRTY_TILES,
     MAX_EFFECTS,
+    MAX_MODIFIERS,
     MAX_ROUNDS,
     MAX_TIPPING_MARKS,
     STREAM_COUNT,
@@ -18,8 +21,8 @@ from commonground.envs.common_ground.constants import (
 from commonground.envs.core.events import Log
 from commonground.envs.core.records import MAX_SEATS, Array, Flag, Float64, Int8, Int16, Int32, Record, Stored
 
-Tiles = Annotated[Array, Stored(np.int8, (ASSET_SLOTS, DISTRICT_COUNT))]
-ByAsset = Annotated[Array, Stored(np.int8, (ASSET_SLOTS,))]
+Tiles = Annotated[Array, Stored(np.int8, (MAX_ASSETS, DISTRICT_COUNT))]
+ByAsset = Annotated[Array, Stored(np.int8, (MAX_ASSETS,))]
 ByDistrict = Annotated[Array, Stored(np.int16, (DISTRICT_COUNT,))]
 
 
@@ -32,12 +35,46 @@ class Asset(Record):
     supply: Int16
 
 
+class Quantity(Record):
+    measure: Int8
+    tally: Int8  # Which one of a seat's conduct.
+    cover: Int8
+    district: Int8  # NOBODY for all of them.
+    on_the_board: Flag  # Of every seat and the bank together.
+    assets: Int32  # A bit for each asset that counts.
+
+
+class Condition(Record):
+    quantity: Quantity
+    direction: Int8  # 1 for at least, -1 for at most, 0 for exactly.
+    against_others: Flag  # Then `number` is added to each other seat's quantity.
+    number: Int16
+
+
+class Conditions(Record):
+    count: Int16
+    each: Annotated[list[Condition], Stored(shape=(MAX_CONDITIONS,))]
+
+
+class Agenda(Record):
+    legacy: Int16
+    goals: Conditions
+
+
 class Effect(Record):
     operation: Int16
     amount: Int16
-    assets: Int32  # A bit for each asset that `per_asset` counts.
+    on_fail: Flag
+    otherwise: Flag  # For the seats that the last effect without this flag left out.
+    multiplies: Flag
+    rounds: Int16  # That it lasts,
+    delay: Int16  # from this many rounds on.
+    step: Int16  # The amount is for each `step` of `subject`; 0 if it is plain.
+    limit: Int16
     asset: Int16
-    district: Int16
+    subject: Quantity  # What it counts, or the assets and the district that it is about.
+    conditions: Conditions  # That a seat must meet.
+    taker: Conditions
 
 
 class Card(Record):
@@ -90,12 +127,6 @@ class Rules(Record):
     reckoning_legacy: Int16
     reckoning_apology: Int16
     agendas_legacy: Int16
-    agendas_sanctuary_assets: Int16
-    agendas_heartland_lead: Int16
-    agendas_smokestack_rounds: Int16
-    agendas_bulwark_assets: Int16
-    agendas_commons_seizures: Int16
-    agendas_commons_first_by: Int16
     rulings_smokestack_counts_community: Flag
     rulings_known_baron_is_shunned: Flag
     rulings_revealed_baron_pays_again: Flag
@@ -106,7 +137,10 @@ class Rules(Record):
     reckoning_after: Annotated[Array, Stored(np.int8, (MAX_ROUNDS + 1,))]
     weather_die: Annotated[Array, Stored(np.int16, (6,))]  # A district, or NOBODY: the Narrator picks.
     unowned: Tiles
-    assets: Annotated[list[Asset], Stored(shape=(ASSET_SLOTS,))]
+    asset_count: Int16  # Slots, some of which may be empty.
+    assets: Annotated[list[Asset], Stored(shape=(MAX_ASSETS,))]
+    agenda_count: Int16
+    agendas: Annotated[list[Agenda], Stored(shape=(MAX_AGENDAS,))]
     card_count: Int16
     cards: Annotated[list[Card], Stored(shape=(MAX_CARDS,))]
 
@@ -124,7 +158,7 @@ class Setup(Record):
 class Seat(Record):
     capital: Int32
     votes: Int32
-    awards: Int16  # Legacy from Initiatives and Reckonings.
+    awards: Int16  # Legacy from Initiatives, Reckonings and cards.
     known_role: Int8  # NOBODY while it is secret.
     revealed: Flag
     dirty_income_rounds: Int16
@@ -173,6 +207,16 @@ class Seizure(Record):
     recruiting: Flag
 
 
+class Modifier(Record):
+    """A lasting effect in force."""
+
+    card: Int16
+    effect: Int8
+    seats: Int8  # A bit for each seat that it binds.
+    first_round: Int8
+    last_round: Int8
+
+
 class Ending(Record):
     outcome: Int16
     champion: Int16
@@ -198,11 +242,13 @@ class Public(Record):
     confronted: Int16
     seizure: Seizure
     community_count: Int16
+    modifier_count: Int16
     deck_left: Annotated[Array, Stored(np.int16, (4,))]
     supply: ByAsset
     seats: Annotated[list[Seat], Stored(shape=(MAX_SEATS + 1,))]
     community: Annotated[list[CommunityAsset], Stored(shape=(MAX_DIRTY_TILES,))]  # Oldest first.
     undrawn: Annotated[Array, Stored(np.int8, (MAX_CARDS,))]  # Copies not seen since the last shuffle.
+    modifiers: Annotated[list[Modifier], Stored(shape=(MAX_MODIFIERS,))]  # Oldest first.
     ending: Ending
 
 
@@ -224,6 +270,7 @@ class Accounts(Record):
 
     capital: Annotated[Array, Stored(np.int32, (MAX_SEATS,))]
     legacy: Annotated[Array, Stored(np.int32, (MAX_SEATS,))]
+    due: Annotated[Array, Stored(np.int16, (MAX_SEATS,))]  # From the effect that is being applied.
 
 
 class State(Record):

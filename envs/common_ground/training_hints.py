@@ -4,8 +4,8 @@ import numpy as np
 
 from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
-from commonground.envs.common_ground.view.observation import LAYOUT
-from commonground.envs.core.game import LyingLow, TrainingHints
+from commonground.envs.common_ground.view.observation_v1 import sight_of
+from commonground.envs.core.game import LyingLow, Table, TrainingHints
 from commonground.envs.core.records import MAX_SEATS, Array
 
 
@@ -26,7 +26,7 @@ def shaping(rules: Array, states: Array) -> Array:
     """Citizens like a cool Dial, a Legacy lead and their Agenda. The Baron likes heat, and cover."""
     setup = states["public"]["setup"]
     heat = np.tanh(_overshoot(rules, states) / 40)[:, None]
-    standing = 0.5 * np.tanh(_legacy_lead(states) / 10) + 0.5 * _agenda_credit(states)
+    standing = 0.5 * np.tanh(_legacy_lead(states) / 10) + 0.5 * _agenda_credit(rules, states)
     citizen = -0.5 * heat + setup["ambition"][:, None] * standing
     hidden = ~states["public"]["seats"]["revealed"][:, :MAX_SEATS]
     baron = np.where(setup["unmasking"][:, None], hidden * (0.6 + 0.3 * heat), 0.5 * heat)
@@ -40,7 +40,7 @@ def forecasts(rules: Array, states: Array) -> Array:
 
 def suspects(observations: Array) -> Array:
     """Who may be the Baron, as far as the observer knows."""
-    sight = LAYOUT.named(observations)
+    sight = sight_of(observations)
     seats = sight["seats"]
     possible = np.ones((len(sight), MAX_SEATS + 1), np.bool_)
     possible[:, :-1] = (seats["seated"] > seats["known_citizen"]) & (sight["baron_option"] > 0)[:, None]
@@ -53,7 +53,7 @@ def suspects(observations: Array) -> Array:
 
 def needs_cover(observations: Array) -> Array:
     """A secret Baron under `unmasking`, until the last Reckoning. Unaided, it never learns to hide."""
-    sight = LAYOUT.named(observations)
+    sight = sight_of(observations)
     secret = sight["is_baron"] > sight["open_roles"]
     rows: Array = secret & (sight["unmasking"] > 0) & (sight["rounds_left"].argmax(axis=1) >= 3)
     return rows
@@ -61,7 +61,7 @@ def needs_cover(observations: Array) -> Array:
 
 def disguise(observations: Array, masks: Array) -> None:
     """As a Citizen who holds Commons, the Agenda that ordinary play meets without any effort."""
-    sight = LAYOUT.named(observations)
+    sight = sight_of(observations)
     sight["is_baron"] = 0
     sight["agenda"][:, c.COMMONS] = 1
     sight["agenda_gap"] = np.maximum(2 - sight["seats"]["shares"][:, 0], 0)
@@ -71,13 +71,19 @@ def disguise(observations: Array, masks: Array) -> None:
 
 def reckless(observations: Array, actions: Array) -> Array:
     """A Citizen's vote for a warming Initiative. Once all vote for everything, no single vote matters."""
-    sight = LAYOUT.named(observations)
+    sight = sight_of(observations)
     rows: Array = (a.VERB_OF[actions] == a.DO_VOTE) & (sight["initiative_dial"] > 0) & (sight["is_baron"] == 0)
     return rows
 
 
+def overt_actions(table: Table) -> Array:
+    dirty = table.rules["assets"]["heat"][0, a.ASSET_OF] == c.DIRTY
+    overt: Array = (np.isin(a.VERB_OF, (a.BUILD, a.BUY)) & dirty) | (a.VERB_OF == a.DO_CLAIM)
+    return overt[: table.game.action_count]
+
+
 def elapsed(observations: Array) -> Array:
-    share: Array = 0.9 - LAYOUT.named(observations)["rounds_left"].argmax(axis=1) / 10
+    share: Array = 0.9 - sight_of(observations)["rounds_left"].argmax(axis=1) / 10
     return share
 
 
@@ -98,12 +104,13 @@ def _overshoot(rules: Array, states: Array) -> Array:
     return overshoot
 
 
-def _agenda_credit(states: Array) -> Array:
+def _agenda_credit(rules: Array, states: Array) -> Array:
     """Bulwark takes two moves that pay nothing alone, so the first earns half."""
     public = states["public"]
     defends = public["seats"]["defended_by_district"][:, :MAX_SEATS].any(axis=2)
+    wants_defences = rules["agendas"]["goals"]["each"]["quantity"]["cover"][0, :, 0] == c.DEFENDED
     return np.maximum(
-        public["ending"]["completed"], 0.5 * (defends & (states["private"]["agenda"] == c.BULWARK))
+        public["ending"]["completed"], 0.5 * (defends & wants_defences[states["private"]["agenda"]])
     )
 
 
@@ -113,8 +120,6 @@ def _legacy_lead(states: Array) -> Array:
     lead: Array = scores - np.where(scores == best[:, None], second[:, None], best[:, None])
     return lead
 
-
-_ACQUIRES_DIRTY = np.isin(a.VERB_OF, (a.BUILD, a.BUY)) & (a.ASSET_OF < c.DIRTY_SLOTS)
 
 HINTS = TrainingHints(
     option_mix={
@@ -137,7 +142,7 @@ HINTS = TrainingHints(
     handicap=handicap,
     reckless=reckless,
     role_slice="is_baron",
-    lying_low=LyingLow(_ACQUIRES_DIRTY | (a.VERB_OF == a.DO_CLAIM), elapsed),
+    lying_low=LyingLow(overt_actions, elapsed),
     config={
         "aids": {"cover": 0.05},
         "league": {"styles": {"citizen": ["cooperator", "free_rider"], "baron": ["idle", "sleeper", "overt"]}},

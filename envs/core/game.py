@@ -71,7 +71,7 @@ class Position(NamedTuple):
 
 
 class LyingLow(NamedTuple):
-    overt_actions: Array  # By action: whether it shows the hidden role for what it is.
+    overt_actions: Callable[["Table"], Array]  # By action: whether it shows the hidden role for what it is.
     elapsed: Callable[[Array], Array]  # observations -> [row]: the share of the game that has gone by.
 
 
@@ -137,6 +137,7 @@ class Parts:
         exact: `evaluation.exact`, for the one game that it solves.
         playtests: A `ScoreSheet`: what people note of a game on cardboard.
         guide: A `Guide`: the rules, the moves and the ending in plain words.
+        carry_over: (a network's own table, another) -> `CarryOver`, or None if it fits as it is.
     """
 
     view_model: str | None = None
@@ -150,6 +151,7 @@ class Parts:
     exact: str | None = None
     playtests: str | None = None
     guide: str | None = None
+    carry_over: str | None = None
 
 
 _NEEDED = {
@@ -188,6 +190,9 @@ class Game:
         event_kinds: A name for each kind of event, for bots that read them.
         is_sealed: (public) -> whether the seats now choose unseen by each other, and so may all do it at once.
         no_op: The one action of a seat that is not asked, where an API needs one. It is never played.
+        name_actions: (ruleset) -> a name for each action.
+        successor: The same game on the same states, with larger spaces.
+        outgrown_by: (ruleset) -> what it has that needs the successor, in words; empty if nothing does.
     """
 
     name: str
@@ -210,6 +215,9 @@ class Game:
     event_kinds: Sequence[str] = ()
     is_sealed: Callable[[Any], bool] = lambda public: False
     no_op: int = 0
+    name_actions: Callable[[Any], tuple[str, ...]] = lambda ruleset: ruleset.name_actions()
+    successor: "Game | None" = None
+    outgrown_by: Callable[[Any], str] = lambda ruleset: ""
 
     @cached_property
     def drivers(self) -> Drivers:
@@ -221,6 +229,11 @@ class Game:
         return self.name.replace("-", "_")
 
     @property
+    def versions(self) -> list["Game"]:
+        """This one and its successors."""
+        return [self, *(self.successor.versions if self.successor else ())]
+
+    @property
     def layout(self) -> Layout:
         return self.engine.layout
 
@@ -229,7 +242,7 @@ class Game:
         return len(self.action_parts)
 
     def table(self, ruleset: RulesetSource = None, **options: Any) -> "Table":
-        """A table of this game, checked.
+        """A table of this game, checked. If the ruleset has outgrown this version, its `game` is a later one.
 
         Args:
             ruleset: A TOML file or a mapping of the rule values that differ.
@@ -282,6 +295,10 @@ class Table:
     options: Any
     ruleset: Any
 
+    def __post_init__(self) -> None:
+        fitting = next(game for game in self.game.versions if not game.outgrown_by(self.ruleset))
+        object.__setattr__(self, "game", fitting)
+
     @property
     def players(self) -> int:
         return int(self.options.players)
@@ -298,8 +315,7 @@ class Table:
 
     @cached_property
     def action_names(self) -> tuple[str, ...]:
-        names: tuple[str, ...] = self.ruleset.name_actions()
-        return names
+        return self.game.name_actions(self.ruleset)
 
     @cached_property
     def action_index(self) -> dict[str, int]:

@@ -59,7 +59,6 @@ class Ruleset(Section):
 
     default_file: ClassVar[Path]
     collections: ClassVar[Sequence[str]] = ()  # Sections of named pieces, which a ruleset may `replace`.
-    own_sheets: ClassVar[Sequence[str]] = ()  # Sections of single values that have a workbook sheet each.
 
     version: Literal[1]
     game: str
@@ -146,7 +145,7 @@ class Ruleset(Section):
         if not isinstance(replaced, list) or any(plain_name(name) not in self.collections for name in replaced):
             known = ", ".join(self.collections) or "nothing in this game"
             raise InputError(f"{source}: {_REPLACE} is a list that may name {known}, not {replaced!r:.60}.")
-        kept: dict[str, Any] = values | {plain_name(name): {} for name in replaced}
+        kept = values | {name: _single_values(values[name]) for name in map(plain_name, replaced)}
         given = {key: value for key, value in changes.items() if key != _REPLACE}
         return validated(type(self), merged(kept, {**given, "game": self.game}), source, values)
 
@@ -171,21 +170,27 @@ class Ruleset(Section):
 
     def whole(self) -> dict[str, Any]:
         """Every value, as `load` takes them. It names the sections in which some of our pieces are gone."""
-        default = self.default()
-        replaced = [
-            name for name in self.collections if getattr(default, name).keys() - getattr(self, name).keys()
-        ]
-        return self.model_dump() | ({_REPLACE: replaced} if replaced else {})
+        default, values = self.default().model_dump(), self.model_dump()
+        replaced = [name for name in self.collections if default[name].keys() - values[name].keys()]
+        return values | ({_REPLACE: replaced} if replaced else {})
 
     def flat(self) -> dict[str, Any]:
         return {key: value for key, value in _leaves(self.model_dump()) if key not in _HEADER}
+
+    def played(self) -> dict[str, Any]:
+        """The dotted values that the hash covers."""
+        return self.flat()
+
+    def in_words(self) -> Mapping[str, Sequence[tuple[str, str]]]:
+        """By heading, the title of each card and what it does, for its owner to check."""
+        return {}
 
     @cached_property
     def fingerprint(self) -> str:
         """A hash of all that changes play: not of names and titles, nor of a ruling that is switched off."""
         values = {
             key: value
-            for key, value in self.flat().items()
+            for key, value in self.played().items()
             if key.split(".")[-1] not in _WORDING and (value or not key.startswith("rulings."))
         }
         return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:12]
@@ -219,7 +224,9 @@ class Ruleset(Section):
         if replaced := changes.pop(_REPLACE, []):
             document[_REPLACE] = replaced
             for name in replaced:
-                del document[name]
+                singles = _single_values(self.default().model_dump()[name])
+                for key in [key for key in _table_at(document, [name]) if key not in singles]:
+                    del _table_at(document, [name])[key]
         for key, value in _leaves(changes):
             *tables, name = key.split(".")
             table = _table_at(document, tables)
@@ -257,6 +264,11 @@ def _leaves(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
             yield prefix + key, value
 
 
+def _single_values(section: Mapping[str, Any]) -> dict[str, Any]:
+    """What a section holds beside its pieces."""
+    return {key: value for key, value in section.items() if not isinstance(value, Mapping)}
+
+
 def _difference(values: Mapping[str, Any], base: Mapping[str, Any]) -> dict[str, Any]:
     return {
         key: _difference(value, base[key]) if isinstance(base.get(key), Mapping) else value
@@ -269,7 +281,11 @@ def _warn_of_deleted_entries(changes: Mapping[str, Any], default: Mapping[str, A
     """Someone who deletes a card from a full file expects it gone, but a missing entry keeps its default."""
     for section, entries in changes.items():
         if isinstance(entries, Mapping) and section not in map(plain_name, changes.get(_REPLACE, ())):
-            kept = [key for key in default[section] if key not in entries]
+            kept = [
+                key
+                for key, entry in default[section].items()
+                if key not in entries and isinstance(entry, Mapping)
+            ]
             whole = [key for key, entry in default[section].items() if _is_whole(entries.get(key), entry)]
             if kept and len(whole) > len(kept):
                 warnings.warn(
@@ -280,4 +296,4 @@ def _warn_of_deleted_entries(changes: Mapping[str, Any], default: Mapping[str, A
 
 
 def _is_whole(entry: Any, default: Any) -> bool:
-    return isinstance(entry, Mapping) and entry.keys() == default.keys()
+    return isinstance(entry, Mapping) and isinstance(default, Mapping) and entry.keys() >= default.keys()

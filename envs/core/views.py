@@ -10,7 +10,7 @@ import numpy as np
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import Game, Options, Position, Table
 
-MAX_RULES_CHARACTERS = 50_000
+MAX_RULES_CHARACTERS = 150_000
 
 
 def refusal(field: str, reason: str) -> InputError:

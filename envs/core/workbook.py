@@ -40,16 +40,15 @@ def write_workbook(ruleset: Any, path: PathLike) -> None:
 
     book, origins, dumped = Workbook(), {each.key: each for each in ruleset.origins()}, ruleset.model_dump()
     book.remove(book.worksheets[0])
-    singles: dict[str, list[list[Any]]] = {_VALUES: [["version", ruleset.version], ["game", ruleset.game]]}
-    for key, each in origins.items():
-        if (section := key.split(".")[0]) not in ruleset.collections:
-            sheet = section.title() if section in ruleset.own_sheets else _VALUES
-            singles.setdefault(sheet, []).append([key, each.value, each.source, each.note])
-    _add_sheet(book, _VALUES, _VALUES_NOTE, ["key", "value", "from", "note"], singles.pop(_VALUES), {})
+    singles = [["version", ruleset.version], ["game", ruleset.game]]
+    singles += [[key, each.value, each.source, each.note] for key, each in origins.items() if _is_single(key)]
+    _add_sheet(book, _VALUES, _VALUES_NOTE, ["key", "value", "from", "note"], singles, {})
     for pieces in ruleset.pieces():
         header, rows = [*filter(None, [pieces.section_column]), "key", *pieces.columns, "note"], []
         for section in pieces.sections:
             for key, entry in dumped[section].items():
+                if not isinstance(entry, Mapping):
+                    continue
                 own = [origins[f"{section}.{key}.{name}"] for name in entry]
                 notes = (
                     f"{name} ({each.source}){': ' * bool(each.note)}{each.note}"
@@ -62,10 +61,13 @@ def write_workbook(ruleset: Any, path: PathLike) -> None:
             pieces.section_column: pieces.sections
         }
         _add_sheet(book, pieces.sheet, pieces.note, header, rows, choices)
-    for sheet, rows in singles.items():
-        _add_sheet(book, sheet, _VALUES_NOTE, ["key", "value", "from", "note"], rows, {})
     book.save(content := io.BytesIO())
     write_atomically(path, content.getvalue())
+
+
+def _is_single(key: str) -> bool:
+    """A piece's values have three parts: section, piece and name."""
+    return key.count(".") < 2
 
 
 def _add_sheet(
@@ -107,9 +109,7 @@ def read_workbook(default: Any, path: PathLike) -> Any:
     problems = Problems()
     cells: dict[str, str] = {}  # Where each key was read.
     changes: dict[str, Any] = {}
-    kinds = {plain_name(name): None for name in (_VALUES, *default.own_sheets)} | {
-        plain_name(each.sheet): each for each in default.pieces()
-    }
+    kinds = {plain_name(_VALUES): None} | {plain_name(each.sheet): each for each in default.pieces()}
     seen: dict[str, str] = {}
     for sheet in sheets.read_sheets(path):
         word = plain_name(sheet.name).rpartition("_")[2]  # Exports put the workbook's name first.
@@ -119,11 +119,11 @@ def read_workbook(default: Any, path: PathLike) -> Any:
             )
         elif seen.setdefault(kind, sheet.name) != sheet.name:
             problems.add(sheet.name, f"both it and {seen[kind]} could hold the {kind}.")
-        elif (pieces := kinds[kind]) is None:
+        elif (pieces := kinds[kind]) is None or _key_rows(sheet, Problems()):
             changes = merged(changes, _single_values(default, _key_rows(sheet, problems), cells))
         else:
             changes["replace"] = [*changes.get("replace", []), *pieces.sections]
-            changes |= _entries(pieces, sheet, problems, cells)
+            changes = merged(changes, _entries(pieces, sheet, problems, cells))
     if not seen:
         raise InputError(f"{path} has no sheet or CSV file named {', '.join(kinds)}.")
     try:
@@ -168,7 +168,7 @@ def _single_values(default: Any, rows: Sequence[Row], cells: dict[str, str]) -> 
         key = ".".join(map(plain_name, typed.split(".")))
         if key not in known and not row.has("value"):  # A heading of the owner's.
             continue
-        if key not in known or key.split(".")[0] in default.collections:
+        if key not in known or not _is_single(key):
             row.problems.add(row.where("key"), f"{key!r:.60} is not a single value.{suggestion(key, known)}")
         elif cells.setdefault(key, row.where("value")) != row.where("value"):
             row.problems.add(row.where("key"), f"{key} is also at {cells[key]}.")

@@ -52,7 +52,7 @@ def measure_balance(
     members: Sequence[Any] = [bots] if isinstance(bots, Lineup) else members_of(game, bots, ruleset)  # type: ignore[arg-type]
     lineups = [each if isinstance(each, Lineup) else Lineup(game, each) for each in members]
     for lineup in lineups:
-        if lineup.game is not game:
+        if lineup.game.name != game.name:
             raise InputError(f"The lineup is for {lineup.game.name}, not for {game.name}.")
     survey = plan(lineups, games, checked_seed(seed), out, ruleset, options, metrics).play(
         workers, scheduler, None

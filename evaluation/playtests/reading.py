@@ -59,7 +59,7 @@ def read_playtests(
             problems.add("", str(error) if str(file) in str(error) else f"{file}: {error}")
             continue
         record = env.record()
-        if env.table.game is not table.game or record["result"] is None or repr(record) in seen:
+        if env.table.game.name != table.game.name or record["result"] is None or repr(record) in seen:
             skipped += 1
         else:
             found.append(Playtest(env.table, record["result"], True))

@@ -113,7 +113,7 @@ class _Tally:
         self.bins = np.zeros((3, games, BINS))  # Count, sum of beliefs, count that were true.
 
     def __call__(self, games: Games, turns: Turns, actions: Array) -> None:
-        network, suspects = self.bot.network, self.bot.game.hints.suspects
+        network, suspects = self.bot.network_at(turns.table), self.bot.game.hints.suspects
         assert suspects is not None
         in_doubt = np.flatnonzero(suspects(turns.observations).sum(axis=1) > 1)
         turns = turns.only(in_doubt)

@@ -61,7 +61,7 @@ def as_citizens(turns: Turns) -> Turns:
     public, private = turns.known[0], turns.known[1].copy()
     barons = private["role"] == c.BARON
     private["role"] = c.CITIZEN
-    private["agenda"][barons] = (game_luck(turns, "agenda") % c.AGENDA_COUNT)[barons]
+    private["agenda"][barons] = (game_luck(turns, "agenda") % len(turns.table.ruleset.agenda_keys))[barons]
     observations, masks = turns.table.look(public, private, turns.seats)
     return replace(turns, observations=observations, masks=masks, fetch_known=lambda: (public, private))
 

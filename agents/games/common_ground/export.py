@@ -9,6 +9,8 @@ from commonground.agents.export.tensors import Operand, Tensor
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.options import BARON_RECOMMENDED_FROM, CommonGroundOptions
 from commonground.envs.common_ground.view.guesses import CONDUCT_TENTHS, guess_drawn
+from commonground.envs.common_ground.view.observation import LAYOUT
+from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import MAX_SEATS, Array
 
@@ -17,6 +19,9 @@ _FAR_BEHIND = -100_000
 
 
 def encode(inputs: Inputs, table: Table) -> Encoding:
+    if table.game.layout is not LAYOUT:
+        why = table.ruleset.beyond_v0 and f", and this ruleset has {table.ruleset.beyond_v0}"
+        raise InputError(f"Only common_ground_v0 can be exported{why}. `commonground serve` answers any view.")
     encoder = _Encoder(inputs, table)
     encoder.see_the_options()
     encoder.see_the_tiles()
@@ -62,15 +67,15 @@ class _Encoder:
         }
 
     def see_the_tiles(self) -> None:
-        rules, assets, keys = self.rules, self.rules.assets, self.table.ruleset.asset_keys
+        rules, assets, keys = self.rules, self.rules.assets[: c.ASSET_SLOTS], self.table.ruleset.asset_keys
         tiles, defended = self._stacks("seats.*.assets.*")
         unowned = self._stacks("unowned.*")[0].sum()
         self.exposed, self.by_asset = tiles - defended, tiles.sum()
 
-        held = self.choice("community.*.asset", c.MAX_DIRTY_TILES, names=keys)
-        self.seized_in = self.field("community.*.round", c.MAX_DIRTY_TILES, default=0)
+        held = self.choice("community.*.asset", c.V0_DIRTY_TILES, names=keys)
+        self.seized_in = self.field("community.*.round", c.V0_DIRTY_TILES, default=0)
         self.seizers = (
-            self.field("community.*.seizers.*", c.MAX_DIRTY_TILES, MAX_SEATS).one_hot(MAX_SEATS).sum(1)
+            self.field("community.*.seizers.*", c.V0_DIRTY_TILES, MAX_SEATS).one_hot(MAX_SEATS).sum(1)
         )
         rounds_done = self.round - 1 + self.phase[c.OVER] * (self.ppm < rules.dial_collapse)
         mature = rounds_done - self.seized_in >= rules.collective_full_rounds
@@ -188,7 +193,9 @@ class _Encoder:
         def total(operation: int, each: Any = effects["amount"]) -> Array:
             return np.asarray(((effects["operation"] == operation) * live * each).sum(axis=-1))
 
-        per_asset = total(c.PER_ASSET, np.moveaxis(_bits(effects["assets"]), -1, 0) * effects["amount"]).T
+        per_asset = total(
+            c.PER_ASSET, np.moveaxis(_bits(effects["subject"]["assets"]), -1, 0) * effects["amount"]
+        ).T
         committed = (self.seen["vote"] - 1).at_least(0).sum()
         hit = (self.exposed * (weather @ _bits(cards["assets"]))[:, None]).sum(1)
         self.sight |= {

@@ -2,6 +2,8 @@
 
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.records import Public, Rules, Seat
+from commonground.envs.common_ground.rules.board import has_bit
+from commonground.envs.common_ground.rules.effects import amount_for, pick_seats, seats_of
 from commonground.envs.common_ground.rules.story import exposed
 from commonground.envs.core.kernel import kernel
 from commonground.envs.core.records import NOBODY
@@ -56,13 +58,18 @@ def prime_suspect(public: Public, number: int, wariness: float, compares: bool) 
 def initiative_heat(rules: Rules, public: Public) -> int:
     """About how many ppm the open Initiative would add by the end of the game."""
     card, rounds_left = rules.cards[public.card], rules.setup_rounds - public.round_number
-    heat = rules.vote_dial + 0
+    heat, picked = rules.vote_dial + 0, pick_seats(rules, public, card)
     for index in range(card.effect_count):
         effect = card.effects[index]
+        if not has_bit(seats_of(picked, index), public.to_act):
+            continue
+        amount = amount_for(rules, public, public.to_act, effect) * (-1 if effect.on_fail else 1)
         if effect.operation == c.DIAL:
-            heat += effect.amount
+            heat += amount
+        elif effect.operation == c.DRIFT:
+            heat += amount * min(effect.rounds, rounds_left)
         elif effect.operation == c.CAPITAL:  # Capital would have bought clean assets.
-            heat -= effect.amount * public.setup.players * rounds_left // 16
+            heat -= amount * public.setup.players * rounds_left // 16
     return heat
 
 
@@ -73,8 +80,8 @@ def best_district_to_strike(rules: Rules, public: Public, number: int) -> int:
     for district in range(c.DISTRICT_COUNT):
         harm = -1 if public.seats[number].by_district[district] else 0
         for other in range(public.setup.players):
-            for asset in range(c.ASSET_SLOTS):
-                weight = -3 if other == number else 1 if asset < c.DIRTY_SLOTS else -1
+            for asset in range(rules.asset_count):
+                weight = -3 if other == number else 1 if rules.assets[asset].heat == c.DIRTY else -1
                 harm += weight * exposed(card, public.seats[other], asset, district)
         if harm > best_harm:
             best, best_harm = district, harm

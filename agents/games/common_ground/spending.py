@@ -5,6 +5,7 @@ from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.records import Public, Rules
 from commonground.envs.common_ground.rules.agendas import agenda_gap
+from commonground.envs.common_ground.rules.board import has_bit
 from commonground.envs.common_ground.rules.dial import projected_ppm
 from commonground.envs.common_ground.rules.turns import owner_at
 from commonground.envs.core.chance import uniform
@@ -23,7 +24,7 @@ def best_action(
     if agenda != NOBODY and agenda_gap(rules, public, number, agenda) == 0:
         agenda = NOBODY
     best, best_worth = a.PASS, 0.0
-    for action in range(a.FUNDRAISE, a.DO_JOIN):
+    for action in range(a.FUNDRAISE, len(mask)):
         if not mask[action]:
             continue
         if action == a.FUNDRAISE:
@@ -63,16 +64,20 @@ def worth_to_a_citizen(
 
 @kernel
 def worth_to_an_agenda(rules: Rules, public: Public, number: int, action: int, agenda: int) -> float:
-    verb, district, seat = a.VERB_OF[action], a.DISTRICT_OF[action], public.seats[number]
+    """It works toward the first goal, if that is to own something."""
+    if agenda == NOBODY:
+        return 0.0
+    goal, verb = rules.agendas[agenda].goals.each[0], a.VERB_OF[action]
+    wanted, here = goal.quantity, public.seats[number].by_district[a.DISTRICT_OF[action]]
+    if goal.direction <= 0 or not has_bit(wanted.assets, a.ASSET_OF[action]):
+        return 0.0
     if verb == a.DEFEND:
-        return (
-            2.0 if agenda == c.BULWARK and seat.by_district[district] >= rules.agendas_bulwark_assets else 0.0
-        )
+        return 2.0 if wanted.cover == c.DEFENDED and here >= goal.number else 0.0
     if verb != a.BUILD and verb != a.BUY:
         return 0.0
-    if agenda == c.SANCTUARY and rules.assets[a.ASSET_OF[action]].kind == c.NATURE:
-        return 1.0
-    return 0.2 * min(3, seat.by_district[district]) if agenda == c.HEARTLAND or agenda == c.BULWARK else 0.0
+    if wanted.district == c.ONE_DISTRICT:
+        return 0.2 * min(3, here)
+    return 1.0 if wanted.district == NOBODY or wanted.district == a.DISTRICT_OF[action] else 0.0
 
 
 @kernel

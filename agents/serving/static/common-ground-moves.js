@@ -51,7 +51,10 @@ export function choices(table) {
 
 /** Those out of reach are listed too, so that there is something to save for. */
 function catalogue({ view, ruleset, moves }) {
-  const assets = Object.entries(ruleset.assets).filter(([, { supply }]) => supply > 0);
+  const now = (key, name) => view.terms?.[`assets.${key}.${name}`];
+  const assets = Object.entries(ruleset.assets)
+    .filter(([, { supply }]) => supply > 0)
+    .map(([key, asset]) => [key, { ...asset, cost: now(key, "cost") ?? asset.cost, yield: now(key, "yield") ?? asset.yield }]);
   assets.sort(([, one], [, other]) => Object.keys(HEATS).indexOf(one.heat) - Object.keys(HEATS).indexOf(other.heat) || one.cost - other.cost);
   return assets.map(([key, asset]) => {
     const figures = `Costs ${asset.cost} Capital. Yields ${asset.yield} a round, ${signed(asset.legacy)} Legacy. ${HEATS[asset.heat]}`;
@@ -59,7 +62,9 @@ function catalogue({ view, ruleset, moves }) {
     const places = DISTRICTS.map((district) => [district, `build ${key} ${district}`])
       .filter(([, move]) => moves[move])
       .map(([district, move]) => make("button.move", { type: "button", "data-move": move, "aria-label": moves[move].label }, words(district)));
-    const lacking = make("small.lacking", view.supply[key] === 0 ? "None is left." : `You need ${short} more Capital.`);
+    const barred = now(key, "banned") || view.terms?.["actions.per_turn"] === 0;
+    const why = view.supply[key] === 0 ? "None is left." : barred ? "A card in force forbids it." : `You need ${short} more Capital.`;
+    const lacking = make("small.lacking", why);
     const name = make("div", make("b", asset.name), make("small", `${asset.heat} ${asset.kind}`));
     return make(`div.offer.${asset.heat}`, name, places.length > 0 ? make("div.places", places) : lacking, make("small.terms", figures));
   });

@@ -12,10 +12,10 @@ const OBSERVED_LIMIT = 127;
 export function draw(table) {
   const { view } = table;
   return {
-    status: [dial(table), card(table), hand(table)],
+    status: [dial(table), card(table), inForce(table), hand(table)],
     board: [view.result && review(table), seats(table), districts(table)],
     question: view.legal.length > 0 && question(table),
-    choices: view.result ? scores(view) : view.legal.length > 0 && choices(table),
+    choices: view.result ? scores(table) : view.legal.length > 0 && choices(table),
   };
 }
 
@@ -56,18 +56,24 @@ function card({ view, ruleset, card: effects }) {
   const fate = ["pledge", "vote"].includes(view.phase) ? "if it passes" : passed ? "passed" : "failed";
   const kind = { weather: severe ? "Severe Weather" : "Weather", initiatives: `Initiative, ${fate}` }[deck];
   const lines = [view.struck && `Strikes the ${words(view.struck)}`, ...effects].filter(Boolean);
-  const list = make(`ul.${deck === "initiatives" && fate === "failed" ? "void" : ""}`, lines.map((line) => make("li", line)));
+  const isVoid = (line) => deck === "initiatives" && fate === (line.startsWith("If it fails") ? "passed" : "failed");
+  const list = make("ul", lines.map((line) => make(`li.${isVoid(line) ? "void" : ""}`, line)));
   return panel(`story.${deck}`, kind ?? words(deck.slice(0, -1)), make("h3", title), list);
+}
+
+function inForce({ view, in_force }) {
+  return !view.result && in_force.length > 0 && panel("in-force", "In force", make("ul", in_force.map((line) => make("li", line))));
 }
 
 function hand({ view, ruleset, rules }) {
   const { dial, baron, agendas, reckoning } = ruleset;
-  const goal = rules.Agendas.find((line) => line.startsWith(`${words(view.agenda ?? "none")}:`));
+  const agenda = agendas[view.agenda];
+  const goal = agenda && rules.Agendas.find((line) => line.startsWith(`${agenda.title}:`));
   const aim =
     view.role === "baron"
       ? `You win alone if the Dial ends at ${dial.danger} to ${dial.collapse - 1} ppm, or in a Collapse with ${baron.collapse_capital} Capital.` +
         (view.options.unmasking ? " Once revealed, you cannot win." : "")
-      : `You win if the Dial ends below ${dial.danger} ppm. Your secret Agenda is worth ${agendas.legacy} Legacy. ${goal}`;
+      : `You win if the Dial ends below ${dial.danger} ppm. Your secret Agenda is worth ${agenda.legacy ?? agendas.legacy} Legacy. ${goal}`;
   const next = Math.min(...reckoning.after_rounds.filter((round) => round >= view.round));
   const coming = !view.result && Number.isFinite(next) && make("p.note", `The next Reckoning is at the end of round ${next}.`);
   return panel(`hand.${view.role}`, "Your role", make("h3", view.role === "baron" ? "The Baron" : "Citizen"), make("p", aim), coming);
@@ -136,12 +142,12 @@ function districts({ view, ruleset }) {
   return make("div.districts", panels, make("p.key.note", key, "A number in a circle is a seat that the asset pays; – is unowned."));
 }
 
-function scores(view) {
+function scores({ view, ruleset }) {
   const { scores, roles, agendas, agendas_completed } = view.result;
   const rows = scores.map((score, seat) => [
     seatName(view, seat),
     make(`span.role.${roles[seat]}`, words(roles[seat])),
-    agendas[seat] && `${words(agendas[seat])}, ${agendas_completed[seat] ? "met" : "not met"}`,
+    agendas[seat] && `${ruleset.agendas[agendas[seat]].title}, ${agendas_completed[seat] ? "met" : "not met"}`,
     score,
   ]);
   return grid("Final scores", ["Seat", "Role", "Agenda", "Legacy"], rows);

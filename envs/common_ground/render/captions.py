@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from commonground.envs.common_ground.language.wording import in_force
 from commonground.envs.common_ground.render.history import ENDINGS, champion_in, describe_card
 from commonground.envs.common_ground.ruleset import CommonGroundRuleset
 from commonground.envs.core.game import View
@@ -28,6 +29,14 @@ def player(seat: int) -> str:
 
 def players(seats: Sequence[int]) -> str:
     return ", ".join(map(player, seats))
+
+
+def modifiers_in(ruleset: CommonGroundRuleset, view: View) -> list[str]:
+    keys, count = [key for _, key, _ in ruleset.cards], len(view["seats"])
+    return [
+        in_force(ruleset, keys.index(each["card"]), each["effect"], each["round"], each["seats"], count)
+        for each in view.get("modifiers", ())
+    ]
 
 
 class Captions:
@@ -59,6 +68,9 @@ class Captions:
             return "No card is in play."
         struck = f" strikes the {self.view['struck'].title()}" if self.view["struck"] else ""
         return f"{describe_card(self.rules, keys.index(self.view['card']))}{struck}."
+
+    def modifiers(self) -> list[str]:
+        return modifiers_in(self.rules, self.view)
 
     def contest(self) -> str | None:
         """The Collective Action, vote or confrontation under way."""
@@ -99,7 +111,7 @@ class Captions:
         if role is None:
             return "role hidden"
         revealed = " (shown)" * self.view["seats"][seat]["revealed"]
-        return role.title() + revealed + (f", {agenda.title()}" if agenda else "")
+        return role.title() + revealed + (f", {self.rules.agenda(agenda).title}" if agenda else "")
 
     def legacy(self, seat: int) -> int:
         """So far, or the final score."""

@@ -3,8 +3,9 @@
 from typing import Any
 
 from commonground.envs.common_ground import constants as c
-from commonground.envs.common_ground.actions import ACTIONS
-from commonground.envs.common_ground.rules.cards import ParsedEffect, WeatherCard
+from commonground.envs.common_ground.actions import ALL_ACTIONS
+from commonground.envs.common_ground.language.wording import card_effects, in_force
+from commonground.envs.common_ground.rules.cards import WeatherCard
 from commonground.envs.common_ground.ruleset import CommonGroundRuleset
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import NOBODY
@@ -60,6 +61,7 @@ _ACCOUNTS = {
     c.REVEAL_SETTLED: "settles the accusation",
     c.MATURED: "has held a Community asset long enough for its full award",
     c.SCORED: "scores for their Agenda or role",
+    c.PRICE_CHANGED: "pays another price, for a card in force",
 }
 
 
@@ -67,36 +69,6 @@ def in_totals(capital: int = 0, legacy: int = 0) -> str:
     """' (-4 Capital, +1 Legacy)', or nothing. Every change of a seat's totals is told in this form."""
     changes = [f"{amount:+d} {name}" for name, amount in (("Capital", capital), ("Legacy", legacy)) if amount]
     return f" ({', '.join(changes)})" if changes else ""
-
-
-def describe_effect(ruleset: CommonGroundRuleset, effect: ParsedEffect) -> str:
-    amount = effect.amount or 0
-    change = f"{'loses' if amount < 0 else 'gains'} {abs(amount)}"
-    match effect.operation:
-        case "dial":
-            return f"the Dial {'falls' if amount < 0 else 'rises'} {abs(amount)} ppm"
-        case "capital":
-            return f"everyone {change} Capital"
-        case "votes":
-            return f"everyone {change} vote token{'s' * (abs(amount) != 1)}"
-        case "per_asset":
-            return f"everyone {change} Capital for each {effect.subject} asset that they own"
-        case "spawn":
-            return f"an unowned {ruleset.assets[effect.subject].name} appears in the {effect.district.title()}"
-        case "close":
-            return "an unowned dirty asset closes"
-        case "privatise":
-            return "the oldest Community asset becomes unowned"
-    return "another card is drawn"
-
-
-def card_effects(ruleset: CommonGroundRuleset, index: int) -> list[str]:
-    deck, _, card = ruleset.cards[index]
-    if isinstance(card, WeatherCard):
-        stops = f"undefended {', '.join(card.kinds) or 'no'} assets in one district pay nothing"
-        return [stops, *["each owner loses the cheapest of them"] * card.severe]
-    effects = [ParsedEffect("dial", amount=ruleset.vote.dial)] * (deck == "initiatives") + card.parsed_effects
-    return [describe_effect(ruleset, effect) for effect in effects]
 
 
 def describe_card(ruleset: CommonGroundRuleset, index: int) -> str:
@@ -122,7 +94,7 @@ def describe_event(table: Table, event: Any) -> str:
         case c.MOVED:
             return f"{who} {_deed(table, seat, what, amount)}{in_totals(*price_of(table, what))}."
         case c.DEALT | c.ROLE_SHOWN:
-            agenda = "" if amount == NOBODY else f", with the Agenda {c.AGENDAS[amount].title()}"
+            agenda = "" if amount == NOBODY else f", with the Agenda {table.ruleset.agenda_cards[amount].title}"
             return f"{who} is {'dealt' if kind == c.DEALT else 'shown to be'} {_role(what)}{agenda}."
         case c.ROUND_BEGAN:
             return f"Round {round_number} begins; {who} narrates."
@@ -159,6 +131,14 @@ def describe_event(table: Table, event: Any) -> str:
                 if seat == NOBODY
                 else f"The Reckoning confronts {who}{forced}."
             )
+        case c.MODIFIED:
+            seats = [number for number in range(table.players) if amount >> number & 1]
+            card, effect = divmod(what, c.MAX_EFFECTS)
+            return f"In force: {in_force(table.ruleset, card, effect, round_number, seats, table.players)}."
+        case c.DESTROYED | c.PROTECTED:
+            whose = "unowned" if seat == NOBODY else f"of {who}'s"
+            deed = "destroys" if kind == c.DESTROYED else "defends"
+            return f"The card {deed} {what} {whose} asset{'s' * (what != 1 or seat != NOBODY)}."
         case c.REVEALED:
             return f"{who} is revealed as {_role(what)}."
     champion = champion_in(c.OUTCOMES[what], None if seat == NOBODY else seat)
@@ -173,7 +153,7 @@ def champion_in(outcome: str, seat: int | None) -> str:
 
 
 def _deed(table: Table, seat: int, index: int, phase: int) -> str:
-    action = ACTIONS[index]
+    action = ALL_ACTIONS[index]
     if action.verb == "pass":
         return _PASSES[phase]
     target = f"player_{(seat + action.target) % table.players}"
@@ -188,7 +168,7 @@ def _deed(table: Table, seat: int, index: int, phase: int) -> str:
 
 def price_of(table: Table, index: int) -> tuple[int, int]:
     """What a move at once does to its seat's Capital and Legacy."""
-    action, rules = ACTIONS[index], table.ruleset
+    action, rules = ALL_ACTIONS[index], table.ruleset
     if action.verb in ("build", "buy"):
         return -_asset(table, action.asset).cost, _asset(table, action.asset).legacy
     if action.verb == "retire":

@@ -5,19 +5,12 @@ from textwrap import fill
 from typing import Any
 
 from commonground.envs.common_ground import constants as c
+from commonground.envs.common_ground.language.wording import agenda_goal
 from commonground.envs.common_ground.render.captions import Captions, player, players
 from commonground.envs.core.game import View
 
 WIDTH = 100
 _GAUGE = 60
-_GOALS = {
-    "sanctuary": "own {sanctuary_assets} or more nature assets, and more than any other seat",
-    "heartland": "in one district, own {heartland_lead} more assets than any other seat",
-    "smokestack": "collect income from a dirty asset in {smokestack_rounds} rounds",
-    "unbroken": "never lose an asset to the Weather",
-    "bulwark": "have {bulwark_assets} defended assets in one district",
-    "commons": "take part in {commons_seizures} successful seizures, the first by round {commons_first_by}",
-}
 _MEANINGS = {
     "fundraise": "take {rules.actions.fundraise} Capital",
     "defend": "costs {rules.actions.defend_cost}; shields it from Weather",
@@ -131,12 +124,13 @@ def _hand(board: Captions) -> Iterator[str]:
         return
     yield f"You are {player(view['seat'])}, a Citizen. Save the table, and end with the most Legacy."
     if view["agenda"] is not None:
-        goal = _GOALS[view["agenda"]].format_map(rules.agendas.model_dump())
-        yield f"Your secret Agenda, {view['agenda'].title()}, scores {rules.agendas.legacy}: {goal}."
+        agenda = rules.agenda(view["agenda"])
+        yield f"Your secret Agenda, {agenda.title}, scores {agenda.legacy}: {agenda_goal(rules, agenda)}."
 
 
 def _moment(board: Captions) -> Iterable[str]:
-    return filter(None, (board.card(), board.contest(), board.status()))
+    in_force = (f"In force: {words}." for words in board.modifiers())
+    return filter(None, (board.card(), *in_force, board.contest(), board.status()))
 
 
 def _moves(board: Captions) -> Iterator[str]:
@@ -160,14 +154,15 @@ def _moves(board: Captions) -> Iterator[str]:
 
 def _meaning(board: Captions, words: tuple[str, ...]) -> str:
     verb, view = words[0], board.view
+    rules = board.rules.under(view.get("terms", {}))
     if verb == "pass":
         return _PASSES.get(view["phase"], "decline")
     if verb in ("build", "buy"):
-        asset = board.rules.assets[words[1]]
+        asset = rules.assets[words[1]]
         return f"costs {asset.cost}, yields {asset.income}, Legacy {asset.legacy:+d}, {asset.heat}"
     targets = [
         "unowned" if word == "bank" else player((view["seat"] + int(word[5:])) % len(view["seats"]))
         for word in words
         if word == "bank" or word.startswith("seat+")
     ]
-    return "; ".join(filter(None, [*targets, _MEANINGS.get(verb, "").format(rules=board.rules)]))
+    return "; ".join(filter(None, [*targets, _MEANINGS.get(verb, "").format(rules=rules)]))

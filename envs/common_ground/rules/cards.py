@@ -1,17 +1,26 @@
-"""Cards as a ruleset writes them, and the small language of their effects."""
+"""Cards and Agendas as a ruleset writes them."""
 
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, SerializerFunctionWrapHandler, model_serializer
 
-from commonground.envs.common_ground.constants import DISTRICTS, EFFECTS, KINDS, MAX_EFFECTS
+from commonground.envs.common_ground.constants import KINDS, MAX_CONDITIONS, MAX_EFFECTS
+from commonground.envs.common_ground.language.conditions import Condition, normalised
+from commonground.envs.common_ground.language.effects import (
+    MAX_LENGTH,
+    ParsedEffect,
+    parse_checked,
+    parse_effect,
+)
 from commonground.envs.core.errors import suggestion
 from commonground.envs.core.files import plain_name
 from commonground.envs.core.ruleset import Section
 
-GROUPS = (*KINDS, "dirty", "clean")
-MAX_AMOUNT = 30
-EFFECT_FORMS = "dial K, capital K, votes K, per_asset GROUP K, spawn ASSET DISTRICT, close, privatise or draw"
+# Values of the agendas section that a goal may name in place of a number.
+AGENDA_NUMBERS = (
+    *("sanctuary_assets", "heartland_lead", "smokestack_rounds"),
+    *("bulwark_assets", "commons_seizures", "commons_first_by"),
+)
 
 
 def one_of(*words: str) -> Any:
@@ -26,57 +35,31 @@ def one_of(*words: str) -> Any:
     return BeforeValidator(check)
 
 
-class ParsedEffect(NamedTuple):
-    operation: str
-    subject: str = ""  # The group of `per_asset`, or the asset of `spawn`.
-    district: str = ""
-    amount: int | None = None
-
-    def __str__(self) -> str:
-        amount = "" if self.amount is None else f"{self.amount:+d}"
-        return " ".join(word for word in (self.operation, self.subject, self.district, amount) if word)
-
-
-def parse_place(text: str) -> tuple[str, str]:
-    """'Solar Farm Delta' is ('solar_farm', 'delta')."""
-    asset, _, district = plain_name(text).rpartition("_")
-    if not asset or district not in DISTRICTS:
-        raise ValueError(f"{text!r:.60} should be an asset and then one of {', '.join(DISTRICTS)}.")
-    return asset, district
-
-
-def parse_effect(text: str) -> ParsedEffect:
-    words = " ".join(text.lower().split()).replace("per asset", "per_asset").replace("per-asset", "per_asset")
-    match words.split():
-        case ["close" | "privatise" | "draw" as operation]:
-            return ParsedEffect(operation)
-        case ["dial" | "capital" | "votes" as operation, amount]:
-            return ParsedEffect(operation, amount=_amount(amount))
-        case ["per_asset", group, amount]:
-            if group not in GROUPS:
-                raise ValueError(f"{group!r:.40} is not one of {', '.join(GROUPS)}.")
-            return ParsedEffect("per_asset", group, amount=_amount(amount))
-        case ["spawn", *place]:
-            return ParsedEffect("spawn", *parse_place(" ".join(place)))
-    raise ValueError(
-        f"{text!r:.60} is not an effect: use {EFFECT_FORMS}.{suggestion(words.split(' ')[0], EFFECTS)}"
-    )
-
-
-def _amount(word: str) -> int:
-    try:
-        amount = int(word)
-    except ValueError:
-        raise ValueError(f"{word!r:.20} should be a whole number.") from None
-    if abs(amount) > MAX_AMOUNT:
-        raise ValueError(f"an effect's amount is at most {MAX_AMOUNT} either way, not {word:.20}.")
-    return amount
-
-
-def _draw_comes_last(effects: list[str]) -> list[str]:
-    if "draw" in effects[:-1]:
+def _in_order(effects: list[str]) -> list[str]:
+    parsed, antecedent = list(map(parse_checked, effects)), None
+    if any(effect.operation == "draw" for effect in parsed[:-1]):
         raise ValueError("draw may only be a card's last effect.")
+    for effect in parsed:
+        if not effect.otherwise:
+            antecedent = effect
+        elif antecedent is None or not antecedent.all_conditions:
+            raise ValueError("else must follow an effect with a condition or a target.")
+        elif effect.of_the_table and antecedent.picks_seats:
+            raise ValueError(f"{effect.operation} befalls the table, so it cannot be for the seats left out.")
+        elif effect.on_fail != antecedent.on_fail:
+            raise ValueError("an else and the effect before it are both on fail, or neither is.")
     return effects
+
+
+def parse_goal(text: str) -> Condition:
+    return Condition.parse(normalised(text), AGENDA_NUMBERS)
+
+
+def _split_goals(goals: list[str]) -> list[str]:
+    each = [str(parse_goal(part)) for goal in goals for part in normalised(goal).split(" and ")]
+    if not 1 <= len(each) <= MAX_CONDITIONS:
+        raise ValueError(f"an Agenda has 1 to {MAX_CONDITIONS} goals.")
+    return each
 
 
 Wording = Annotated[str, Field(min_length=1, max_length=80, pattern=r"^[^\x00-\x1f\x7f]*$")]
@@ -94,8 +77,23 @@ class WeatherCard(Section):
 class EffectCard(Section):
     title: Wording
     copies: Copies = 1
-    effects: Annotated[list[EffectText], Field(max_length=MAX_EFFECTS), AfterValidator(_draw_comes_last)]
+    effects: Annotated[list[EffectText], Field(max_length=MAX_EFFECTS), AfterValidator(_in_order)]
 
     @property
     def parsed_effects(self) -> list[ParsedEffect]:
-        return [parse_effect(text) for text in self.effects]
+        return [parse_checked(text) for text in self.effects]
+
+
+class AgendaCard(Section):
+    title: Wording
+    goals: Annotated[
+        list[Annotated[str, Field(max_length=MAX_LENGTH)]],
+        Field(max_length=MAX_CONDITIONS),
+        AfterValidator(_split_goals),
+    ]
+    legacy: Annotated[int, Field(ge=0, le=30)] | None = None  # By default, agendas.legacy.
+
+    @model_serializer(mode="wrap")
+    def _without_null(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """TOML has none."""
+        return {key: value for key, value in dump(self).items() if value is not None}

@@ -3,7 +3,16 @@
 from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.records import Private, Public, Rules, Seat
-from commonground.envs.common_ground.rules.board import is_unmasked
+from commonground.envs.common_ground.rules.board import is_unmasked, undefended
+from commonground.envs.common_ground.rules.modifiers import (
+    actions_a_turn,
+    cost_of,
+    defend_cost,
+    is_banned,
+    may_propose,
+    retire_cost,
+    seize_cost,
+)
 from commonground.envs.common_ground.rules.reckoning import has_someone_to_accuse, may_accuse, may_pay_off
 from commonground.envs.common_ground.rules.turns import owner_at
 from commonground.envs.core.kernel import kernel
@@ -35,7 +44,8 @@ def has_choice(rules: Rules, public: Public, number: int) -> bool:
     if phase == c.JOIN and rules.rulings_known_baron_is_shunned and seat.known_role == c.BARON:
         return False
     if phase == c.JOIN or phase == c.SUPPORT:
-        return number != public.seizure.owner and not seat.attacking and seat.capital >= rules.collective_cost
+        can_pay = seat.capital >= seize_cost(rules, public, number)
+        return number != public.seizure.owner and not seat.attacking and can_pay
     if phase == c.RECRUIT:
         return number == public.seizure.owner
     if phase == c.CLAIM:
@@ -58,9 +68,10 @@ def legal(rules: Rules, public: Public, private: Private, number: int, mask: Arr
     phase, seat = public.phase, public.seats[number]
     mask[a.PASS] = phase != c.STRIKE and phase != c.CONFRONT
     if phase == c.ACTION:
-        mask[a.FUNDRAISE] = True
-        allow_asset_actions(rules, public, seat, mask)
-        allow_seizures(rules, public, number, mask)
+        if actions_a_turn(rules, public, number) > 0:
+            mask[a.FUNDRAISE] = True
+            allow_asset_actions(rules, public, number, mask)
+            allow_seizures(rules, public, number, mask)
     elif phase == c.JOIN:
         mask[a.DO_JOIN] = True
     elif phase == c.RECRUIT:
@@ -88,40 +99,44 @@ def allow_run(mask: Array, first: int, count: int) -> None:
 
 
 @kernel
-def allow_asset_actions(rules: Rules, public: Public, seat: Seat, mask: Array) -> None:
-    bank = public.seats[c.BANK]
-    for asset in range(c.ASSET_SLOTS):
-        place = asset * c.DISTRICT_COUNT
-        if seat.capital >= rules.assets[asset].cost:
-            if public.supply[asset] > 0:
-                allow_run(mask, a.BUILD + place, c.DISTRICT_COUNT)
-            for district in range(c.DISTRICT_COUNT):
-                mask[a.BUY + place + district] = bank.tiles[asset, district] > 0
+def allow_asset_actions(rules: Rules, public: Public, number: int, mask: Array) -> None:
+    seat, bank = public.seats[number], public.seats[c.BANK]
+    may_defend = seat.capital >= defend_cost(rules, public, number)
+    may_retire = seat.capital >= retire_cost(rules, public, number)
+    for asset in range(rules.asset_count):
+        if seat.capital >= cost_of(rules, public, number, asset):
+            if public.supply[asset] > 0 and not is_banned(rules, public, number, asset):
+                allow_run(mask, a.BUILDING[asset], c.DISTRICT_COUNT)
+            if bank.by_asset[asset]:
+                allow_where_held(mask, a.BUYING[asset], bank, asset)
         if seat.by_asset[asset] == 0:
             continue
-        for district in range(c.DISTRICT_COUNT):
-            tiles = seat.tiles[asset, district]
-            if seat.capital >= rules.actions_defend_cost:
-                mask[a.DEFEND + place + district] = tiles > seat.defended[asset, district]
-            if asset < c.DIRTY_SLOTS and seat.capital >= rules.actions_retire_cost:
-                mask[a.RETIRE + place + district] = tiles > 0
+        if may_defend:
+            for district in range(c.DISTRICT_COUNT):
+                mask[a.DEFENDING[asset] + district] = undefended(seat, asset, district) > 0
+        if may_retire and rules.assets[asset].heat == c.DIRTY:
+            allow_where_held(mask, a.RETIRING[asset], seat, asset)
+
+
+@kernel
+def allow_where_held(mask: Array, first: int, owner: Seat, asset: int) -> None:
+    for district in range(c.DISTRICT_COUNT):
+        mask[first + district] = owner.tiles[asset, district] > 0
 
 
 @kernel
 def allow_seizures(rules: Rules, public: Public, number: int, mask: Array) -> None:
-    if (
-        public.round_number > rules.collective_last_round
-        or public.seats[number].capital < rules.collective_cost
+    if not may_propose(rules, public, number) or public.seats[number].capital < seize_cost(
+        rules, public, number
     ):
         return
     for places in range(public.setup.players):
         owner = public.seats[owner_at(public, number, places)]
         if owner.dirty == 0:
             continue
-        first = a.SEIZE + places * a.DIRTY_PLACE_COUNT
-        for asset in range(c.DIRTY_SLOTS):
-            for district in range(c.DISTRICT_COUNT):
-                mask[first + asset * c.DISTRICT_COUNT + district] = owner.tiles[asset, district] > 0
+        for asset in range(rules.asset_count):
+            if owner.by_asset[asset] and rules.assets[asset].heat == c.DIRTY:
+                allow_where_held(mask, a.SEIZING[places, asset], owner, asset)
 
 
 @kernel

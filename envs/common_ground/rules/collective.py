@@ -10,6 +10,7 @@ from commonground.envs.common_ground.rules.board import (
     take_tile,
     tally,
 )
+from commonground.envs.common_ground.rules.modifiers import roll_change, seize_cost
 from commonground.envs.common_ground.rules.reckoning import show_role
 from commonground.envs.core.chance import below
 from commonground.envs.core.events import announce
@@ -32,7 +33,7 @@ def propose(rules: Rules, public: Public, owner: int, asset: int, district: int)
 @kernel
 def attack(rules: Rules, public: Public, number: int) -> None:
     seat = public.seats[number]
-    seat.capital -= rules.collective_cost
+    seat.capital -= seize_cost(rules, public, number)
     seat.attacking = True
     public.seizure.attackers += 1
     tally(seat, c.PROPOSALS if number == public.turn else c.JOINS, 1)
@@ -41,7 +42,7 @@ def attack(rules: Rules, public: Public, number: int) -> None:
 @kernel
 def support_the_owner(rules: Rules, public: Public, number: int) -> None:
     seat = public.seats[number]
-    seat.capital -= rules.collective_cost
+    seat.capital -= seize_cost(rules, public, number)
     seat.defending = True
     public.seizure.defenders += 1
     tally(seat, c.DEFENCES, 1)
@@ -50,6 +51,7 @@ def support_the_owner(rules: Rules, public: Public, number: int) -> None:
 @kernel
 def roll_needed(rules: Rules, public: Public) -> int:
     needed = rules.collective_needed - (public.seizure.attackers - 1) + (public.seizure.defenders - 1)
+    needed += roll_change(rules, public, public.turn)
     return max(rules.collective_easiest, min(rules.collective_hardest, needed))
 
 

@@ -20,7 +20,7 @@ from commonground.envs.core.seats import clockwise, places_after
 def clear_the_table(rules: Rules, public: Public) -> None:
     """Make a blank record an empty table: a full supply, full decks and nothing under way."""
     public.card = public.struck = public.turn = public.confronted = public.seizure.asset = NOBODY
-    for asset in range(c.ASSET_SLOTS):
+    for asset in range(rules.asset_count):
         public.supply[asset] = rules.assets[asset].supply
     for number in range(MAX_SEATS):
         seat = public.seats[number]
@@ -35,14 +35,14 @@ def deal(rules: Rules, state: State, seed: np.uint64) -> None:
     seed_streams(streams, seed)
     clear_the_table(rules, public)
     public.ppm = rules.setup_ppm
-    for asset in range(c.ASSET_SLOTS):
+    for asset in range(rules.asset_count):
         for district in range(c.DISTRICT_COUNT):
             for _ in range(rules.unowned[asset, district]):
                 place_from_supply(rules, public, c.BANK, asset, district)
     public.narrator = below(streams, c.DEAL_STREAM, players)
     # One more role card than seats, so the Baron's may be the one returned unseen.
     baron = below(streams, c.DEAL_STREAM, players + 1)
-    deal_secrets(state, baron if public.setup.baron else NOBODY, NOBODY)
+    deal_secrets(rules, state, baron if public.setup.baron else NOBODY, NOBODY)
     for number in range(players):
         seat, private = public.seats[number], state.private[number]
         seat.capital = rules.capital_by_place[places_after(public.narrator, number, players)]
@@ -57,7 +57,7 @@ def deal(rules: Rules, state: State, seed: np.uint64) -> None:
 
 
 @kernel
-def deal_secrets(state: State, baron: int, observer: int) -> None:
+def deal_secrets(rules: Rules, state: State, baron: int, observer: int) -> None:
     """A role and an Agenda for every seat but `observer`, who has theirs already."""
     taken = 0
     if observer != NOBODY and state.private[observer].agenda != NOBODY:
@@ -65,10 +65,12 @@ def deal_secrets(state: State, baron: int, observer: int) -> None:
     for number in range(state.public.setup.players):
         if number == observer:
             continue
+        if taken == (1 << int(rules.agenda_count)) - 1:  # A box with fewer Agendas than seats deals them again.
+            taken = 0
         # The Baron's card is drawn and put aside, so a seed deals the same Agendas with the option off.
-        agenda = below(state.hidden.streams, c.DEAL_STREAM, c.AGENDA_COUNT)
+        agenda = below(state.hidden.streams, c.DEAL_STREAM, rules.agenda_count)
         while has_bit(taken, agenda):
-            agenda = below(state.hidden.streams, c.DEAL_STREAM, c.AGENDA_COUNT)
+            agenda = below(state.hidden.streams, c.DEAL_STREAM, rules.agenda_count)
         taken |= 1 << agenda
         private = state.private[number]
         private.role = c.BARON if number == baron else c.CITIZEN
@@ -81,7 +83,7 @@ def imagine(rules: Rules, state: State, number: int, baron: int, seed: np.uint64
     """Fill in, at random, what seat `number` does not know, given who is the Baron."""
     public, streams, players = state.public, state.hidden.streams, state.public.setup.players
     seed_streams(streams, seed)
-    deal_secrets(state, baron, number)
+    deal_secrets(rules, state, baron, number)
     state.log.round_number = public.round_number
     if public.phase != c.ACCUSE:
         return

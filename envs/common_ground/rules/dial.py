@@ -1,7 +1,8 @@
 """The Dial and tipping points."""
 
-from commonground.envs.common_ground.constants import OVER, TIPPED, WORLD_TURNED
+from commonground.envs.common_ground.constants import DRIFT, LOWEST_PPM, OVER, TIPPED, WORLD_TURNED
 from commonground.envs.common_ground.records import Public, Rules, State
+from commonground.envs.common_ground.rules.modifiers import modified_in
 from commonground.envs.core.events import announce
 from commonground.envs.core.kernel import kernel
 from commonground.envs.core.records import NOBODY
@@ -14,6 +15,8 @@ def baseline(rules: Rules, public: Public, round_number: int) -> int:
     row = 0 if not setup.baron else 2 if setup.unmasking else 1
     extra_seats = max(0, setup.players - rules.dial_free_seats)
     fixed = extra_seats * rules.dial_per_extra_seat + setup.difficulty + rules.dial_ice_loss
+    if public.modifier_count:
+        fixed = modified_in(rules, public, round_number, DRIFT, NOBODY, NOBODY, fixed)
     return int(rules.baselines[row, round_number]) + fixed
 
 
@@ -46,7 +49,7 @@ def projected_ppm(rules: Rules, public: Public) -> int:
 def move_needle(rules: Rules, state: State, movement: int, cause: int) -> None:
     """Any movement can flip tipping tokens or end the game in Collapse."""
     public = state.public
-    public.ppm += movement
+    public.ppm = max(LOWEST_PPM, public.ppm + movement)
     announce(state.log, cause, NOBODY, movement, public.ppm)
     while public.tipped < rules.tipping_count and public.ppm >= rules.tipping_marks[public.tipped]:
         announce(state.log, TIPPED, NOBODY, rules.tipping_marks[public.tipped], 0)

@@ -1,16 +1,12 @@
 """Income."""
 
-from commonground.envs.common_ground.constants import ASSET_SLOTS, DIRTY_SLOTS, INCOME_PAID
-from commonground.envs.common_ground.records import Rules, Seat, State
+from commonground.envs.common_ground.constants import DIRTY, INCOME_PAID
+from commonground.envs.common_ground.records import Rules, State
+from commonground.envs.common_ground.rules.modifiers import yield_of
 from commonground.envs.common_ground.rules.story import exposed
 from commonground.envs.core.events import announce
 from commonground.envs.core.kernel import kernel
 from commonground.envs.core.records import NOBODY
-
-
-@kernel
-def fair_weather_income(rules: Rules, seat: Seat) -> int:
-    return seat.asset_income + seat.shares * rules.income_community
 
 
 @kernel
@@ -21,13 +17,15 @@ def collect_income(rules: Rules, state: State) -> None:
         seat = public.seats[number]
         capital = seat.shares * rules.income_community
         dirty_paid = capital > 0 and rules.rulings_smokestack_counts_community
-        for asset in range(ASSET_SLOTS):
+        for asset in range(rules.asset_count):
             working = int(seat.by_asset[asset])
-            if working and public.struck != NOBODY:
+            if working == 0:
+                continue
+            if public.struck != NOBODY:
                 working = working - exposed(rules.cards[public.card], seat, asset, public.struck)
-            paid = working * rules.assets[asset].income
+            paid = working * yield_of(rules, public, number, asset)
             capital += paid
-            dirty_paid = dirty_paid or (paid > 0 and asset < DIRTY_SLOTS)
+            dirty_paid = dirty_paid or (paid > 0 and rules.assets[asset].heat == DIRTY)
         seat.capital += capital
         seat.votes += votes
         if dirty_paid:

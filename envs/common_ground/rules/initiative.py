@@ -4,7 +4,7 @@ from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.records import Public, Rules, Seat, State
 from commonground.envs.common_ground.rules.board import tally
 from commonground.envs.common_ground.rules.dial import move_needle
-from commonground.envs.common_ground.rules.effects import apply_effects
+from commonground.envs.common_ground.rules.effects import apply_effects, pick_seats
 from commonground.envs.core.events import announce
 from commonground.envs.core.kernel import kernel
 from commonground.envs.core.records import NOBODY
@@ -54,8 +54,9 @@ def resolve_vote(rules: Rules, state: State) -> None:
             largest, most = number if seat.vote > most else NOBODY, seat.vote
     total, needed = votes_committed(public), votes_needed(rules, public)
     announce(state.log, c.VOTE_COUNTED, largest if total >= needed else NOBODY, total, needed)
+    picked = pick_seats(rules, public, rules.cards[public.card])
     if total >= needed:
         if largest != NOBODY:
             public.seats[largest].awards += rules.vote_legacy
         move_needle(rules, state, rules.vote_dial, c.DIAL_MOVED)
-        apply_effects(rules, state, rules.cards[public.card])
+    apply_effects(rules, state, picked, total < needed)

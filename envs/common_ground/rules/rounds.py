@@ -9,6 +9,7 @@ from commonground.envs.common_ground.rules.board import recount_community, tally
 from commonground.envs.common_ground.rules.choices import first_to_ask, has_choice
 from commonground.envs.common_ground.rules.dial import turn_the_world
 from commonground.envs.common_ground.rules.income import collect_income
+from commonground.envs.common_ground.rules.modifiers import drop_modifiers, reckoning_follows, saving_on
 from commonground.envs.common_ground.rules.scoring import end_the_game
 from commonground.envs.common_ground.rules.story import tell_the_story, weather_strikes
 from commonground.envs.common_ground.rules.turns import begin_turn, take_action
@@ -27,6 +28,9 @@ def play(rules: Rules, state: State, action: int) -> None:
         confide(state.log, c.MOVED, number, action, phase)
     else:
         announce(state.log, c.MOVED, number, action, phase)
+    saved = saving_on(rules, public, number, action) if public.modifier_count else 0
+    if saved:
+        announce(state.log, c.PRICE_CHANGED, number, 0, saved)
     answer(rules, state, number, action)
     goes_on_round = public.phase == phase and phase != c.ACTION
     asked = places_after(first_to_ask(public), number, public.setup.players) + 1 if goes_on_round else 0
@@ -131,6 +135,7 @@ def begin_round(rules: Rules, state: State) -> None:
     public.round_number += 1
     state.log.round_number = public.round_number
     public.card = public.struck = NOBODY
+    drop_modifiers(public, public.round_number)
     public.phase = c.STRIKE
     announce(state.log, c.ROUND_BEGAN, public.narrator, 0, public.ppm)
     turn_the_world(rules, state)
@@ -160,7 +165,7 @@ def end_turn(rules: Rules, state: State) -> None:
         return
     public.turn = NOBODY
     public.actions_left = 0
-    if rules.reckoning_after[public.round_number]:
+    if reckoning_follows(rules, public):
         reckoning.open_reckoning(public)
     else:
         end_round(rules, state)

@@ -53,7 +53,7 @@ def score(rules: Rules, public: Public, baron: int) -> None:
         ending.completed[number] = agenda != NOBODY and agenda_gap(rules, public, number, agenda) == 0
         ending.scores[number] = legacy_so_far(public.seats[number])
         if ending.completed[number]:
-            ending.scores[number] += rules.agendas_legacy
+            ending.scores[number] += rules.agendas[agenda].legacy
         if number == baron and rules.dial_danger <= public.ppm < rules.dial_collapse:
             ending.scores[number] += rules.baron_legacy
 

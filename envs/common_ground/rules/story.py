@@ -3,7 +3,7 @@
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.records import Card, Public, Rules, Seat, State
 from commonground.envs.common_ground.rules.board import charge, has_bit, return_to_supply, undefended
-from commonground.envs.common_ground.rules.effects import apply_effects
+from commonground.envs.common_ground.rules.effects import apply_effects, pick_seats
 from commonground.envs.core.chance import below
 from commonground.envs.core.events import announce
 from commonground.envs.core.kernel import kernel
@@ -58,7 +58,8 @@ def tell_the_story(rules: Rules, state: State) -> None:
         card = rules.cards[index]
         if card.deck == c.WEATHER:
             public.struck = rules.weather_die[below(state.hidden.streams, c.WEATHER_STREAM, 6)]
-        again = (card.deck == c.SCENARIO or card.deck == c.WILDCARD) and apply_effects(rules, state, card)
+        at_once = card.deck == c.SCENARIO or card.deck == c.WILDCARD
+        again = at_once and apply_effects(rules, state, pick_seats(rules, public, card), False)
 
 
 @kernel
@@ -88,7 +89,7 @@ def exposed(card: Card, seat: Seat, asset: int, district: int) -> int:
 @kernel
 def cheapest_exposed(rules: Rules, card: Card, seat: Seat, district: int) -> int:
     cheapest = NOBODY
-    for asset in range(c.ASSET_SLOTS):
+    for asset in range(rules.asset_count):
         if exposed(card, seat, asset, district) > 0 and (
             cheapest == NOBODY or rules.assets[asset].cost < rules.assets[cheapest].cost
         ):

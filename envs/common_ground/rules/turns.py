@@ -12,6 +12,7 @@ from commonground.envs.common_ground.rules.board import (
     tally,
 )
 from commonground.envs.common_ground.rules.collective import propose
+from commonground.envs.common_ground.rules.modifiers import actions_a_turn, cost_of, defend_cost, retire_cost
 from commonground.envs.core.kernel import kernel
 from commonground.envs.core.seats import clockwise
 
@@ -19,7 +20,8 @@ from commonground.envs.core.seats import clockwise
 @kernel
 def begin_turn(rules: Rules, public: Public, number: int) -> None:
     public.turn = number
-    public.actions_left = rules.actions_per_turn
+    # A seat with no action is still asked, and can only pass: a round never goes by without a decision.
+    public.actions_left = max(1, actions_a_turn(rules, public, number))
     public.phase = c.ACTION
 
 
@@ -28,17 +30,17 @@ def take_action(rules: Rules, public: Public, action: int) -> None:
     number, seat = public.turn, public.seats[public.turn]
     verb, asset, district = a.VERB_OF[action], a.ASSET_OF[action], a.DISTRICT_OF[action]
     if verb == a.PASS:
-        tally(seat, c.ACTIONS_PASSED, public.actions_left)
+        tally(seat, c.ACTIONS_PASSED, min(public.actions_left, actions_a_turn(rules, public, number)))
         public.actions_left = 0
         return
     public.actions_left -= 1
     if verb == a.FUNDRAISE:
         seat.capital += rules.actions_fundraise
     elif verb == a.DEFEND:
-        seat.capital -= rules.actions_defend_cost
+        seat.capital -= defend_cost(rules, public, number)
         add_defences(seat, asset, district, 1)
     elif verb == a.RETIRE:
-        seat.capital -= rules.actions_retire_cost
+        seat.capital -= retire_cost(rules, public, number)
         return_to_supply(rules, public, number, asset, district)
         tally(seat, c.DIRTY_RETIRED, 1)
     elif verb == a.SEIZE:
@@ -51,7 +53,7 @@ def take_action(rules: Rules, public: Public, action: int) -> None:
 def acquire(rules: Rules, public: Public, asset: int, district: int, unowned: bool) -> None:
     """Buy an unowned asset where it stands, or build one from the supply."""
     seat, tile = public.seats[public.turn], rules.assets[asset]
-    seat.capital -= tile.cost
+    seat.capital -= cost_of(rules, public, public.turn, asset)
     if unowned:
         take_tile(rules, public, c.BANK, asset, district)
         add_tiles(rules, public, public.turn, asset, district, 1)

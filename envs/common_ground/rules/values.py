@@ -1,18 +1,40 @@
 """What a Common Ground ruleset may hold. `default.toml` explains each value."""
 
-from functools import cached_property
+from collections.abc import Mapping
+from functools import cache, cached_property
 from itertools import pairwise
-from typing import Annotated, Any, Literal, Self
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, TypeAdapter, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ModelWrapValidatorHandler,
+    TypeAdapter,
+    model_validator,
+)
 
 from commonground.envs.common_ground import constants as c
-from commonground.envs.common_ground.rules.cards import EffectCard, WeatherCard, Wording, one_of, parse_place
+from commonground.envs.common_ground.language.conditions import Condition, naming
+from commonground.envs.common_ground.language.effects import ParsedEffect, parse_place
+from commonground.envs.common_ground.rules.cards import (
+    AgendaCard,
+    EffectCard,
+    WeatherCard,
+    Wording,
+    one_of,
+    parse_goal,
+)
 from commonground.envs.core.errors import suggestion
+from commonground.envs.core.files import read_toml
 from commonground.envs.core.records import MAX_SEATS
 from commonground.envs.core.ruleset import Ruleset, Section
 
+DEFAULT_FILE = Path(__file__).parents[1] / "default.toml"
 MAX_DRAW_CARDS = 4
+_MOST_STORY_EVENTS = 108  # Of a step's log, what is left for one round's cards.
 _OTHER_SLOTS = c.ASSET_SLOTS - c.DIRTY_SLOTS
 
 Key = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
@@ -121,7 +143,27 @@ class ReckoningValues(Section):
     apology: Amount
 
 
+class Agenda(NamedTuple):
+    """As it is played: every goal has its number."""
+
+    key: str
+    title: str
+    goals: list[Condition]
+    legacy: int
+
+
+@cache
+def _printed_agendas() -> dict[str, Any]:
+    agendas = read_toml(DEFAULT_FILE)["agendas"]
+    return {key: agendas[key] for key in c.AGENDAS}
+
+
 class AgendaValues(Section):
+    """Beside these values, it holds a table for each Agenda."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[Key, AgendaCard]
+
     legacy: Amount
     sanctuary_assets: Amount
     heartland_lead: Amount
@@ -129,6 +171,33 @@ class AgendaValues(Section):
     bulwark_assets: Amount
     commons_seizures: Amount
     commons_first_by: Round
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, values: Any) -> Any:
+        for key, value in values.items() if isinstance(values, Mapping) else ():
+            if key not in cls.model_fields and not isinstance(value, Mapping | AgendaCard):
+                raise ValueError(f"{key!s:.60} is not a known key.{suggestion(str(key), cls.model_fields)}")
+        return values
+
+    @model_validator(mode="after")
+    def _check_count(self) -> Self:
+        if not 1 <= len(self.__pydantic_extra__) <= c.MAX_AGENDAS:
+            raise ValueError(f"a box holds 1 to {c.MAX_AGENDAS} Agendas, not {len(self.__pydantic_extra__)}.")
+        return self
+
+    def in_play(self, cards: Mapping[str, AgendaCard]) -> list[Agenda]:
+        """The printed ones first, in their order, and then the others by key."""
+        keys = [key for key in c.AGENDAS if key in cards] + sorted(cards.keys() - set(c.AGENDAS))
+        return [
+            Agenda(
+                key,
+                card.title,
+                [parse_goal(goal).with_numbers(vars(self)) for goal in card.goals],
+                self.legacy if card.legacy is None else card.legacy,
+            )
+            for key, card in ((key, cards[key]) for key in keys)
+        ]
 
 
 class Rulings(Section):
@@ -156,6 +225,8 @@ class AssetValues(Section):
 
 
 class RuleValues(Ruleset):
+    default_file: ClassVar[Path] = DEFAULT_FILE
+
     game: Literal["common-ground"]
     setup: SetupValues
     dial: DialValues
@@ -178,7 +249,10 @@ class RuleValues(Ruleset):
 
     @cached_property
     def asset_keys(self) -> tuple[str, ...]:
-        """The asset in each slot. Ours keep theirs, and added ones fill the others in alphabetical order."""
+        """The asset in each slot. Ours keep theirs, and added ones fill the others in alphabetical order.
+
+        There are v0's 16 slots while each group fits its own. Otherwise there are 24, for any asset.
+        """
         keys: list[str] = []
         for dirty, ours, slots in (
             (True, c.DIRTY_ASSETS, c.DIRTY_SLOTS),
@@ -187,8 +261,72 @@ class RuleValues(Ruleset):
             own = self._of_group(dirty)
             added = iter(key for key in own if key not in ours)
             for key in (*ours, *[""] * (slots - len(ours))):
-                keys.append(key if key in own else next(added, f"spare{len(keys)}"))
-        return tuple(keys)
+                keys.append(key if key in own else next(added, ""))
+        if surplus := sorted(self.assets.keys() - set(keys)):
+            keys += [""] * (c.MAX_ASSETS - c.ASSET_SLOTS)
+            empty = [slot for slot in reversed(range(c.MAX_ASSETS)) if not keys[slot]]
+            for slot, key in zip(empty, surplus, strict=False):
+                keys[slot] = key
+        return tuple(key or f"spare{slot}" for slot, key in enumerate(keys))
+
+    @cached_property
+    def agenda_cards(self) -> list[Agenda]:
+        """In the order that kernels number them."""
+        return self.agendas.in_play(self.agendas.__pydantic_extra__)
+
+    @cached_property
+    def agenda_keys(self) -> tuple[str, ...]:
+        return tuple(agenda.key for agenda in self.agenda_cards)
+
+    def agenda(self, key: str) -> Agenda:
+        return self.agenda_cards[self.agenda_keys.index(key)]
+
+    def under(self, terms: Mapping[str, int]) -> Self:
+        """With a view's `terms` in place of the printed prices, to tell what a move costs. Unchecked."""
+        changes: dict[str, Any] = {"assets": dict(self.assets)}
+        for key, value in terms.items():
+            section, *piece, name = key.split(".")
+            holder, place = (changes["assets"], piece[0]) if piece else (changes, section)
+            holder[place] = holder.get(place, getattr(self, section)).model_copy(
+                update={name.replace("yield", "income"): value}
+            )
+        return self.model_copy(update=changes) if terms else self
+
+    @cached_property
+    def printed_agendas(self) -> list[Agenda]:
+        """With this ruleset's numbers."""
+        return self.agendas.in_play({key: AgendaCard(**card) for key, card in _printed_agendas().items()})
+
+    @cached_property
+    def has_printed_agendas(self) -> bool:
+        """Those six and no others, under any titles."""
+        own, printed = (
+            [agenda._replace(title="") for agenda in each] for each in (self.agenda_cards, self.printed_agendas)
+        )
+        return own == printed
+
+    @cached_property
+    def effects(self) -> list[ParsedEffect]:
+        """Of every card."""
+        return [effect for _, _, card in self.cards for effect in getattr(card, "parsed_effects", ())]
+
+    def has_effect(self, operation: str) -> bool:
+        return operation in self._operations
+
+    @cached_property
+    def _operations(self) -> set[str]:
+        return {effect.operation for effect in self.effects}
+
+    @cached_property
+    def beyond_v0(self) -> str:
+        """What it has that common_ground_v0 cannot show a policy, if anything."""
+        if len(self.asset_keys) > c.ASSET_SLOTS:
+            return f"more than {c.DIRTY_SLOTS} dirty or {_OTHER_SLOTS} other assets"
+        if self._dirty_tiles() > c.V0_DIRTY_TILES:
+            return f"more than {c.V0_DIRTY_TILES} dirty tiles"
+        if not self.has_printed_agendas:
+            return "Agendas of its own"
+        return next((f"the effect '{effect}'" for effect in self.effects if not effect.is_plain), "")
 
     @cached_property
     def cards(self) -> list[tuple[str, str, WeatherCard | EffectCard]]:
@@ -198,9 +336,24 @@ class RuleValues(Ruleset):
     def _of_group(self, dirty: bool) -> list[str]:
         return sorted(key for key, asset in self.assets.items() if (asset.heat == "dirty") == dirty)
 
+    def _dirty_tiles(self) -> int:
+        return sum(asset.supply for asset in self.assets.values() if asset.heat == "dirty")
+
     def _need_asset(self, key: str, asset: str) -> None:
         if asset not in self.assets:
             raise ValueError(f"{key}: there is no asset '{asset}'.{suggestion(asset, self.assets)}")
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _read_in_its_own_words(cls, values: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        if not isinstance(values, Mapping):
+            return validate(values)
+        agendas, assets = values.get("agendas"), values.get("assets")
+        # Older records and checkpoints hold a whole ruleset with no Agendas in it.
+        if isinstance(agendas, Mapping) and agendas.keys() <= AgendaValues.model_fields.keys():
+            values = {**values, "agendas": {**agendas, **_printed_agendas()}}
+        with naming(assets if isinstance(assets, Mapping) else ()):
+            return validate(values)
 
     @model_validator(mode="after")
     def _check_order(self) -> Self:
@@ -217,14 +370,15 @@ class RuleValues(Ruleset):
 
     @model_validator(mode="after")
     def _check_assets(self) -> Self:
-        if surplus := sorted(self.assets.keys() - set(self.asset_keys)):
+        if len(self.assets) > c.MAX_ASSETS:
             raise ValueError(
-                f"assets.{surplus[0]}: a box holds {c.DIRTY_SLOTS} dirty and {_OTHER_SLOTS} others at most. "
+                f"assets: a box holds {c.MAX_ASSETS} at most, not {len(self.assets)}. "
                 'To make room, list all that you keep, and say replace = ["assets"].'
             )
-        if len(set(self.asset_keys)) < c.ASSET_SLOTS:
-            raise ValueError("assets: keys such as 'spare5' name the empty slots; choose another.")
-        if sum(asset.supply for asset in self.assets.values() if asset.heat == "dirty") > c.MAX_DIRTY_TILES:
+        for key in self.assets.keys() & {f"spare{slot}" for slot in range(c.MAX_ASSETS)}:
+            if self.asset_keys.count(key) > 1 or int(key.removeprefix("spare")) >= len(self.asset_keys):
+                raise ValueError("assets: keys such as 'spare5' name the empty slots; choose another.")
+        if self._dirty_tiles() > c.MAX_DIRTY_TILES:
             raise ValueError(f"assets: the dirty assets' supply may total {c.MAX_DIRTY_TILES} at most.")
         placed = [place.split()[0] for place in self.setup.unowned]
         for key in dict.fromkeys(placed):
@@ -237,7 +391,7 @@ class RuleValues(Ruleset):
     def _check_cards(self) -> Self:
         if len(self.cards) > c.MAX_CARDS:
             raise ValueError(f"{', '.join(c.DECKS)} may hold {c.MAX_CARDS} different cards at most.")
-        seen, draws, enders = set(), 0, set()
+        seen, draws, enders, chained, busiest = set(), 0, set(), 0, 0
         for deck, key, card in self.cards:
             if key in seen:
                 raise ValueError(f"{deck}.{key}: another deck has a card with this key.")
@@ -246,14 +400,30 @@ class RuleValues(Ruleset):
             for effect in effects:
                 if effect.operation == "spawn":
                     self._need_asset(f"{deck}.{key}.effects", effect.subject)
+                if effect.on_fail and deck != "initiatives":
+                    raise ValueError(f"{deck}.{key}.effects: only an Initiative can fail.")
+            events = _most_events(effects)
+            busiest = max(busiest, events)
             if effects and effects[-1].operation == "draw":
                 if deck == "initiatives":
                     raise ValueError(f"{deck}.{key}.effects: an Initiative cannot draw, as Income is past.")
                 draws += card.copies
+                chained += 2 * card.copies * events  # Twice, across a reshuffle.
             elif card.copies:
                 enders.add(deck)
         if draws > MAX_DRAW_CARDS:
             raise ValueError(f"scenarios and wildcards may hold {MAX_DRAW_CARDS} copies with draw at most.")
+        if chained + busiest > _MOST_STORY_EVENTS:
+            raise ValueError(
+                "the cards with draw do too much for one round. Give them fewer effects or copies."
+            )
         if "wildcards" not in enders or enders == {"wildcards"}:
             raise ValueError("wildcards, and the other decks together, each need a card without draw.")
         return self
+
+
+def _most_events(effects: list[ParsedEffect]) -> int:
+    """That a card can log: its draw, the Scenario that it replaces, each seat's account, and its effects."""
+    costs = dict.fromkeys(("capital", "votes", "per_asset", "legacy", "give", "draw"), 0)
+    costs |= dict.fromkeys(("destroy", "defend"), MAX_SEATS + 1)
+    return 2 + MAX_SEATS + sum(costs.get(effect.operation, 1) for effect in effects)

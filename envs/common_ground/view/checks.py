@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from commonground.envs.common_ground import constants as c
+from commonground.envs.common_ground.language.effects import delay_of
 from commonground.envs.common_ground.rules.cards import EffectCard
 from commonground.envs.common_ground.ruleset import CommonGroundRuleset
 from commonground.envs.common_ground.view.model import Accusation, SeatView, Seizure, ViewModel
@@ -18,6 +19,7 @@ _DECK_NEEDED = {"strike": "weather", "pledge": "initiatives", "vote": "initiativ
 
 def check_view(view: ViewModel, table: Table) -> None:
     _check_seat_numbers(view)
+    _check_modifiers(view, table.ruleset)
     _check_time(view, table)
     _check_dial(view, table)
     _check_card(view, table.ruleset)
@@ -47,6 +49,8 @@ def _check_seat_numbers(view: ViewModel) -> None:
             seated(f"seats.{number}.accusation.target", seat.accusation.target)
     for index, held in enumerate(view.community):
         seated(f"community.{index}.seizers", *held.seizers)
+    for index, modifier in enumerate(view.modifiers):
+        seated(f"modifiers.{index}.seats", *modifier.seats)
     if view.sealed:
         seated("sealed.target", view.sealed.target)
     if view.seizure:
@@ -55,6 +59,25 @@ def _check_seat_numbers(view: ViewModel) -> None:
         seated("seizure.defenders", *view.seizure.defenders)
     if view.result:
         seated("result.champion", view.result.champion)
+
+
+def _check_modifiers(view: ViewModel, ruleset: CommonGroundRuleset) -> None:
+    for index, modifier in enumerate(view.modifiers):
+        deck = next((deck for deck in c.DECKS[c.SCENARIO :] if modifier.card in getattr(ruleset, deck)), None)
+        if deck is None:
+            raise refusal(f"modifiers.{index}.card", f"the ruleset has no card {modifier.card!r} with effects.")
+        effects = getattr(ruleset, deck)[modifier.card].parsed_effects
+        if modifier.effect >= len(effects) or not (effect := effects[modifier.effect]).rounds:
+            raise refusal(f"modifiers.{index}.effect", f"{modifier.card} has no lasting effect in that place.")
+        if not modifier.round <= view.round < modifier.round + delay_of(effect, deck) + effect.rounds:
+            raise refusal(
+                f"modifiers.{index}.round", f"'{effect}' from then is not in force in round {view.round}."
+            )
+
+
+def _in_force(view: ViewModel, ruleset: CommonGroundRuleset, operation: str) -> bool:
+    cards = {**ruleset.scenarios, **ruleset.initiatives, **ruleset.wildcards} if view.modifiers else {}
+    return any(cards[each.card].parsed_effects[each.effect].operation == operation for each in view.modifiers)
 
 
 def _check_time(view: ViewModel, table: Table) -> None:
@@ -69,9 +92,11 @@ def _check_time(view: ViewModel, table: Table) -> None:
         raise refusal("phase", "only a Collapse ends the game before its last round.")
     if view.phase in ("pledge", "suspect") and not table.options.talk:
         raise refusal("phase", f"there is no {view.phase} phase without options.talk.")
-    if view.phase in _RECKONING_PHASES and view.round not in ruleset.reckoning.after_rounds:
+    reckoning = view.round in ruleset.reckoning.after_rounds or _in_force(view, ruleset, "reckoning")
+    if view.phase in _RECKONING_PHASES and not reckoning:
         raise refusal("phase", f"no Reckoning follows round {view.round}.")
-    if view.phase in SEIZURE_PHASES and view.round > ruleset.collective.last_round:
+    too_late = view.round > ruleset.collective.last_round and not _in_force(view, ruleset, "allow seizures")
+    if view.phase in SEIZURE_PHASES and too_late:
         raise refusal("phase", f"there is no Collective Action after round {ruleset.collective.last_round}.")
     if result := view.result:
         for field in ("scores", "roles", "agendas", "agendas_completed"):
@@ -85,7 +110,7 @@ def _check_dial(view: ViewModel, table: Table) -> None:
     ruleset = table.ruleset
     if view.ppm >= ruleset.dial.collapse and view.phase != "over":
         raise refusal("ppm", f"the game is over at {ruleset.dial.collapse} or more.")
-    if view.ppm < ruleset.setup.ppm - view.round * _steepest_fall(table):
+    if view.ppm < max(c.LOWEST_PPM, ruleset.setup.ppm - view.round * _steepest_fall(table)):
         raise refusal("ppm", f"the Dial cannot have fallen to {view.ppm} by round {view.round}.")
     marks, tipped = ruleset.dial.tipping_marks, view.tipped
     if tipped is not None:
@@ -99,6 +124,8 @@ def _check_dial(view: ViewModel, table: Table) -> None:
 def _steepest_fall(table: Table) -> int:
     """A generous bound on the ppm that one round can take off the Dial."""
     ruleset, dial = table.ruleset, table.ruleset.dial
+    if any(each.operation in ("dial", "drift") and not each.is_plain for each in ruleset.effects):
+        return ruleset.setup.ppm - c.LOWEST_PPM
     fixed = table.rules["baselines"].min() + table.setup["difficulty"][0] + dial.ice_loss
     world = int(fixed) + min(0, dial.per_extra_seat) * table.players - dial.asset_cap
     chained = last = 0
@@ -143,7 +170,8 @@ def _check_tiles(view: ViewModel, ruleset: CommonGroundRuleset) -> None:
         take("community", index, held.asset, 1)
         if ruleset.assets[held.asset].heat != "dirty":
             raise refusal(f"community.{index}.asset", "only dirty assets can be seized.")
-        if held.round > min(view.round, ruleset.collective.last_round):
+        last_round = view.round if ruleset.has_effect("allow seizures") else ruleset.collective.last_round
+        if held.round > min(view.round, last_round):
             raise refusal(f"community.{index}.round", f"nothing can have been seized in round {held.round}.")
     for asset, count in (view.supply or {}).items():
         if asset not in left:
@@ -155,6 +183,11 @@ def _check_tiles(view: ViewModel, ruleset: CommonGroundRuleset) -> None:
 def _check_roles(view: ViewModel, table: Table) -> None:
     if (view.agenda is None) != (view.role == "baron"):
         raise refusal("agenda", "every Citizen has an Agenda, and the Baron has none.")
+    named = {"agenda": [view.agenda], "result.agendas": view.result.agendas if view.result else []}
+    for field, agendas in named.items():
+        for agenda in agendas:
+            if agenda not in (None, *(keys := table.ruleset.agenda_keys)):
+                raise refusal(field, f"the Agendas are {', '.join(keys)}, not {agenda!r}.")
     if view.role == "baron" and not table.options.baron:
         raise refusal("role", "there is no Baron unless options.baron is on.")
     barons, shown = int(view.role == "baron"), table.options.open_roles or view.phase == "over"
@@ -175,6 +208,7 @@ def _check_roles(view: ViewModel, table: Table) -> None:
 
 def _check_turn(view: ViewModel, ruleset: CommonGroundRuleset) -> None:
     seizing, acting, most = view.phase in SEIZURE_PHASES, view.phase == "action", ruleset.actions.per_turn
+    most = c.MAX_ACTIONS if _in_force(view, ruleset, "actions") else most
     if (view.turn is not None) != (seizing or acting):
         raise refusal("turn", "it names a seat in the action phase and in a seizure, and only then.")
     if acting and view.turn != view.to_act:

@@ -5,19 +5,18 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, create_model
 
 from commonground.envs.common_ground import constants as c
-from commonground.envs.common_ground.actions import ACTIONS
+from commonground.envs.common_ground.actions import ALL_ACTIONS
 from commonground.envs.common_ground.options import CommonGroundOptions
 from commonground.envs.core.layout import LIMIT
 from commonground.envs.core.records import MAX_SEATS
 
 if TYPE_CHECKING:
     Role = str
-    Agenda = str
     District = str
     Outcome = str
     Phase = str
 else:
-    Role, Agenda, District = Literal[c.ROLES], Literal[c.AGENDAS], Literal[c.DISTRICTS]
+    Role, District = Literal[c.ROLES], Literal[c.DISTRICTS]
     Outcome = Literal[c.OUTCOMES]
     Phase = Literal[tuple(phase for phase in c.PHASES if phase != "world")]  # Nobody sees the world turn.
 
@@ -29,7 +28,7 @@ Wealth = Annotated[int, Field(ge=0, le=1_000_000)]
 Points = Annotated[int, Field(ge=-20_000, le=20_000)]
 Tally = Annotated[int, Field(ge=0, le=LIMIT)]
 Key = Annotated[str, Field(max_length=40)]
-_MOST_TILES = 30 * c.ASSET_SLOTS
+_MOST_TILES = 30 * c.MAX_ASSETS
 _AN_ASSET = f"An asset of the ruleset: by default {', '.join((*c.DIRTY_ASSETS, *c.OTHER_ASSETS))}."
 
 
@@ -63,6 +62,15 @@ class Seizure(Part):
     owner: SeatNumber | None = Field(description="Null for an unowned asset.")
     attackers: SeatNumbers = Field(description="The proposer and those who have joined so far.")
     defenders: SeatNumbers = Field([], description="Those recruited so far, without the owner.")
+
+
+class Modifier(Part):
+    """A card's lasting effect that is still in force."""
+
+    card: Key
+    effect: int = Field(ge=0, lt=c.MAX_EFFECTS, description="Its place on the card, from 0.")
+    round: Round = Field(description="When the card was played.")
+    seats: SeatNumbers = Field(min_length=1, description="Those that it binds.")
 
 
 class Accusation(Part):
@@ -130,7 +138,7 @@ class Result(Part):
     champion: SeatNumber | None
     scores: list[Points] = Field(max_length=MAX_SEATS)
     roles: list[Role] = Field(max_length=MAX_SEATS)
-    agendas: list[Agenda | None] = Field(max_length=MAX_SEATS)
+    agendas: list[Key | None] = Field(max_length=MAX_SEATS)
     agendas_completed: list[bool] = Field(max_length=MAX_SEATS)
 
 
@@ -149,8 +157,9 @@ class ViewModel(Part):
     )
     seat: SeatNumber = Field(description="Whose view this is.")
     role: Role = Field(description="This seat's role.")
-    agenda: Agenda | None = Field(
-        None, description="This seat's Agenda. Every Citizen has one, the Baron none."
+    agenda: Key | None = Field(
+        None,
+        description=f"This seat's Agenda: by default {', '.join(c.AGENDAS)}. Only the Baron has none.",
     )
     sealed: Accusation | None = Field(None, description="This seat's commitment, until all are opened.")
     round: Round
@@ -172,7 +181,9 @@ class ViewModel(Part):
         None,
         description="Whose turn of actions it is. Needed in a seizure; in the action phase it is `to_act`.",
     )
-    actions_left: int = Field(0, ge=0, le=4, description="In that turn. Needed in the action phase.")
+    actions_left: int = Field(
+        0, ge=0, le=c.MAX_ACTIONS, description="In that turn. Needed in the action phase."
+    )
     seizure: Seizure | None = Field(None, description="Needed in join, recruit, support and claim.")
     confronted: SeatNumber | None = Field(
         None, description="Who must reveal or pay. In confront it is `to_act`."
@@ -182,7 +193,7 @@ class ViewModel(Part):
     community: list[CommunityAsset] = Field(max_length=c.MAX_DIRTY_TILES, description="Oldest first.")
     supply: dict[Key, Tally] | None = Field(
         None,
-        max_length=c.ASSET_SLOTS,
+        max_length=c.MAX_ASSETS,
         description="Tiles left, by asset. Default: all that are not on the table.",
     )
     drawn: list[Key] | None = Field(
@@ -190,9 +201,16 @@ class ViewModel(Part):
         max_length=12 * c.MAX_CARDS,
         description="Cards drawn since their deck was shuffled. Default: one a round, evenly from each kind.",
     )
+    modifiers: list[Modifier] = Field([], max_length=c.MAX_MODIFIERS, description="Oldest first.")
+    terms: dict[Annotated[str, Field(max_length=80)], int] = Field(
+        {},
+        max_length=4 * c.MAX_ASSETS,
+        description="What the modifiers make of rule values for this seat now, by dotted key, with "
+        "`assets.KEY.banned` at 1 under a ban. It follows from them, and is not read.",
+    )
     legal: list[Annotated[str, Field(max_length=80)]] | None = Field(
         None,
-        max_length=len(ACTIONS),
+        max_length=len(ALL_ACTIONS),
         description="This seat's legal moves. If given, they must match the rules.",
     )
     result: Result | None = Field(None, description="Needed once the game is over.")

@@ -5,12 +5,12 @@ from typing import Annotated
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.records import Private, Public, Rules, Seat
 from commonground.envs.common_ground.rules.agendas import agenda_gap
-from commonground.envs.common_ground.rules.board import legacy_so_far
+from commonground.envs.common_ground.rules.board import has_bit, legacy_so_far
 from commonground.envs.common_ground.rules.collective import roll_needed
 from commonground.envs.common_ground.rules.dial import baseline, drift, projected_ppm
-from commonground.envs.common_ground.rules.effects import capital_from
-from commonground.envs.common_ground.rules.income import fair_weather_income
+from commonground.envs.common_ground.rules.effects import amount_for, pick_seats, seats_of
 from commonground.envs.common_ground.rules.initiative import votes_committed, votes_needed
+from commonground.envs.common_ground.rules.modifiers import fair_weather_income
 from commonground.envs.common_ground.rules.story import exposed
 from commonground.envs.core.kernel import kernel
 from commonground.envs.core.layout import Layout, clipped, feature
@@ -133,7 +133,7 @@ def see_the_dial(rules: Rules, public: Public, sight: Sight) -> None:
     sight.unowned_dirty = public.seats[c.BANK].dirty
     for deck in range(c.WILDCARD):
         sight.deck[deck] = clipped(public.deck_left[deck])
-    for asset in range(c.ASSET_SLOTS):
+    for asset in range(len(sight.supply)):
         sight.supply[asset] = public.supply[asset]
 
 
@@ -149,7 +149,7 @@ def see_own_hand(rules: Rules, public: Public, private: Private, number: int, si
         sight.sealed[places_after(number, private.sealed_target, public.setup.players) - 1] = (
             private.sealed_tokens
         )
-    for asset in range(c.ASSET_SLOTS):
+    for asset in range(len(sight.owned)):
         sight.owned[asset] = seat.by_asset[asset]
     for district in range(c.DISTRICT_COUNT):
         sight.defended[district] = seat.defended_by_district[district]
@@ -162,7 +162,8 @@ def see_the_seats(rules: Rules, public: Public, observer: int, sight: Sight) -> 
     for places in range(players):
         number = clockwise(observer, places, players)
         seat, seen = public.seats[number], sight.seats[places]
-        see_holdings(rules, seat, seen)
+        see_holdings(seat, seen)
+        seen.income = clipped(fair_weather_income(rules, public, number))
         seen.legacy = clipped(legacy_so_far(seat) - own_legacy if places else own_legacy)
         if places:
             lead = min(lead, own_legacy - legacy_so_far(seat))
@@ -179,11 +180,10 @@ def see_the_seats(rules: Rules, public: Public, observer: int, sight: Sight) -> 
 
 
 @kernel
-def see_holdings(rules: Rules, seat: Seat, seen: SeatSight) -> None:
+def see_holdings(seat: Seat, seen: SeatSight) -> None:
     seen.seated = 1
     seen.capital = clipped(seat.capital)
     seen.votes = clipped(seat.votes)
-    seen.income = clipped(fair_weather_income(rules, seat))
     seen.dirty = seat.dirty
     seen.clean = seat.clean
     seen.nature = seat.nature
@@ -203,20 +203,28 @@ def see_holdings(rules: Rules, seat: Seat, seen: SeatSight) -> None:
 @kernel
 def see_the_initiative(rules: Rules, public: Public, number: int, sight: Sight) -> None:
     card = rules.cards[public.card]
-    dial, capital = rules.vote_dial + 0, 0
+    picked, dial, capital, votes = pick_seats(rules, public, card), rules.vote_dial + 0, 0, 0
     for index in range(card.effect_count):
         effect = card.effects[index]
-        capital += capital_from(effect, public.seats[number])
+        if not has_bit(seats_of(picked, index), number):
+            continue
+        sign = -1 if effect.on_fail else 1  # What passing spares counts as what it gives.
+        amount = sign * amount_for(rules, public, number, effect)
         if effect.operation == c.DIAL:
-            dial += effect.amount
+            dial += amount
+        elif effect.operation == c.DRIFT:
+            dial += amount * min(effect.rounds, rules.setup_rounds - public.round_number)
+        elif effect.operation == c.CAPITAL or effect.operation == c.PER_ASSET:
+            capital += amount
         elif effect.operation == c.VOTES:
-            sight.initiative_votes += effect.amount
+            votes += amount
         elif effect.operation == c.CLOSE:
-            sight.initiative_heat -= 1
+            sight.initiative_heat -= sign
         elif effect.operation == c.SPAWN or effect.operation == c.PRIVATISE:
-            sight.initiative_heat += 1
+            sight.initiative_heat += sign
     sight.initiative_dial = clipped(dial)
     sight.initiative_capital = clipped(capital)
+    sight.initiative_votes = clipped(votes)
     sight.votes_short = votes_needed(rules, public) - votes_committed(public)
 
 
@@ -227,7 +235,7 @@ def see_the_weather(rules: Rules, public: Public, observer: int, sight: Sight) -
     for district in range(c.DISTRICT_COUNT):
         balance = 0
         for number in range(public.setup.players):
-            for asset in range(c.ASSET_SLOTS):
+            for asset in range(rules.asset_count):
                 hit = exposed(card, public.seats[number], asset, district)
                 balance += -hit if number == observer else hit
         sight.exposure[district] = clipped(balance)

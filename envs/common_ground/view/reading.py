@@ -12,6 +12,7 @@ from commonground.envs.common_ground.description import GAME
 from commonground.envs.common_ground.options import CommonGroundOptions
 from commonground.envs.common_ground.records import Private, Public
 from commonground.envs.common_ground.rules.collective import may_be_claimed
+from commonground.envs.common_ground.rules.modifiers import add_modifier
 from commonground.envs.common_ground.view.checks import check_view
 from commonground.envs.common_ground.view.guesses import guess_conduct, guess_drawn
 from commonground.envs.common_ground.view.kernels import is_asked, set_the_table
@@ -29,7 +30,19 @@ _NEVER_NULL: dict[type, tuple[str, ...]] = {
     SeatView: ("legacy", "revealed", "progress", "conduct"),
 }
 # Where these are needed they are required, so leaving one out says "none" and nothing is filled in.
-_NULL_IS_PLAIN = ("version", "game", "rules", "agenda", "sealed", "actions_left", "seizure", "role", "result")
+_NULL_IS_PLAIN = (
+    "version",
+    "game",
+    "rules",
+    "agenda",
+    "sealed",
+    "actions_left",
+    "seizure",
+    "role",
+    "result",
+    "modifiers",
+    "terms",
+)
 
 
 def read_view(data: Any) -> Position:
@@ -45,16 +58,17 @@ def read_view(data: Any) -> Position:
     _read_tiles(view, table, public)
     _read_progress_of_play(view, table, public)
     _read_cards(view, table, public)
+    _read_modifiers(view, table, public)
     _read_seats(view, table, public["seats"][0, : table.players])
     if view.seizure:
         _read_seizure(view.seizure, view.phase, table, public)
     if view.result:
-        _read_result(view.result, public["ending"])
+        _read_result(view.result, table, public["ending"])
     _check_who_is_asked(view, table, public)
 
     private = blank(Private)
     sealed = (view.sealed.target, view.sealed.tokens) if view.sealed else (NOBODY, 0)
-    private[0] = (c.ROLES.index(view.role), _index(c.AGENDAS, view.agenda), *sealed)
+    private[0] = (c.ROLES.index(view.role), _index(table.ruleset.agenda_keys, view.agenda), *sealed)
     position = Position(table, public, private, view.seat, filled)
     if view.legal is not None:
         check_legal(position, view.legal)
@@ -129,6 +143,12 @@ def _read_cards(view: ViewModel, table: Table, public: Array) -> None:
         deck_left[deck] -= 1
 
 
+def _read_modifiers(view: ViewModel, table: Table, public: Array) -> None:
+    for each in view.modifiers:
+        seats = sum(1 << number for number in each.seats)
+        add_modifier(table.rules[0], public[0], _cards_of(table)[each.card][0], each.effect, seats, each.round)
+
+
 def _read_tiles(view: ViewModel, table: Table, public: Array) -> None:
     asset, district = table.ruleset.asset_keys.index, c.DISTRICTS.index
     stacks = [
@@ -172,8 +192,11 @@ def _awards(view: ViewModel, number: int, table: Table, least: int) -> int:
     if legacy is None:
         return 0
     most = least + view.round * (table.ruleset.vote.legacy + table.ruleset.reckoning.legacy)
-    if not least <= legacy <= most:
-        reason = f"its assets, Community shares and any awards make {least} to {most}, not {legacy}."
+    low, most = (
+        (least - c.MAX_AWARDS, least + c.MAX_AWARDS) if table.ruleset.has_effect("legacy") else (least, most)
+    )
+    if not low <= legacy <= most:
+        reason = f"its assets, Community shares and any awards make {low} to {most}, not {legacy}."
         raise refusal(f"seats.{number}.legacy", reason)
     return legacy - least
 
@@ -215,11 +238,11 @@ def _read_seizure(seizure: Seizure, phase: str, table: Table, public: Array) -> 
     seats["defending"][seizure.defenders] = True
 
 
-def _read_result(result: Result, ending: Array) -> None:
+def _read_result(result: Result, table: Table, ending: Array) -> None:
     players = len(result.scores)
     ending["outcome"], ending["champion"] = c.OUTCOMES.index(result.outcome), _or_nobody(result.champion)
     ending["scores"][0, :players] = result.scores
-    ending["agendas"][0, :players] = [_index(c.AGENDAS, agenda) for agenda in result.agendas]
+    ending["agendas"][0, :players] = [_index(table.ruleset.agenda_keys, agenda) for agenda in result.agendas]
     ending["completed"][0, :players] = result.agendas_completed
 
 

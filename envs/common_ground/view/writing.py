@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from commonground.envs.common_ground import constants as c
+from commonground.envs.common_ground.rules import modifiers
 from commonground.envs.common_ground.ruleset import CommonGroundRuleset
 from commonground.envs.core.game import Table, View
 from commonground.envs.core.records import NOBODY
@@ -21,7 +22,7 @@ def write_view(table: Table, public: Any, private: Any, seat: int | None, legal:
         "options": table.options.model_dump(),
         "rules": ruleset.changes(),
         "seat": seat,
-        **_secrets(private),
+        **_secrets(private, ruleset),
         "round": int(public.round_number),
         "phase": c.PHASES[public.phase],
         "to_act": _number(public.to_act),
@@ -46,13 +47,16 @@ def write_view(table: Table, public: Any, private: Any, seat: int | None, legal:
             for asset, district, seized_in, seizers in public.community[: public.community_count].tolist()
         ],
         "supply": {
-            key: left for key, left in zip(assets, public.supply.tolist(), strict=True) if key in ruleset.assets
+            key: left
+            for key, left in zip(assets, public.supply.tolist(), strict=False)
+            if key in ruleset.assets
         },
         "drawn": [
             key
             for (_, key, card), left in zip(ruleset.cards, public.undrawn.tolist(), strict=False)
             for _ in range(card.copies - left)
         ],
+        **(_lasting_effects(table, public, seat) if public.modifier_count else {}),
         "legal": legal,
         "result": write_result(table, public) if over else None,
     }
@@ -67,19 +71,48 @@ def write_result(table: Table, public: Any) -> dict[str, Any]:
         "champion": _number(ending.champion),
         "scores": ending.scores[:players].tolist(),
         "roles": [c.ROLES[seat.known_role] for seat in public.seats[:players]],
-        "agendas": [_name(c.AGENDAS, agenda) for agenda in ending.agendas[:players]],
+        "agendas": [_name(table.ruleset.agenda_keys, agenda) for agenda in ending.agendas[:players]],
         "agendas_completed": ending.completed[:players].astype(bool).tolist(),
     }
 
 
-def _secrets(private: Any) -> dict[str, Any]:
+def _secrets(private: Any, ruleset: CommonGroundRuleset) -> dict[str, Any]:
     if private is None:
         return {"role": None, "agenda": None, "sealed": None}
     return {
         "role": c.ROLES[private.role],
-        "agenda": _name(c.AGENDAS, private.agenda),
+        "agenda": _name(ruleset.agenda_keys, private.agenda),
         "sealed": _accusation(private.sealed_target, private.sealed_tokens),
     }
+
+
+def _lasting_effects(table: Table, public: Any, seat: int | None) -> dict[str, Any]:
+    in_force = [
+        {
+            "card": table.ruleset.cards[card][1],
+            "effect": effect,
+            "round": first_round - int(table.rules["cards"]["effects"]["delay"][0, card, effect]),
+            "seats": [number for number in range(table.players) if seats >> number & 1],
+        }
+        for card, effect, seats, first_round, _ in public.modifiers[: public.modifier_count].tolist()
+    ]
+    return {"modifiers": in_force, "terms": {} if seat is None else _terms(table, public, seat)}
+
+
+def _terms(table: Table, public: Any, seat: int) -> dict[str, int]:
+    ruleset, where = table.ruleset, (table.rules[0], public, seat)
+    terms = {
+        "actions.per_turn": (modifiers.actions_a_turn(*where), ruleset.actions.per_turn),
+        "actions.defend_cost": (modifiers.defend_cost(*where), ruleset.actions.defend_cost),
+        "actions.retire_cost": (modifiers.retire_cost(*where), ruleset.actions.retire_cost),
+        "collective.cost": (modifiers.seize_cost(*where), ruleset.collective.cost),
+    }
+    for slot, key in enumerate(ruleset.asset_keys):
+        if asset := ruleset.assets.get(key):
+            terms[f"assets.{key}.cost"] = modifiers.cost_of(*where, slot), asset.cost
+            terms[f"assets.{key}.yield"] = modifiers.yield_of(*where, slot), asset.income
+            terms[f"assets.{key}.banned"] = modifiers.is_banned(*where, slot), 0
+    return {key: int(now) for key, (now, printed) in terms.items() if now != printed}
 
 
 def _seat(record: Any, ruleset: CommonGroundRuleset) -> dict[str, Any]:

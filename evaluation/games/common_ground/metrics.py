@@ -117,10 +117,8 @@ def each_agenda(table: Table) -> Iterator[Metric]:
         holders = (played.games.roles == c.CITIZEN) & (_ending(played)["agendas"] == agenda)
         return over_seats(_ending(played)["completed"], holders)
 
-    for index, key in enumerate(c.AGENDAS):
-        yield Metric(
-            f"agenda.{key}", f"{key.title()} Agendas completed", partial(completed, index), headline=False
-        )
+    for index, (key, title, *_) in enumerate(table.ruleset.agenda_cards):
+        yield Metric(f"agenda.{key}", f"{title} Agendas completed", partial(completed, index), headline=False)
 
 
 @METRICS.add_family
@@ -130,10 +128,8 @@ def each_holder(table: Table) -> Iterator[Metric]:
         holders = (_ending(played)["agendas"] == agenda) & (played.games.roles == c.CITIZEN)
         return over_seats(crowned == np.arange(MAX_SEATS), holders & (crowned != NOBODY))
 
-    for index, key in enumerate(c.AGENDAS):
-        yield Metric(
-            f"holder.{key}", f"{key.title()}'s holder is champion", partial(champion, index), headline=False
-        )
+    for index, (key, title, *_) in enumerate(table.ruleset.agenda_cards):
+        yield Metric(f"holder.{key}", f"{title}'s holder is champion", partial(champion, index), headline=False)
 
 
 @METRICS.add_family

@@ -1,7 +1,7 @@
 """Common Ground in plain words."""
 
 from commonground.agents.games.common_ground.guide.ending import explain_ending
-from commonground.agents.games.common_ground.guide.moves import explain_card, explain_move
+from commonground.agents.games.common_ground.guide.moves import explain_card, explain_modifiers, explain_move
 from commonground.agents.games.common_ground.guide.rules import explain_goal, explain_rules
 from commonground.agents.guide import Guide
 from commonground.agents.memory import SeenEvent
@@ -17,7 +17,7 @@ BOTS = {
 def is_routine(event: SeenEvent) -> bool:
     """The table shows what these add up to."""
     return (
-        event.get("kind") in ("income_paid", "repaired", "card_paid", "matured")
+        event.get("kind") in ("income_paid", "repaired", "card_paid", "matured", "price_changed")
         or event.get("move") == "fundraise"
     )
 
@@ -32,4 +32,5 @@ GUIDE = Guide(
     ("pledge", "suspect"),
     is_routine,
     ("dealt", "round_began", "accused", "revealed", "paid_off"),
+    explain_modifiers,
 )

@@ -1,7 +1,8 @@
 """What each move costs and does."""
 
 from commonground.agents.guide import MoveNote, counted
-from commonground.envs.common_ground.render.history import card_effects
+from commonground.envs.common_ground.language.wording import card_effects
+from commonground.envs.common_ground.render.captions import modifiers_in
 from commonground.envs.core.game import Table, View
 
 _HEATS = {
@@ -18,7 +19,12 @@ def explain_card(table: Table, view: View) -> list[str]:
     return [effect[0].upper() + effect[1:] for effect in effects]
 
 
+def explain_modifiers(table: Table, view: View) -> list[str]:
+    return [words[0].upper() + words[1:] for words in modifiers_in(table.ruleset, view)]
+
+
 def explain_move(table: Table, view: View, move: str) -> MoveNote:
+    table = Table(table.game, table.options, table.ruleset.under(view.get("terms", {})))
     verb, *words = move.split()
     if view["phase"] == "action" and words:
         return _about_an_asset(table, view, verb, words)
@@ -142,7 +148,9 @@ def _about_a_vote(table: Table, view: View, tokens: int) -> MoveNote:
 def _loses_by_passing(table: Table, view: View) -> bool:
     """Nothing moves the Dial after the last round's vote, or after a Collapse."""
     rules = table.ruleset
-    effects = rules.initiatives[view["card"]].parsed_effects
+    effects = [each for each in rules.initiatives[view["card"]].parsed_effects if not each.on_fail]
+    if not all(each.is_plain for each in effects if each.operation == "dial"):
+        return False
     ppm = view["ppm"]
     for amount in (rules.vote.dial, *(effect.amount for effect in effects if effect.operation == "dial")):
         ppm += amount

@@ -1,26 +1,8 @@
 """The rules, with the numbers of the table in play."""
 
 from commonground.agents.guide import counted
+from commonground.envs.common_ground.language.wording import agenda_goal
 from commonground.envs.core.game import Table, View
-
-
-def agenda_goals(table: Table) -> dict[str, str]:
-    values = table.ruleset.agendas
-    source = (
-        "a dirty or Community asset"
-        if table.ruleset.rulings.smokestack_counts_community
-        else "a dirty asset of yours"
-    )
-    return {
-        "sanctuary": f"own {values.sanctuary_assets} or more nature assets, and more than anyone else",
-        "heartland": f"in one district, own {values.heartland_lead} more assets than anyone else",
-        "smokestack": f"collect income from {source} in {values.smokestack_rounds} rounds",
-        "unbroken": "never lose an asset to the Weather",
-        "bulwark": f"end with {values.bulwark_assets} defended assets in one district",
-        "commons": (
-            f"join {values.commons_seizures} successful seizures, the first by round {values.commons_first_by}"
-        ),
-    }
 
 
 def explain_goal(table: Table, view: View) -> str:
@@ -51,6 +33,9 @@ def explain_rules(table: Table) -> dict[str, list[str]]:
             + " A Baron who is revealed is out, and cannot win."
             * options.unmasking
         )
+    agendas = rules.agenda_cards
+    own = {each.key: f", for {each.legacy} Legacy" for each in agendas if each.legacy != rules.agendas.legacy}
+    unless = ", unless it says otherwise" * bool(own)
     reckonings = " and ".join(map(str, sorted(reckoning.after_rounds)))
     answer = (
         "must reveal their role"
@@ -98,10 +83,10 @@ def explain_rules(table: Table) -> dict[str, list[str]]:
             f"Each asset that you helped to seize scores {collective.early_legacy}, and after "
             f"{counted(collective.full_rounds, 'full round')} the size of its Legacy instead.",
             f"Giving more than anyone else to an Initiative that passes scores {rules.vote.legacy}.",
-            f"A Citizen's secret Agenda scores {rules.agendas.legacy} if it is met at the end.",
+            f"A Citizen's secret Agenda scores {rules.agendas.legacy} if it is met at the end{unless}.",
             "A tie goes to the most seizures, then the most vote tokens, then the first from the Narrator.",
         ],
-        "Agendas": [f"{name.title()}: {goal}." for name, goal in agenda_goals(table).items()],
+        "Agendas": [f"{each.title}: {agenda_goal(rules, each)}{own.get(each.key, '')}." for each in agendas],
         "Assets": [
             f"{asset.name} ({asset.heat}, {asset.kind}): costs {asset.cost} Capital, "
             f"yields {asset.income} a round, "

@@ -77,7 +77,12 @@ class CommonGround(Analysis):
         }
 
     def names(self) -> Mapping[str, Sequence[Any]]:
-        return {**super().names(), "outcome": c.OUTCOMES, "agenda": c.AGENDAS, "champion": range(MAX_SEATS)}
+        return {
+            **super().names(),
+            "outcome": c.OUTCOMES,
+            "agenda": self.table.ruleset.agenda_keys,
+            "champion": range(MAX_SEATS),
+        }
 
     def variations(self) -> list[dict[str, Any]]:
         return outcomes.variations(self.table)

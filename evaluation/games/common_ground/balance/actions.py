@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from commonground.envs.common_ground import constants as c
-from commonground.envs.common_ground.actions import ACTIONS
+from commonground.envs.common_ground.actions import ALL_ACTIONS
 from commonground.envs.core.records import NOBODY
 from commonground.evaluation.balance.listing import Piece, estimates_of, figure_list, listing
 from commonground.evaluation.balance.results import MatchResult, Part
@@ -45,7 +45,7 @@ _LEVERS = {
     "seize": "Lower collective.cost or collective.needed",
 }
 _VERBS = list(_NAMES)
-_KIND_OF = np.array([_VERBS.index(action.verb) if action.verb in _NAMES else NOBODY for action in ACTIONS])
+_KIND_OF = np.array([_VERBS.index(action.verb) if action.verb in _NAMES else NOBODY for action in ALL_ACTIONS])
 _UNUSED = 0.05
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from commonground.envs.common_ground import constants as c
+from commonground.envs.common_ground.rules.cards import AGENDA_NUMBERS
 from commonground.evaluation.balance.listing import Piece, estimates_of, listing
 from commonground.evaluation.balance.results import MatchResult, Part
 from commonground.evaluation.core.estimates import contrast, shares
@@ -14,12 +14,11 @@ from commonground.evaluation.games.common_ground.balance.finished import Finishe
 from commonground.evaluation.report import Block, Grid, interval_chart
 from commonground.evaluation.report.english import seats
 
-_AGENDAS = [Piece(slot, key, key.title()) for slot, key in enumerate(c.AGENDAS)]
 _RARELY, _NEARLY_ALWAYS = 0.1, 0.9
 
 
 def sums(games: Finished) -> dict[str, Any]:
-    holds = games.ending["agendas"][:, : games.players, None] == np.arange(c.AGENDA_COUNT)
+    holds = games.ending["agendas"][:, : games.players, None] == np.arange(len(games.table.ruleset.agenda_keys))
     completed = games.ending["completed"][:, : games.players] > 0
     crowned = games.contenders & games.champions
     held = over_seats(holds, games.contenders)
@@ -36,16 +35,18 @@ def sums(games: Finished) -> dict[str, Any]:
 
 
 def headline_figures(match: MatchResult) -> dict[str, Any]:
+    keys = match.table.ruleset.agenda_keys
     return {
-        "champion_by_agenda": dict(zip(c.AGENDAS, match["agenda_champion"].first.estimates(), strict=True)),
+        "champion_by_agenda": dict(zip(keys, match["agenda_champion"].first.estimates(), strict=True)),
         "baron_is_champion": match["baron_champion"].estimate(),
-        "agenda_completed": dict(zip(c.AGENDAS, match["agenda_completed"].estimates(), strict=True)),
+        "agenda_completed": dict(zip(keys, match["agenda_completed"].estimates(), strict=True)),
     }
 
 
 def grid_by_size(sizes: Sequence[MatchResult]) -> Grid:
     rows = [
-        [agenda.name, *(match["agenda_champion"].first[agenda.slot] for match in sizes)] for agenda in _AGENDAS
+        [agenda.name, *(match["agenda_champion"].first[agenda.slot] for match in sizes)]
+        for agenda in _agendas(sizes[0])
     ]
     rows.append(["None: the Baron", *(match["baron_champion"] for match in sizes)])
     header = ["Agenda", *(seats(match.table.players) for match in sizes)]
@@ -53,7 +54,7 @@ def grid_by_size(sizes: Sequence[MatchResult]) -> Grid:
 
 
 def verdict(sizes: Sequence[MatchResult]) -> list[str]:
-    findings = findings_of([_worth_check(match, agenda) for match in sizes for agenda in _AGENDAS])
+    findings = findings_of([_worth_check(match, agenda) for match in sizes for agenda in _agendas(match)])
     if findings:
         return [f"The Agendas are not worth the same. {findings[0].evidence}"]
     return [
@@ -63,11 +64,11 @@ def verdict(sizes: Sequence[MatchResult]) -> list[str]:
 
 
 def part(match: MatchResult) -> Part:
-    completed, champion = match["agenda_completed"], match["agenda_champion"]
+    completed, champion, agendas = match["agenda_completed"], match["agenda_champion"], _agendas(match)
     figures, grid = listing(
         "Each Agenda",
         "Agenda",
-        _AGENDAS,
+        agendas,
         {
             "completed": ("Completed", completed),
             "champion": ("Its holder is champion", champion.first),
@@ -75,29 +76,36 @@ def part(match: MatchResult) -> Part:
             "table_wins": ("The table wins when it is dealt", match["agenda_table_wins"]),
         },
     )
-    names = [agenda.name for agenda in _AGENDAS]
+    names = [agenda.name for agenda in agendas]
     blocks: list[Block] = [
         "Agendas are dealt at random, so a difference between their holders is the card's doing.",
         interval_chart(
-            "How often it is completed", names, {"": estimates_of(completed, _AGENDAS)}, "% of holders"
+            "How often it is completed", names, {"": estimates_of(completed, agendas)}, "% of holders"
         ),
         interval_chart(
             "What holding it is worth",
             names,
-            {"": estimates_of(champion, _AGENDAS)},
+            {"": estimates_of(champion, agendas)},
             "Chance of being champion: points more than other Citizens",
             reference=0,
         ),
         grid,
     ]
-    checks = [check(match, agenda) for agenda in _AGENDAS for check in (_completion_check, _worth_check)]
+    checks = [check(match, agenda) for agenda in agendas for check in (_completion_check, _worth_check)]
     return Part("agendas", "Agendas", figures, blocks, checks)
 
 
+def _agendas(match: MatchResult) -> list[Piece]:
+    return [Piece(slot, each.key, each.title) for slot, each in enumerate(match.table.ruleset.agenda_cards)]
+
+
 def _values(match: MatchResult, agenda: Piece) -> str:
-    """The keys that a designer would change. Unbroken has none but the Weather."""
-    keys = [key for key in match.table.ruleset.flat() if key.startswith(f"agendas.{agenda.key}_")]
-    return " or ".join(keys) or "a Weather card's severe or copies, such as weather.firestorm.copies"
+    """The keys that a designer would change."""
+    goals = match.table.ruleset.flat()[f"agendas.{agenda.key}.goals"]
+    if goals == ["lost_to_weather = 0"]:
+        return "a Weather card's severe or copies"
+    named = [f"agendas.{word}" for goal in goals for word in goal.split() if word in AGENDA_NUMBERS]
+    return " or ".join(named) or f"agendas.{agenda.key}.goals"
 
 
 def _completion_check(match: MatchResult, agenda: Piece) -> Check:

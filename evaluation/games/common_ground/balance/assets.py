@@ -17,15 +17,17 @@ from commonground.evaluation.report import Block, interval_chart
 from commonground.evaluation.report.english import command
 
 _ACQUIRED = np.where(np.isin(a.VERB_OF, (a.BUILD, a.BUY)), a.ASSET_OF, NOBODY)
-_IS_DIRTY = np.arange(c.ASSET_SLOTS) < c.DIRTY_SLOTS
-_SAME_GROUP = (_IS_DIRTY[:, None] == _IS_DIRTY).astype(np.int64)
 _UNUSED, _SOLD_OUT, _EDGE = 0.05, 0.5, 0.05
 _MOST_TIMES_EVEN = 2.5  # An asset may be this much more popular than the average of its group.
 
 
 def sums(games: Finished, early_supply: Array) -> dict[str, Any]:
     """An asset is set against its own group, dirty or not, since the two are bought for different ends."""
-    acquired = games.moves_by_seat(_ACQUIRED, c.ASSET_SLOTS)
+    acquired, dirty = (
+        games.moves_by_seat(_ACQUIRED, c.MAX_ASSETS),
+        games.table.rules["assets"]["heat"][0] == c.DIRTY,
+    )
+    same_group = (dirty[:, None] == dirty).astype(np.int64)
     by_citizens, anyone = over_seats(acquired, games.citizens), acquired.sum(axis=1) > 0
     contending = over_seats(acquired, games.contenders)
     crowned = over_seats(acquired, games.contenders & games.champions)
@@ -35,10 +37,10 @@ def sums(games: Finished, early_supply: Array) -> dict[str, Any]:
         "asset_by_baron": mean_counts(
             over_seats(acquired, games.barons), games.barons.any(axis=1, keepdims=True)
         ),
-        "asset_popularity": shares(by_citizens, by_citizens @ _SAME_GROUP),
+        "asset_popularity": shares(by_citizens, by_citizens @ same_group),
         "asset_sold_out": shares(early_supply == 0, early_supply != NOBODY),
         "asset_champion": contrast(
-            crowned, contending, crowned @ _SAME_GROUP - crowned, contending @ _SAME_GROUP - contending
+            crowned, contending, crowned @ same_group - crowned, contending @ same_group - contending
         ),
         "asset_table_wins": with_and_without(games.table_won[:, None], anyone),
     }
@@ -110,8 +112,10 @@ def _pieces(table: Table) -> list[Piece]:
 def _checks(match: MatchResult, piece: Piece, pieces: list[Piece]) -> list[Check]:
     slot, key, name = piece
     asset, subject = match.table.ruleset.assets[key], f"assets.{key}"
-    group = "dirty" if _IS_DIRTY[slot] else "clean and neutral"
-    rivals = sum(_SAME_GROUP[slot, other.slot] for other in pieces)
+    group = "dirty" if asset.heat == "dirty" else "clean and neutral"
+    rivals = sum(
+        (match.table.ruleset.assets[other.key].heat == "dirty") == (asset.heat == "dirty") for other in pieces
+    )
     used, popularity, sold_out, champion = (
         match[f"asset_{figure}"][slot] for figure in ("used", "popularity", "sold_out", "champion")
     )

@@ -28,7 +28,7 @@ class Watch:
         # [game, round, place in the voting order]. A seat with no tokens is not asked.
         self.tokens_given = np.zeros((games, rounds + 1, table.players), np.int8)
         self.tokens_in_hand = np.zeros_like(self.tokens_given)
-        self.early_supply = np.full((games, c.ASSET_SLOTS), NOBODY, np.int8)  # When the first third is over.
+        self.early_supply = np.full((games, c.MAX_ASSETS), NOBODY, np.int8)  # When the first third is over.
 
     def __call__(self, games: Games, turns: Turns, actions: Array) -> None:
         self.standings(games, turns, actions)

@@ -130,7 +130,9 @@ def _heating_rounds(history: History) -> Array:
     """[game, round, 1]: whether the round's Initiative would raise the Dial."""
     rules = history.table.rules[0]
     cards, effects = rules["cards"], rules["cards"]["effects"]
-    dial = (effects["amount"] * (effects["operation"] == c.DIAL)).sum(axis=1) + rules["vote_dial"]
+    dial = (effects["amount"] * ((effects["operation"] == c.DIAL) & ~effects["on_fail"])).sum(axis=1) + rules[
+        "vote_dial"
+    ]
     draws = (history.kind == c.CARD_DRAWN) & np.isin(
         history.what, np.flatnonzero((cards["deck"] == c.INITIATIVE) & (dial > 0))
     )
