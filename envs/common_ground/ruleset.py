@@ -8,7 +8,7 @@ from commonground.envs.common_ground.actions import ACTIONS, ALL_ACTIONS
 from commonground.envs.common_ground.language.effects import FORMS
 from commonground.envs.common_ground.language.wording import agenda_goal, card_effects, sentence
 from commonground.envs.common_ground.rules.packing import pack
-from commonground.envs.common_ground.rules.values import RuleValues
+from commonground.envs.common_ground.rules.values import RuleValues, spare_key
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import plain_name
 from commonground.envs.core.records import Array
@@ -36,8 +36,7 @@ class CommonGroundRuleset(RuleValues):
         )
 
     def name_all_actions(self) -> tuple[str, ...]:
-        spares = (f"spare{slot}" for slot in range(len(self.asset_keys), c.MAX_ASSETS))
-        keys = (*self.asset_keys, *spares)
+        keys = (*self.asset_keys, *map(spare_key, range(len(self.asset_keys), c.MAX_ASSETS)))
         return tuple(action.name(keys) for action in ALL_ACTIONS)
 
     @classmethod
@@ -89,7 +88,8 @@ class CommonGroundRuleset(RuleValues):
         decks: dict[str, list[tuple[str, str]]] = {}
         for index, (deck, _, card) in enumerate(self.cards):
             if card.copies:
-                words = " ".join(map(sentence, card_effects(self, index) or ["no effect"]))
+                first, *others = card_effects(self, index) or ["no effect"]
+                words = " ".join(map(sentence, ["if it passes, " * (deck == "initiatives") + first, *others]))
                 decks.setdefault(deck.title(), []).append((card.title, words))
         goals = [
             (agenda.title, sentence(f"{agenda_goal(self, agenda)}, for {agenda.legacy} Legacy"))

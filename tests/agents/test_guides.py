@@ -9,16 +9,18 @@ from commonground.agents import load_bot
 from commonground.agents.guide import guide_of
 from commonground.envs import GameEnv, find_game, tragedy_v0
 from tests.agents.serving.positions import GAMES, moments
-from tests.envs.common_ground.scene import Scene
+from tests.envs.common_ground.random_boxes import random_table
+from tests.envs.common_ground.scene import BOX, Scene
 
 GAME = find_game("common-ground")
 SWITCHES = {f"rulings.{name}": True for name in GAME.ruleset.default().rulings.model_dump()}
 
 
 @pytest.mark.filterwarnings("ignore::commonground.agents.neural.RulesetWarning")
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(12))
 def test_the_history_adds_up_to_every_seat_s_totals_at_every_step(seed):
     rules = GAME.ruleset.load(["default", "lean"][seed % 2]).with_values(SWITCHES if seed > 5 else {})
+    rules = rules if seed < 8 else BOX if seed < 10 else random_table(seed - 10).ruleset
     env, random = (
         GameEnv(GAME.table(rules, players=4 + seed % 3, unmasking=seed == 3)),
         np.random.default_rng(seed),

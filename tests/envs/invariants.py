@@ -12,12 +12,18 @@ def common_ground(table, states):
     tiles, defended = seats["tiles"].astype(int), seats["defended"].astype(int)
     by_asset = tiles.sum(axis=3)
     held = np.arange(c.MAX_DIRTY_TILES) < public["community_count"][:, None]
-    in_community = (held[..., None] & (community["asset"][..., None] == np.arange(c.DIRTY_SLOTS))).sum(axis=1)
+    in_community = (held[..., None] & (community["asset"][..., None] == np.arange(c.MAX_ASSETS))).sum(axis=1)
 
-    counted = public["supply"] + by_asset.sum(axis=1)
-    counted[:, : c.DIRTY_SLOTS] += in_community
+    counted = public["supply"] + by_asset.sum(axis=1) + in_community
+    assert not in_community[:, assets["heat"] != c.DIRTY].any()
     assert (counted == assets["supply"]).all(), "tiles are conserved"
-    for name in ("capital", "votes", "awards", "conduct", "defended"):
+    for name in (
+        "capital",
+        "votes",
+        "conduct",
+        "defended",
+        *["awards"] * (not table.ruleset.has_effect("legacy")),
+    ):
         assert (seats[name] >= 0).all(), f"{name} is never negative"
     for name in ("supply", "undrawn", "deck_left", "actions_left"):
         assert (public[name] >= 0).all(), f"{name} is never negative"
@@ -59,7 +65,11 @@ def common_ground(table, states):
     private = states["private"][:, :players]
     assert ((private["role"] == c.BARON).sum(axis=1) <= table.options.baron).all()
     assert ((private["agenda"] == NOBODY) == (private["role"] == c.BARON)).all()
-    assert np.diff(np.sort(private["agenda"])).all(), "no two seats share an Agenda"
+    if len(table.ruleset.agenda_keys) >= players:
+        assert np.diff(np.sort(private["agenda"])).all(), "no two seats share an Agenda"
+    assert (private["agenda"] < len(table.ruleset.agenda_keys)).all()
+    in_force = np.arange(c.MAX_MODIFIERS) < public["modifier_count"][:, None]
+    assert (public["modifiers"]["last_round"] >= public["round_number"][:, None])[in_force].all()
     assert (private["sealed_tokens"] <= seats["votes"][:, :players]).all()
     shown = seats["revealed"][:, :players] | over[:, None] | table.options.open_roles
     assert np.array_equal(seats["known_role"][:, :players], np.where(shown, private["role"], NOBODY))

@@ -85,7 +85,7 @@ def _pack_conditions(ruleset: RuleValues, conditions: Sequence[Condition], packe
     for record, condition in zip(packed.each, conditions, strict=False):
         _pack_quantity(ruleset, condition.quantity, record.quantity)
         record.direction, record.against_others = _DIRECTIONS[condition.comparison], condition.against_others
-        record.number = condition.number + record.direction * (condition.comparison in ("<", ">"))
+        record.number = int(condition.number) + int(record.direction) * (condition.comparison in ("<", ">"))
 
 
 def _pack_quantity(ruleset: RuleValues, quantity: Quantity, packed: Any) -> None:

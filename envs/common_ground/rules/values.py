@@ -60,6 +60,11 @@ def _one_or_by_place(value: Any) -> Any:
 Capital = Annotated[int | list[int], BeforeValidator(_one_or_by_place)]
 
 
+def spare_key(slot: int) -> str:
+    """Of an empty slot. No asset's key can have the hyphen."""
+    return f"spare{slot}" if slot < c.ASSET_SLOTS else f"spare-{slot}"
+
+
 class SetupValues(Section):
     rounds: int = Field(ge=1, le=c.MAX_ROUNDS)
     ppm: Ppm
@@ -267,7 +272,7 @@ class RuleValues(Ruleset):
             empty = [slot for slot in reversed(range(c.MAX_ASSETS)) if not keys[slot]]
             for slot, key in zip(empty, surplus, strict=False):
                 keys[slot] = key
-        return tuple(key or f"spare{slot}" for slot, key in enumerate(keys))
+        return tuple(key or spare_key(slot) for slot, key in enumerate(keys))
 
     @cached_property
     def agenda_cards(self) -> list[Agenda]:
@@ -375,9 +380,8 @@ class RuleValues(Ruleset):
                 f"assets: a box holds {c.MAX_ASSETS} at most, not {len(self.assets)}. "
                 'To make room, list all that you keep, and say replace = ["assets"].'
             )
-        for key in self.assets.keys() & {f"spare{slot}" for slot in range(c.MAX_ASSETS)}:
-            if self.asset_keys.count(key) > 1 or int(key.removeprefix("spare")) >= len(self.asset_keys):
-                raise ValueError("assets: keys such as 'spare5' name the empty slots; choose another.")
+        if len(set(self.asset_keys)) < len(self.asset_keys):
+            raise ValueError("assets: keys such as 'spare5' name the empty slots; choose another.")
         if self._dirty_tiles() > c.MAX_DIRTY_TILES:
             raise ValueError(f"assets: the dirty assets' supply may total {c.MAX_DIRTY_TILES} at most.")
         placed = [place.split()[0] for place in self.setup.unowned]

@@ -15,6 +15,8 @@ from commonground.envs.core.records import NOBODY
 from commonground.envs.registry import find_game
 
 PINNED = CommonGroundRuleset.load(Path(__file__).parents[2] / "samples" / "common_ground_ruleset_v1.toml")
+BOX_FOLDER = Path(__file__).parents[3] / "examples" / "box"
+BOX = CommonGroundRuleset.load(BOX_FOLDER)
 # The board starts empty, and the only cards in the decks do nothing.
 QUIET = PINNED.with_values(
     {
@@ -85,7 +87,7 @@ class Scene:
         return self.set_table()
 
     def deal_agenda(self, seat, agenda):
-        self.state.private[seat].agenda = c.AGENDAS.index(agenda)
+        self.state.private[seat].agenda = self.ruleset.agenda_keys.index(agenda)
         return self.set_table()
 
     def stack(self, key):

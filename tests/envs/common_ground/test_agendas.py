@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.envs.common_ground.scene import PLANT, UNOWNED, Scene
+from commonground.envs import InputError, common_ground_v1
+from tests.envs.common_ground.scene import PINNED, PLANT, UNOWNED, Scene
 
 
 def completes(agenda, scene):
@@ -108,3 +109,49 @@ def test_commons_counts_a_seizure_that_was_later_privatised():
 def test_by_another_ruling_smokestack_counts_community_income():
     scene = Scene(3, rules={"rulings.smokestack_counts_community": True}).seize(joiners=[2])
     assert [seat["dirty_income_rounds"] for seat in scene.begin().each("progress")] == [1, 0, 1]
+
+
+def own_agenda(*goals, **values):
+    scene = Scene(rules={"agendas.mine": {"title": "Mine", "goals": list(goals), **values}})
+    return scene.deal_agenda(0, "mine")
+
+
+@pytest.mark.parametrize(
+    ("goal", "met"),
+    [
+        ("capital > others", False),
+        ("capital >= others", True),
+        ("capital >= others +1", False),
+        ("capital <= others +2", True),
+        ("capital < 9", False),
+        ("capital = 9 and civic in rim = 2", True),
+        ("undefended landmark >= 2", False),
+        ("assets in one district <= others -1", False),
+        ("assets on the board = 3", True),
+        ("dial < 500", False),
+    ],
+)
+def test_an_agenda_of_your_own_compares_a_quantity_and_pays_its_own_reward(goal, met):
+    scene = own_agenda(goal, legacy=5).set_seats(capital=[9, 9, 7]).give(0, "landmark", "rim", 2, 1)
+    result = scene.give(1, "motorway", "delta").finish()
+    assert (result["agendas"][0], result["agendas_completed"][0]) == ("mine", met)
+    assert result["scores"][0] == 12 + 5 * met
+
+
+def test_a_printed_agenda_typed_with_its_numbers_is_the_printed_one():
+    retyped = PINNED.with_values({"agendas.sanctuary.goals": ["Nature assets at least 3 and nature > others"]})
+    assert retyped == PINNED
+    harder = PINNED.with_values({"agendas.sanctuary.goals": ["nature >= 4", "nature > others"]})
+    assert (harder.is_variant(), harder.fingerprint != PINNED.fingerprint) == (True, True)
+
+
+def test_agendas_can_replace_ours_and_too_few_are_dealt_again():
+    mine = {key: {"title": key, "goals": ["votes > 1"]} for key in ("b", "a")}
+    ruleset = PINNED.changed({"replace": ["Agendas"], "agendas": mine})
+    env = common_ground_v1.env(players=4, baron=False, ruleset=ruleset)
+    env.reset(seed=0)
+    assert sorted(env.view(agent)["agenda"] for agent in env.agents) == ["a", "a", "b", "b"]
+    with pytest.raises(InputError, match="1 to 12 Agendas, not 0"):
+        PINNED.changed({"replace": ["agendas"]})
+    with pytest.raises(InputError, match="Did you mean 'sanctuary_assets'"):
+        PINNED.with_values({"agendas.sanctuary_asets": 2})

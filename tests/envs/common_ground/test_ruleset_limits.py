@@ -24,14 +24,28 @@ def more_cards(count):
     return {f"scenarios.card_{number}": card() for number in range(count)}
 
 
+def more_assets(count):
+    return {f"assets.tar_{number}": TAR for number in range(count)}
+
+
+def more_agendas(count):
+    return {f"agendas.rich_{number}": {"title": "Rich", "goals": ["capital > 9"]} for number in range(count)}
+
+
+def goals(count):
+    return {"agendas.commons.goals": [" and ".join(["votes > 0"] * count)]}
+
+
 def without(*decks):
     return {f"{deck}.{key}.copies": 0 for deck, key, _ in PINNED.cards if deck in decks}
 
 
 TAR, REEF = asset("fossil", "dirty"), asset("nature", "clean")
 ADDED = {"assets.tar_sands": TAR, "assets.reef": REEF, "assets.museum": asset("civic", "neutral")}
+DIRTY_TILES = {f"assets.{key}.supply": 30 for key in (PLANT, "oil_refinery", "motorway")}
+DIRTY_TILES |= {"assets.logging_camp.supply": 2}
 EFFECTS = "scenarios.methane_burp.effects"
-CARD_ROOM = 96 - len(PINNED.cards)
+CARD_ROOM = 160 - len(PINNED.cards)
 
 # The last values accepted, the first refused, and what the refusal says.
 LIMITS = {
@@ -46,9 +60,15 @@ LIMITS = {
     "baselines": ({"baselines.baron_on": [1, 2, 3]}, {"baselines.baron_on": [1, 2]}, "baselines.baron_on"),
     "rolls": ({"collective.easiest": 11}, {"collective.easiest": 12}, "collective.easiest"),
     "die": ({"story.die": ["Rim"] * 6}, {"story.die": ["rim"] * 5}, "story.die"),
-    "dirty assets": ({"assets.a": TAR}, {"assets.a": TAR, "assets.b": TAR}, "assets.b: a box holds 6 dirty"),
-    "other assets": (ADDED, ADDED | {"assets.zoo": REEF}, "assets.zoo: a box holds 6 dirty and 10 others"),
-    "dirty tiles": ({"assets.motorway.supply": 24}, {"assets.motorway.supply": 25}, "total 48 at most"),
+    "assets": (more_assets(11), more_assets(12), "a box holds 24 at most, not 25"),
+    "dirty tiles": (DIRTY_TILES, DIRTY_TILES | {"assets.logging_camp.supply": 3}, "total 96 at most"),
+    "agendas": (more_agendas(6), more_agendas(7), "1 to 12 Agendas"),
+    "goals": (goals(4), goals(5), "agendas.commons.goals"),
+    "busy draws": (
+        {"scenarios.a": card("destroy dirty", "draw")},
+        {"scenarios.a": card("destroy dirty", "defend clean", "draw", copies=2)},
+        "do too much",
+    ),
     "set-up tiles": (
         {f"assets.{PLANT}.supply": 4},
         {f"assets.{PLANT}.supply": 3},
@@ -56,9 +76,9 @@ LIMITS = {
     ),
     "names": ({"assets.landmark.name": "x" * 80}, {"assets.landmark.name": "x" * 81}, "assets.landmark.name"),
     "keys": ({"scenarios." + "x" * 40: card()}, {"scenarios." + "x" * 41: card()}, "scenarios.xxx"),
-    "cards": (more_cards(CARD_ROOM), more_cards(CARD_ROOM + 1), "96 different cards"),
+    "cards": (more_cards(CARD_ROOM), more_cards(CARD_ROOM + 1), "160 different cards"),
     "copies": ({"weather.firestorm.copies": 12}, {"weather.firestorm.copies": 13}, "weather.firestorm.copies"),
-    "effects": ({EFFECTS: ["close"] * 4}, {EFFECTS: ["close"] * 5}, EFFECTS),
+    "effects": ({EFFECTS: ["close"] * 8}, {EFFECTS: ["close"] * 9}, EFFECTS),
     "amounts": ({EFFECTS: ["dial -30"]}, {EFFECTS: ["dial -31"]}, "at most 30"),
     "draws": (
         {"scenarios.a": card("draw", copies=2)},
@@ -203,7 +223,7 @@ CHAINS = {
     "wildcards.a": card("dial +1", "spawn landmark rim", "dial -1", "draw", copies=4),
     "scenarios.quiet_day.copies": 12,
 }
-CROWDED = {f"scenarios.card_{number}": card(copies=12) for number in range(96 - len(QUIET.cards))}
+CROWDED = {f"scenarios.card_{number}": card(copies=12) for number in range(160 - len(QUIET.cards))}
 
 
 @pytest.mark.filterwarnings("error")  # Without the JIT, NumPy warns of an overflow.
