@@ -77,7 +77,7 @@ for _game in ("common_ground", "tragedy"):
 
 # By today's module: an old name, and its new one there or "module:name". "*" is where all others went.
 NAMES = {
-    "envs.common_ground.render.history": {"*": "envs.common_ground.language.wording"},
+    "envs.common_ground.render.history": {"*": "envs.common_ground.rules.wording"},
     "envs.common_ground.rules.cards": {"*": "envs.common_ground.language.effects"},
     "envs.common_ground.ruleset": {"*": "envs.common_ground.rules.values"},
     "envs.common_ground.training_hints": {"COACHING": "HINTS"},

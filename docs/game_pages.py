@@ -162,6 +162,28 @@ def observation(game: Game) -> list[str]:
     ]
 
 
+def successor(game: Game) -> list[str]:
+    if (later := game.successor) is None:
+        return []
+    known = {name: piece.size for name, piece in game.layout.slices.items()}
+    rows = [
+        [span(piece.start, piece.size), code([name]), piece.meaning, f"{piece.unit:g}"]
+        for name, piece in later.layout.slices.items()
+        if known.get(name) != piece.size
+    ]
+    return [
+        f"## {later.env_name}",
+        f"The same rules and options, with room for [any box](rulesets.md#which-environment). It has "
+        f"{later.action_count} actions: those above, with the same numbers, and then the moves on eight more "
+        "asset slots, and retiring and seizing in every slot. It is registered with PettingZoo as "
+        "`commonground/common_ground-v1`, and with Gymnasium as `commonground/CommonGround-v1`.",
+        f"Its {later.layout.size} observed values hold every slice above, in the same order. The `initiative_` "
+        "slices show what passing gives the observer against failing, and count a lasting drift to the end of "
+        "the game. These slices are wider, or new:",
+        grid(["index", "name", "meaning", "unit"], rows),
+    ]
+
+
 def page(game: Game) -> str:
     prose, env = PROSE[game.name], GameEnv(game.table())
     env.reset(seed=0)
@@ -182,7 +204,7 @@ def page(game: Game) -> str:
         ["actions", f"`Discrete({game.action_count})`, with a mask"],
         ["observation", f"int8, shape `{env.observe('player_0')['observation'].shape}`"],
         ["state", f"int8, shape `{env.state_space.shape}`"],
-        ["parallel API", "no: seats take turns"],
+        ["parallel API", f"`{game.env_name}.parallel_env`"],
     ]
     blocks = [
         "<!-- Written by `python docs/game_pages.py`. Edit that file, not this one. -->",
@@ -207,6 +229,7 @@ def page(game: Game) -> str:
         "## View and result",
         f"`env.view(agent)` has the keys {code(view)}.",
         f"`env.result()` has {code(env.result())}.",
+        *successor(game),
     ]
     wrapped = (block if block[0] in "|!" else fill(block, 112, break_on_hyphens=False) for block in blocks)
     return "\n\n".join(wrapped) + "\n"

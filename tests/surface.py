@@ -11,6 +11,7 @@ SNAPSHOT = Path(__file__).parent / "samples" / "public_surface.txt"
 MODULES = [
     "commonground.envs",
     "commonground.envs.common_ground_v0",
+    "commonground.envs.common_ground_v1",
     "commonground.envs.tragedy_v0",
     "commonground.agents",
     "commonground.agents.llm",

@@ -41,6 +41,7 @@ class Ppo(_Section):
     epochs: int = Field(1, ge=1, le=100)
     learning_rate: Annealed = (1e-3, 1e-4)
     entropy: Annealed = (0.03, 0.012)
+    entropy_by_verb: bool = False  # Even over the legal verbs, where plain entropy is even over the actions.
     # Of the seats in the game's first role, the share learned from. Below 1, a rare role gets more training.
     first_role_share: Annealed = (1.0, 1.0)
     # Of the first role's decisions, the share that an update uses, drawn by how much each has to teach.

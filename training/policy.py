@@ -50,6 +50,7 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
         role_networks: bool = False,
         optimiser: str = "adam",
         in_bfloat16: bool = False,
+        entropy_by_verb: bool = False,
         network: NetworkFactory | None = None,
         **kwargs: Any,
     ) -> None:
@@ -59,12 +60,13 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
         self.belief_weight = belief_weight
         self.role_networks = role_networks
         self.optimiser = optimiser
+        self.entropy_by_verb = entropy_by_verb
         self.network = network
         self.hidden_dtype = torch.bfloat16 if in_bfloat16 else torch.float32
         super().__init__(*args, **kwargs)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
-        ours = ("forecast_weight", "belief_weight", "role_networks", "optimiser", "network")
+        ours = ("forecast_weight", "belief_weight", "role_networks", "optimiser", "entropy_by_verb", "network")
         settings = {name: getattr(self, name) for name in ours}
         return {**super()._get_constructor_parameters(), "game": exact_name(self.game), **settings}
 
@@ -135,7 +137,7 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
             action_masks = np.ones((len(outputs), self.game.action_count), np.bool_)
         masks = np.asarray(action_masks.cpu() if isinstance(action_masks, Tensor) else action_masks, np.bool_)
         extra = self._extra_gradient(outputs.detach().cpu().numpy(), lesson) if lesson is obs else None
-        return score_actions(self.game, outputs, masks, actions, extra, lesson.weights)
+        return score_actions(self.game, outputs, masks, actions, extra, lesson.weights, self.entropy_by_verb)
 
     def _extra_gradient(self, outputs: Array, lesson: Lesson) -> Array:
         """Of the forecasts' mean squared error and the beliefs' cross-entropy, which SB3's loss lacks."""

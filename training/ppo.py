@@ -54,6 +54,7 @@ class SelfPlayPPO(MaskablePPO):
                 "belief_weight": ppo.belief_weight,
                 "role_networks": ppo.role_networks,
                 "optimiser": ppo.optimiser,
+                "entropy_by_verb": ppo.entropy_by_verb,
                 "in_bfloat16": hidden_dtype(config) == torch.bfloat16,
                 "network": network,
             },

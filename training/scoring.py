@@ -15,15 +15,24 @@ _LEAST_CHANCE = 1e-30
 
 
 def score_actions(
-    game: Game, outputs: Tensor, masks: Array, actions: Tensor, extra: Array | None, weights: Array | None
+    game: Game,
+    outputs: Tensor,
+    masks: Array,
+    actions: Tensor,
+    extra: Array | None,
+    weights: Array | None,
+    by_verb: bool = False,
 ) -> tuple[Tensor, Tensor, Tensor]:
     """The values, the actions' log-probabilities and the entropies that SB3's loss is made of.
 
     On the way back, `extra` is added to the outputs' gradient and each row is multiplied by its weight. So
     extra heads and importance weights need no change to SB3's `train`.
+
+    With `by_verb`, entropy is highest when the legal verbs are equally likely. Plain entropy pays a policy to
+    take the verb with the most variants, such as building, and hides from it the plans that do not.
     """
     scores: tuple[Tensor, Tensor, Tensor] = _Scores.apply(
-        outputs, game, masks, actions.cpu().numpy().astype(np.int64).ravel(), extra, weights
+        outputs, game, masks, actions.cpu().numpy().astype(np.int64).ravel(), extra, weights, by_verb
     )
     return scores
 
@@ -31,12 +40,22 @@ def score_actions(
 class _Scores(torch.autograd.Function):
     @staticmethod
     def forward(
-        ctx: Any, outputs: Tensor, game: Game, masks: Array, actions: Array, extra: Any, weights: Any
+        ctx: Any,
+        outputs: Tensor,
+        game: Game,
+        masks: Array,
+        actions: Array,
+        extra: Any,
+        weights: Any,
+        by_verb: bool,
     ) -> tuple[Tensor, ...]:
         scores = np.zeros((2, len(outputs)), np.float32)
         slopes = np.zeros((2, *outputs.shape), np.float32)
         scratch = np.empty(masks.shape[1], np.int64), np.empty(masks.shape[1])
-        _score(outputs.detach().cpu().numpy(), part_table(game), masks, actions, *scratch, scores, slopes)
+        variants = np.zeros(outputs.shape[1] * by_verb, np.int64)
+        _score(
+            outputs.detach().cpu().numpy(), part_table(game), masks, actions, *scratch, variants, scores, slopes
+        )
         ctx.kept = (head_of(game).value, slopes, extra, weights)
         log_chances, entropy = (torch.as_tensor(each, device=outputs.device) for each in scores)
         return outputs[:, head_of(game).value, None].clone(), log_chances, entropy
@@ -51,7 +70,7 @@ class _Scores(torch.autograd.Function):
             gradient += extra
         if weights is not None:
             gradient *= weights[:, None]
-        return torch.as_tensor(gradient, device=given[0].device), *[None] * 5
+        return torch.as_tensor(gradient, device=given[0].device), *[None] * 6
 
 
 @kernel
@@ -62,6 +81,7 @@ def _score(
     actions: Array,
     legal: Array,
     chances: Array,
+    variants: Array,
     scores: Array,
     slopes: Array,
 ) -> None:
@@ -70,16 +90,22 @@ def _score(
         count, total, entropy = weigh_legal(outputs[row], parts, masks[row], 1.0, legal, chances), 0.0, 0.0
         for index in range(count):
             total += chances[index]
+            if len(variants):
+                variants[parts[legal[index], 0]] += 1  # An action's first part is its verb.
         for index in range(count):
             chances[index] = max(chances[index] / total, _LEAST_CHANCE)
-            entropy -= chances[index] * np.log(chances[index])
+            crowd = variants[parts[legal[index], 0]] if len(variants) else 1
+            entropy -= chances[index] * np.log(chances[index] * crowd)
         scores[0, row], scores[1, row] = np.log(_LEAST_CHANCE), entropy
         for index in range(count):
-            chance, log_chance, taken = chances[index], np.log(chances[index]), legal[index] == actions[row]
+            chance, taken = chances[index], legal[index] == actions[row]
             if taken:
-                scores[0, row] = log_chance
+                scores[0, row] = np.log(chance)
+            surprise = np.log(chance * (variants[parts[legal[index], 0]] if len(variants) else 1))
             for slot in range(parts.shape[1]):
                 part = parts[legal[index], slot]
                 if part != NOBODY:
                     slopes[0, row, part] += taken - chance
-                    slopes[1, row, part] -= chance * (log_chance + entropy)
+                    slopes[1, row, part] -= chance * (surprise + entropy)
+        for index in range(count * (len(variants) > 0)):
+            variants[parts[legal[index], 0]] = 0

@@ -35,8 +35,8 @@ def rules(
     if cards:
         if not chosen.in_words():
             raise InputError(f"{chosen.game} has no cards with text.")
-        for heading, rows in chosen.in_words().items():
-            print_table(heading, ["card", "what it does"], rows)
+        for heading, words in chosen.in_words().items():
+            print_table(heading, ["card", "what it does"], words)
         return
     if xlsx is not None:
         if xlsx.suffix.lower() != ".xlsx" or xlsx.exists():

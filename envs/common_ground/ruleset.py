@@ -6,9 +6,9 @@ from typing import Any, ClassVar, Self
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.actions import ACTIONS, ALL_ACTIONS
 from commonground.envs.common_ground.language.effects import FORMS
-from commonground.envs.common_ground.language.wording import agenda_goal, card_effects, sentence
 from commonground.envs.common_ground.rules.packing import pack
 from commonground.envs.common_ground.rules.values import RuleValues, spare_key
+from commonground.envs.common_ground.rules.wording import agenda_goal, card_effects, sentence
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import plain_name
 from commonground.envs.core.records import Array

@@ -82,7 +82,7 @@ def _is_dirty(asset: AssetValues) -> bool:
 
 def _traits(assets: dict[str, AssetValues]) -> dict[str, Array]:
     """Cost, yield and Legacy, each standardised within its own box and group: economies differ in scale."""
-    traits = {}
+    traits: dict[str, Array] = {}
     for dirty in (True, False):
         group = {
             key: (each.cost, each.income, each.legacy)

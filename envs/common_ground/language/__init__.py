@@ -1,1 +1,1 @@
-"""The small language in which a ruleset writes its cards and Agendas, and the same in plain words."""
+"""The small language in which a ruleset writes its cards and Agendas."""

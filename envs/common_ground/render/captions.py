@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from commonground.envs.common_ground.language.wording import in_force
 from commonground.envs.common_ground.render.history import ENDINGS, champion_in, describe_card
+from commonground.envs.common_ground.rules.wording import in_force
 from commonground.envs.common_ground.ruleset import CommonGroundRuleset
 from commonground.envs.core.game import View
 

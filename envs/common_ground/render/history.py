@@ -4,8 +4,8 @@ from typing import Any
 
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.actions import ALL_ACTIONS
-from commonground.envs.common_ground.language.wording import card_effects, in_force
 from commonground.envs.common_ground.rules.cards import WeatherCard
+from commonground.envs.common_ground.rules.wording import card_effects, in_force
 from commonground.envs.common_ground.ruleset import CommonGroundRuleset
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import NOBODY

@@ -5,8 +5,8 @@ from textwrap import fill
 from typing import Any
 
 from commonground.envs.common_ground import constants as c
-from commonground.envs.common_ground.language.wording import agenda_goal
 from commonground.envs.common_ground.render.captions import Captions, player, players
+from commonground.envs.common_ground.rules.wording import agenda_goal
 from commonground.envs.core.game import View
 
 WIDTH = 100

@@ -1,8 +1,8 @@
 """What each move costs and does."""
 
 from commonground.agents.guide import MoveNote, counted
-from commonground.envs.common_ground.language.wording import card_effects
 from commonground.envs.common_ground.render.captions import modifiers_in
+from commonground.envs.common_ground.rules.wording import card_effects
 from commonground.envs.core.game import Table, View
 
 _HEATS = {

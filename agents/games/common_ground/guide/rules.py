@@ -1,7 +1,7 @@
 """The rules, with the numbers of the table in play."""
 
 from commonground.agents.guide import counted
-from commonground.envs.common_ground.language.wording import agenda_goal
+from commonground.envs.common_ground.rules.wording import agenda_goal
 from commonground.envs.core.game import Table, View
 
 

@@ -1,7 +1,6 @@
 """Effects, cards and Agendas in plain words."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.language.conditions import (
@@ -12,9 +11,7 @@ from commonground.envs.common_ground.language.conditions import (
     Target,
 )
 from commonground.envs.common_ground.language.effects import FOR_GOOD, ParsedEffect, delay_of
-
-if TYPE_CHECKING:
-    from commonground.envs.common_ground.rules.values import Agenda, RuleValues
+from commonground.envs.common_ground.rules.values import Agenda, RuleValues
 
 # "(s)" is dropped for one of them.
 _NOUNS = {
@@ -76,7 +73,7 @@ def _numbered(noun: str, count: int) -> str:
     return noun.replace("(es)", "es").replace("(s)", "s")
 
 
-def _noun(ruleset: "RuleValues", quantity: Quantity, count: int = 2) -> str:
+def _noun(ruleset: RuleValues, quantity: Quantity, count: int = 2) -> str:
     name = quantity.name
     if not quantity.counts_assets:
         noun = _numbered(_NOUNS[name], count) + " among all seats" * quantity.on_the_board
@@ -92,7 +89,7 @@ def _noun(ruleset: "RuleValues", quantity: Quantity, count: int = 2) -> str:
     return " ".join(filter(None, [quantity.cover, things, where])) + everyone
 
 
-def _holding(ruleset: "RuleValues", condition: Condition) -> str:
+def _holding(ruleset: RuleValues, condition: Condition) -> str:
     """What a seat that meets it has: "3 or more nature assets"."""
     quantity, comparison, number = condition.quantity, condition.comparison, int(condition.number)
     fewer, many = ("less", "much") if quantity.name in _UNCOUNTED else ("fewer", "many")
@@ -111,7 +108,7 @@ def _holding(ruleset: "RuleValues", condition: Condition) -> str:
     return f"{amount} {_noun(ruleset, quantity, number if amount[-1].isdigit() else 2)}"
 
 
-def _circumstance(ruleset: "RuleValues", condition: Condition) -> str:
+def _circumstance(ruleset: RuleValues, condition: Condition) -> str:
     """Of the table: "the Dial is at 520 or more"."""
     amount, name = _AMOUNTS[condition.comparison].format(condition.number), condition.quantity.name
     if name == "dial":
@@ -127,20 +124,20 @@ def _circumstance(ruleset: "RuleValues", condition: Condition) -> str:
     return f"there are {_holding(ruleset, condition)}"
 
 
-def agenda_goal(ruleset: "RuleValues", agenda: "Agenda") -> str:
+def agenda_goal(ruleset: RuleValues, agenda: Agenda) -> str:
     own = [_holding(ruleset, goal) for goal in agenda.goals if not goal.quantity.of_the_table]
     table = [_circumstance(ruleset, goal) for goal in agenda.goals if goal.quantity.of_the_table]
     return "end" + f" with {', and '.join(own)}" * bool(own) + f" while {' and '.join(table)}" * bool(table)
 
 
-def _target(ruleset: "RuleValues", target: Target) -> str:
+def _target(ruleset: RuleValues, target: Target) -> str:
     if target.quantity is None:
         return _TARGETS[target.word]
     word = "fewest" if target.word == "least" and target.quantity.name not in _UNCOUNTED else target.word
     return f"the seat with the {word} {_noun(ruleset, target.quantity)}"
 
 
-def _who(ruleset: "RuleValues", effect: ParsedEffect, the_others: bool) -> str:
+def _who(ruleset: RuleValues, effect: ParsedEffect, the_others: bool) -> str:
     own = " and ".join(_holding(ruleset, each) for each in effect.conditions if not each.quantity.of_the_table)
     if effect.target:
         ties = " (all who tie)" * (effect.target.word not in ("narrator", "voters"))
@@ -155,9 +152,7 @@ def _who(ruleset: "RuleValues", effect: ParsedEffect, the_others: bool) -> str:
     return f"each seat with {own}" if own else "everyone"
 
 
-def describe_effect(
-    ruleset: "RuleValues", effect: ParsedEffect, deck: str = "", the_others: bool = False
-) -> str:
+def describe_effect(ruleset: RuleValues, effect: ParsedEffect, deck: str = "", the_others: bool = False) -> str:
     """`the_others` says that its "else" is about the seats that an earlier effect left out."""
     table = " and ".join(
         _circumstance(ruleset, each) for each in effect.conditions if each.quantity.of_the_table
@@ -176,7 +171,7 @@ def describe_effect(
     return ", ".join([*filter(None, before), deed])
 
 
-def _per(ruleset: "RuleValues", effect: ParsedEffect) -> str:
+def _per(ruleset: RuleValues, effect: ParsedEffect) -> str:
     if effect.per is None:
         return ""
     each = f"every {effect.step}" if effect.step > 1 else "each"
@@ -184,7 +179,7 @@ def _per(ruleset: "RuleValues", effect: ParsedEffect) -> str:
     return f" for {each} {_noun(ruleset, effect.per, effect.step)}{theirs}{most * bool(effect.limit)}"
 
 
-def _deed(ruleset: "RuleValues", effect: ParsedEffect, who: str) -> str:
+def _deed(ruleset: RuleValues, effect: ParsedEffect, who: str) -> str:
     amount, per = effect.amount or 0, _per(ruleset, effect)
     change = f"{'loses' if amount < 0 else 'gains'} {abs(amount)}"
     tiles = Quantity(effect.subject, effect.cover, effect.district)
@@ -214,7 +209,7 @@ def _deed(ruleset: "RuleValues", effect: ParsedEffect, who: str) -> str:
     return "another card is drawn"
 
 
-def _modifier(ruleset: "RuleValues", effect: ParsedEffect, who: str) -> str:
+def _modifier(ruleset: RuleValues, effect: ParsedEffect, who: str) -> str:
     """Without its duration."""
     amount, whom = effect.amount or 0, "" if who == "everyone" else f" for {who}"
     change = f"{abs(amount)} {'less' if amount < 0 else 'more'}"
@@ -238,7 +233,7 @@ def _modifier(ruleset: "RuleValues", effect: ParsedEffect, who: str) -> str:
 
 
 def in_force(
-    ruleset: "RuleValues", card: int, place: int, played_in: int, seats: Sequence[int], players: int
+    ruleset: RuleValues, card: int, place: int, played_in: int, seats: Sequence[int], players: int
 ) -> str:
     """A lasting effect, once its seats and its rounds are known."""
     deck, key, _ = ruleset.cards[card]
@@ -266,7 +261,7 @@ def _duration(effect: ParsedEffect, deck: str) -> str:
     )
 
 
-def card_effects(ruleset: "RuleValues", index: int) -> list[str]:
+def card_effects(ruleset: RuleValues, index: int) -> list[str]:
     deck, key, _ = ruleset.cards[index]
     if deck == "weather":
         weather = ruleset.weather[key]
