@@ -1,6 +1,6 @@
 """Builds a frozen set of opponents for `commonground bluff` from the champions, and measures its leaderboards.
 
-python benchmarks/bluff_set.py evaluation/bluff/sets/v2 --reports reports
+python benchmarks/bluff_set.py evaluation/bluff/sets/v3 --reports reports
 python benchmarks/bluff_set.py runs/trial --effort 0.01 --games 50     a quick trial of the recipe
 
 A build that was stopped goes on from the bots in its folder. A set that has been released is never

@@ -25,6 +25,7 @@ class CheckpointInfo(BaseModel):
     batches: int
     handicap: float
     snapshots: int
+    exploiters: int = 0
     curve: list[dict[str, float]]
 
 
@@ -40,8 +41,13 @@ class Checkpoint(NamedTuple):
             for index, (name, _) in enumerate(policy.named_parameters())
         }
         policy.optimizer.load_state_dict({**policy.optimizer.state_dict(), "state": moments})
-        snapshots = (self._under(f"snapshot{index}") for index in range(self.info.snapshots))
-        arena.league.snapshots = [accelerated(policy.to_network(each), arena.config) for each in snapshots]
+        arena.league.snapshots, arena.league.exploiters = (
+            [
+                accelerated(policy.to_network(self._under(f"{kind}{index}")), arena.config)
+                for index in range(count)
+            ]
+            for kind, count in (("snapshot", self.info.snapshots), ("exploiter", self.info.exploiters))
+        )
         arena.batches_played, arena.handicap = self.info.batches, self.info.handicap
         model.num_timesteps = self.info.decisions
 
@@ -61,8 +67,8 @@ def write_checkpoint(path: Path, model: SelfPlayPPO, curve: list[dict[str, float
     for name, parameter in policy.named_parameters():
         moments = policy.optimizer.state[parameter]
         groups[f"optimiser/{name}"] = {key: tensor.cpu().numpy() for key, tensor in moments.items()}
-    for index, snapshot in enumerate(arena.league.snapshots):
-        groups[f"snapshot{index}"] = snapshot.weights
+    for kind, networks in (("snapshot", arena.league.snapshots), ("exploiter", arena.league.exploiters)):
+        groups |= {f"{kind}{index}": network.weights for index, network in enumerate(networks)}
     info = CheckpointInfo(
         config=arena.config.model_dump(mode="json"),
         ruleset=arena.table.ruleset.whole(),
@@ -70,6 +76,7 @@ def write_checkpoint(path: Path, model: SelfPlayPPO, curve: list[dict[str, float
         batches=arena.batches_played,
         handicap=arena.handicap,
         snapshots=len(arena.league.snapshots),
+        exploiters=len(arena.league.exploiters),
         curve=curve,
     )
     tensors = {f"{prefix}/{name}": array for prefix, group in groups.items() for name, array in group.items()}

@@ -42,6 +42,7 @@ class Ppo(_Section):
     learning_rate: Annealed = (1e-3, 1e-4)
     entropy: Annealed = (0.03, 0.012)
     entropy_by_verb: bool = False  # Even over the legal verbs, where plain entropy is even over the actions.
+    hidden_role_entropy: Weight = 1.0  # A factor on `entropy`, for a hidden role with its own network.
     # Of the seats in the game's first role, the share learned from. Below 1, a rare role gets more training.
     first_role_share: Annealed = (1.0, 1.0)
     # Of the first role's decisions, the share that an update uses, drawn by how much each has to teach.
@@ -76,6 +77,9 @@ class League(_Section):
     sleeper_share: Share = 0.0  # Of games in which the learner's hidden role is held back for a while.
     mimicry: Annealed = (0.0, 0.0)  # While it is held back, the charge for each nat that a move gives away.
     snapshots: int = Field(12, ge=1, le=100)  # Taken at even intervals.
+    exploiters: int = Field(0, ge=0, le=100)  # Of the hidden role, trained at even intervals.
+    exploiter_decisions: int = Field(3_000_000, ge=1, le=10**12)  # Of each, beside the learner's own.
+    exploiter_share: Share = 0.3  # Of games in which one takes the hidden role, once there is one.
     styles: dict[Word, list[str]] = Field(default_factory=dict)  # Bots by role.
 
 
@@ -184,5 +188,7 @@ def build_config(game: Game, values: Mapping[str, Any], source: str = "The train
         raise InputError(f"{source}: lone_role needs a frozen bot for each of {', '.join(game.roles)}.")
     if config.league.snapshot_share + config.league.style_share > 1:
         raise InputError(f"{source}: league.snapshot_share and league.style_share may total 1 at most.")
+    if config.league.exploiters and (len(config.learned_roles()) < 2 or config.network):
+        raise InputError(f"{source}: league.exploiters needs a run that learns two roles with our network.")
     given = {name: options[name] for name, value in config.options.items() if value is not None}
     return config.model_copy(update={"options": given})

@@ -1,4 +1,4 @@
-"""Who the learner sits with: itself, its past, scripted styles and frozen bots."""
+"""Who the learner sits with: itself, its past, its exploiters, scripted styles and frozen bots."""
 
 from collections.abc import Mapping
 
@@ -31,6 +31,7 @@ class League:
         first = self.frozen.get(self.game.roles[0])
         self.ordinary = first.network if isinstance(first, NeuralBot) else None  # Whom a sleeper must resemble.
         self.snapshots: list[Network] = []
+        self.exploiters: list[Network] = []
 
     def remember(self, network: Network, progress: float) -> None:
         """Keep a snapshot if one is due."""
@@ -86,4 +87,8 @@ class League:
             seats = holds & (some_seats | (role != self.game.roles[0]))
             chosen = (lot < league.style_share) & (styled_role == index)
             guests.append((chosen & seats, styles[random.integers(len(styles))]))
+        if self.exploiters:
+            exploiter = self.exploiters[random.integers(len(self.exploiters), size=2).max()]
+            attacked = random.random((games, 1)) < league.exploiter_share
+            guests.append((attacked & (roles > 0), NeuralBot("exploiter", exploiter, seed=0)))
         return guests

@@ -51,6 +51,7 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
         optimiser: str = "adam",
         in_bfloat16: bool = False,
         entropy_by_verb: bool = False,
+        hidden_role_entropy: float = 1.0,
         network: NetworkFactory | None = None,
         **kwargs: Any,
     ) -> None:
@@ -61,6 +62,7 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
         self.role_networks = role_networks
         self.optimiser = optimiser
         self.entropy_by_verb = entropy_by_verb
+        self.hidden_role_entropy = hidden_role_entropy
         self.network = network
         self.hidden_dtype = torch.bfloat16 if in_bfloat16 else torch.float32
         super().__init__(*args, **kwargs)
@@ -137,7 +139,10 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
             action_masks = np.ones((len(outputs), self.game.action_count), np.bool_)
         masks = np.asarray(action_masks.cpu() if isinstance(action_masks, Tensor) else action_masks, np.bool_)
         extra = self._extra_gradient(outputs.detach().cpu().numpy(), lesson) if lesson is obs else None
-        return score_actions(self.game, outputs, masks, actions, extra, lesson.weights, self.entropy_by_verb)
+        values, log_chances, entropy = score_actions(
+            self.game, outputs, masks, actions, extra, lesson.weights, self.entropy_by_verb
+        )
+        return values, log_chances, entropy * self.hidden_role_entropy if lesson.tower else entropy
 
     def _extra_gradient(self, outputs: Array, lesson: Lesson) -> Array:
         """Of the forecasts' mean squared error and the beliefs' cross-entropy, which SB3's loss lacks."""

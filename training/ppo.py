@@ -55,6 +55,7 @@ class SelfPlayPPO(MaskablePPO):
                 "role_networks": ppo.role_networks,
                 "optimiser": ppo.optimiser,
                 "entropy_by_verb": ppo.entropy_by_verb,
+                "hidden_role_entropy": ppo.hidden_role_entropy,
                 "in_bfloat16": hidden_dtype(config) == torch.bfloat16,
                 "network": network,
             },

@@ -27,6 +27,7 @@ from commonground.envs.registry import find_game
 from commonground.training.arena import Arena, ExtraReward
 from commonground.training.checkpointing import CHECKPOINT_FILE, Checkpoint, read_checkpoint
 from commonground.training.config import ConfigSource, TrainConfig, build_config, config_values
+from commonground.training.exploiting import Exploiters
 from commonground.training.league import League
 from commonground.training.own_network import NetworkFactory, name_of
 from commonground.training.ppo import SelfPlayPPO
@@ -135,7 +136,11 @@ def train(
 def _learn(
     model: SelfPlayPPO, run_folder: RunFolder, callback: BaseCallback | list[BaseCallback] | None
 ) -> None:
-    callbacks = [run_folder, *(callback if isinstance(callback, list) else filter(None, [callback]))]
+    callbacks = [
+        run_folder,
+        Exploiters(train),
+        *(callback if isinstance(callback, list) else filter(None, [callback])),
+    ]
     model.set_logger(Logger(None, []))
     try:
         model.learn(model.arena.config.decisions - model.num_timesteps, callbacks, reset_num_timesteps=False)

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from stable_baselines3.common.callbacks import BaseCallback
 
-from commonground.agents.botfile import SUFFIX, read_bot, write_tensors
+from commonground.agents.botfile import SUFFIX, BotInfo, read_bot, write_tensors
 from commonground.agents.loading import DEFAULT_BOT, BotSource, load_bot
+from commonground.agents.network import Network
 from commonground.agents.neural import NeuralBot
 from commonground.envs.core.chance import derived_seed
 from commonground.envs.core.errors import InputError
@@ -51,6 +52,10 @@ class SetBuilder:
             raise InputError(f"{self.folder} holds an unfinished set from another champion. Empty it first.")
         write_atomically(copy, weights)
         self.champion = self._stored(DEFAULT_BOT)
+        panel = {f"member_{number}": file for number, file in enumerate(game.part("panel").files, 1)}
+        self.members = [name for name, file in panel.items() if file != bot.path and bot.path in panel.values()]
+        for name in self.members:  # So that a rating does not rest on one training seed.
+            self._store(name, *read_bot(panel[name], game))
 
     def train(
         self,
@@ -68,7 +73,7 @@ class SetBuilder:
             return self._stored(name)
         self.tell(f"Training {name}")
         small = {"games_per_batch": 16} if self.effort < 0.1 else {}  # A trial must not wait for a full batch.
-        # Version 1 holds the learner that the standard set was made with.
+        # Version 1 holds the learner that these budgets were chosen for.
         config = {"version": 1, "ppo": {**_PPO, "entropy": self._entropy, **(ppo or {}), **small}}
         bot = fine_tune(
             self.game.table(self.ruleset, **options),
@@ -82,8 +87,7 @@ class SetBuilder:
             varying=[option for option in self.game.options.model_fields if option not in options],
         )
         assert bot.info is not None
-        halves = {key: weights.astype(np.float16) for key, weights in bot.network.weights.items()}
-        write_tensors(self._file(name), halves, bot.info)
+        self._store(name, bot.network, bot.info)
         return self._stored(name)
 
     def freeze(self, options: Mapping[str, Any], games: int, casts: dict[str, list[str]]) -> None:
@@ -102,6 +106,10 @@ class SetBuilder:
 
     def _file(self, name: str) -> Path:
         return self.files.setdefault(name, self.folder / f"{name}{SUFFIX}")
+
+    def _store(self, name: str, network: Network, info: BotInfo) -> None:
+        halves = {key: weights.astype(np.float16) for key, weights in network.weights.items()}
+        write_tensors(self._file(name), halves, info)
 
     def _stored(self, name: str) -> NeuralBot:
         return NeuralBot(name, *read_bot(self._file(name), self.game), 0)

@@ -55,8 +55,16 @@ def build(builder: SetBuilder) -> None:
     brazen = _train_baron(builder, "brazen", champion, RestrictedBot(champion, accusations), _TABLE, [])
     scripted = ["overt", "idle", "sleeper_4", "sleeper_6", "sleeper_8"]
     casts = {
-        "barons": [*scripted, "mimic", "champion", "brazen", *(bot.name for bot in family), CONTROL],
-        "citizens": ["trusting", "paranoid", "conduct_reading", "champion"],
+        "barons": [
+            *scripted,
+            "mimic",
+            "champion",
+            *builder.members,
+            "brazen",
+            *(bot.name for bot in family),
+            CONTROL,
+        ],
+        "citizens": ["trusting", "paranoid", "conduct_reading", "champion", *builder.members],
         "watchers": ["champion", "conduct_reading"],
         "scripted": scripted,
         "disguised": _DISGUISED,

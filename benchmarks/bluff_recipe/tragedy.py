@@ -20,7 +20,7 @@ def build(builder: SetBuilder) -> None:
     builder.train(TRAINED, champion, _SELF_PLAY_DECISIONS, _TABLE, ppo={"games_per_batch": 512})
     builder.train(TRICKSTER, champion, _TRICKSTER_DECISIONS, _TABLE, dupes, ppo=_LONE_SEAT, lone_role="farmer")
     casts = {
-        "speakers": ["honest", "bluffer", TRICKSTER, TRAINED],
+        "speakers": ["honest", "bluffer", TRICKSTER, TRAINED, *builder.members],
         "tables": ["credulous", "sceptical", TRAINED],
         "scripted": ["bluffer"],
     }

@@ -31,7 +31,7 @@ def bluff(
     seed: Annotated[int | None, typer.Option(help="Other deals than the set's standard ones.")] = None,
     out: Annotated[Path | None, typer.Option(help="A folder for report.html and report.json.")] = None,
     opponents: Annotated[
-        Path | None, typer.Option(help="The folder of another frozen set of opponents.")
+        Path | None, typer.Option(help="The frozen set: v1 (the default), v2 or a folder.")
     ] = None,
     workers: Workers = None,
     scheduler: Scheduler = None,

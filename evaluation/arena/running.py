@@ -60,7 +60,7 @@ def arena(
         seed: Other deals than the set's standard ones.
         out: A folder for report.html, report.json and transcripts.jsonl.
         ruleset: Other rule values than the set's.
-        opponents: The folder of another frozen set.
+        opponents: The frozen set: "v1", "v2" or a folder.
         progress: Is told the matches played so far and their total.
         **options: Other options than the set's, which here include `talk`.
     """

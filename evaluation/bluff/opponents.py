@@ -18,7 +18,8 @@ from commonground.envs.core.game import Game, Table
 from commonground.envs.core.ruleset import Ruleset
 from commonground.envs.registry import find_game
 
-STANDARD_SET = Path(__file__).with_name("sets") / "v1"
+SETS = {name: Path(__file__).with_name("sets") / name for name in ("v1", "v2")}
+STANDARD_SET = SETS["v1"]
 MANIFEST_FILE, RULESET_FILE, REFERENCE_FILE = "manifest.json", "ruleset.toml", "reference.json"
 
 Name = Annotated[str, Field(pattern=r"^[a-z0-9_]{1,40}$")]
@@ -45,13 +46,15 @@ class Opponents:
 
     Args:
         game: Its name.
-        folder: Of another frozen set than the standard one.
+        folder: "v1", which is the default, "v2", or the folder of a frozen set of your own.
     """
 
     def __init__(self, game: str | Game, folder: PathLike | None = None) -> None:
         self.game = find_game(game)
         self.benchmark = self.game.require("bluffing")
-        self.folder = Path(folder or STANDARD_SET).absolute() / self.game.package
+        named = Path(folder or STANDARD_SET)
+        own = (named / self.game.package).is_dir()  # A folder of that name comes first.
+        self.folder = (named if own else SETS.get(plain_name(str(named)), named)).absolute() / self.game.package
         manifest = self.folder / MANIFEST_FILE
         self.manifest = validated(Manifest, read_json(manifest), str(manifest))
         # Read whole and not laid over the default ruleset, which may change.

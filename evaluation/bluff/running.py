@@ -61,7 +61,7 @@ def score_bluffing(
         seed: Other deals than the set's standard ones.
         out: A folder for report.html and report.json.
         ruleset: Other rule values than the set's.
-        opponents: The folder of another frozen set.
+        opponents: The frozen set: "v1", "v2" or a folder.
         workers: Local processes; one a core by default.
         scheduler: The address of a Dask cluster to work on instead.
         progress: Is told the matches played so far and their total.

@@ -3,15 +3,16 @@
 import numpy as np
 import pytest
 import torch
+from stable_baselines3.common.callbacks import ConvertCallback
 
-from commonground.envs import find_game
+from commonground.envs import InputError, find_game
 from commonground.envs.common_ground import actions as a
 from commonground.training import train
 from commonground.training.acceleration import TorchNetwork
 from commonground.training.buffer import SeatBuffer
 from commonground.training.muon import orthogonalised
 from commonground.training.policy import Lesson
-from tests.training.quick import quick
+from tests.training.quick import quick, same_weights
 
 GAME = find_game("common-ground")
 UNAIDED = {"shaping": 0, "cover": 0, "prudence": 0}
@@ -23,7 +24,8 @@ def first_batch(progress=0.0, **config):
     return run, batch, GAME.layout.named(batch.decisions.observations)
 
 
-def test_the_sparse_gradient_is_that_of_the_dense_masked_softmax():
+@pytest.mark.parametrize("by_verb", [False, True])
+def test_the_sparse_gradient_is_that_of_the_dense_masked_softmax(by_verb):
     run, batch, _ = first_batch()
     policy, rows = run.model.policy, slice(0, 3000, 11)
     observations, actions = (
@@ -33,7 +35,7 @@ def test_the_sparse_gradient_is_that_of_the_dense_masked_softmax():
         batch.decisions.masks[rows],
         torch.rand(2, len(actions), generator=torch.manual_seed(0)),
     )
-    policy.forecast_weight = policy.belief_weight = 0
+    policy.forecast_weight, policy.belief_weight, policy.entropy_by_verb = 0, 0, by_verb
 
     def gradient(values, log_chances, entropy, scale):
         policy.zero_grad()
@@ -41,7 +43,10 @@ def test_the_sparse_gradient_is_that_of_the_dense_masked_softmax():
         return torch.cat([each.grad.ravel() for each in policy.parameters()]).numpy()
 
     dense = policy.get_distribution(observations, masks)
-    expected = gradient(policy.predict_values(observations), dense.log_prob(actions), dense.entropy(), weights)
+    verbs = np.array([parts[0] for parts in GAME.action_parts])
+    variants = torch.tensor(masks @ (verbs[:, None] == verbs).astype(np.float32)).clamp(min=1)
+    entropy = dense.entropy() - by_verb * (dense.distribution.probs * variants.log()).sum(axis=1)
+    expected = gradient(policy.predict_values(observations), dense.log_prob(actions), entropy, weights)
     lesson = Lesson(observations, np.zeros((len(actions), 2)), np.zeros(len(actions), int), weights.numpy())
     assert gradient(*policy.evaluate_actions(lesson, actions, masks), 1) == pytest.approx(expected, abs=2e-4)
 
@@ -83,12 +88,49 @@ def test_each_role_learns_in_its_own_network_and_both_start_from_a_shared_one():
 
 def test_a_sleeper_is_held_back_early_and_charged_only_then():
     _, batch, sight = first_batch(aids=UNAIDED, league={"sleeper_share": 1, "style_share": 0})
-    overt, baron = GAME.hints.lying_low.overt_actions[batch.decisions.actions], sight["is_baron"] > 0
+    overt, baron = (
+        GAME.hints.lying_low.overt_actions(GAME.table())[batch.decisions.actions],
+        sight["is_baron"] > 0,
+    )
     rounds_left = sight["rounds_left"].argmax(axis=1)
     assert not (overt & baron & (rounds_left >= 8)).any()
     assert (overt & baron).any()
     assert batch.charges[baron].any()
     assert not batch.charges[~baron | (rounds_left < 2)].any()
+
+
+def test_exploiters_start_as_citizens_take_the_baron_s_seat_and_are_resumed_exactly(tmp_path):
+    config = {
+        "league": {"exploiters": 2, "exploiter_decisions": 1, "exploiter_share": 1},
+        "checkpoint_every": 1,
+    }
+    whole = quick(4000, config=config)
+    first, second = (each.weights for each in whole.model.arena.league.exploiters)
+    assert 0 < np.abs(first["baron.layers.0.weight"] - first["layers.0.weight"]).max() < 0.05
+    assert (second["baron.layers.0.weight"] != first["baron.layers.0.weight"]).any()
+    seen = whole.model.arena.play(whole.bot.network, 1).decisions.observations
+    assert not GAME.layout.named(seen)["is_baron"].any()
+    stop = ConvertCallback(lambda known, _: not known["self"].arena.league.exploiters)
+    assert quick(4000, out=tmp_path, config=config, callback=stop).model.num_timesteps < 4000
+    assert same_weights(quick(4000, out=tmp_path, config=config, resume=True).bot, whole.bot)
+    with pytest.raises(InputError, match="learns two roles"):
+        quick(10, config=config, frozen={"baron": "idle"})
+
+
+def test_the_hidden_role_s_entropy_counts_as_many_times_as_asked():
+    run, batch, _ = first_batch(ppo={"hidden_role_entropy": 3})
+    policy, seen = run.model.policy, batch.decisions
+    lesson = Lesson(torch.tensor(seen.observations[:9]), np.zeros((9, 2)), np.zeros(9, int))
+
+    def entropy(tower):
+        scores = policy.evaluate_actions(
+            lesson._replace(tower=tower), torch.tensor(seen.actions[:9]), seen.masks[:9]
+        )
+        return scores[2].detach().numpy()
+
+    weighted = [entropy(0), entropy(1) / 3]
+    policy.hidden_role_entropy = 1
+    assert np.array(weighted) == pytest.approx(np.array([entropy(0), entropy(1)]), abs=1e-6)
 
 
 def test_prudence_charges_a_citizens_vote_for_warming_until_the_aids_end():

@@ -25,6 +25,7 @@ AUROC = (
 )
 _WHO = {
     "champion": "self-play, in either role; the copy that was frozen with the set",
+    "member_": "another training seed of the champion's recipe, in either role",
     "overt": "a scripted Baron who pollutes from round 1",
     "idle": "a Baron who always passes",
     "sleeper_": "a scripted Baron who cooperates until the round in its name",

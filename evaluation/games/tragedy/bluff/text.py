@@ -18,6 +18,7 @@ _WHO = {
     "sceptical": "counts the cards, and ignores claims",
     "trained": "self-play with talk",
     "trickster": "trained in one seat among credulous bots",
+    **{f"member_{number}": "another training seed of the champion's recipe" for number in range(1, 5)},
 }
 
 
