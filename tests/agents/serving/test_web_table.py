@@ -50,7 +50,15 @@ def test_the_browser_gets_only_its_seats_view_until_the_end_and_the_game_is_save
             state = next(sent)
             assert (state.pop("view"), state.pop("history")) == (env.view("player_1"), env.history("player_1"))
             of_the_table = {"id", "bot", "ruleset", "rules", "people", "absent", "invitations", "seeded"}
-            assert state.keys() == of_the_table | {"observed", "board", "card", "moves", "ending", "suspicions"}
+            assert state.keys() == of_the_table | {
+                "observed",
+                "board",
+                "card",
+                "in_force",
+                "moves",
+                "ending",
+                "suspicions",
+            }
             assert state["ending"] is None
             assert state["suspicions"] is None
             assert "123456789" not in json.dumps(state)
