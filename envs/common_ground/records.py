@@ -21,7 +21,7 @@ from commonground.envs.common_ground.constants import (
 from commonground.envs.core.events import Log
 from commonground.envs.core.records import MAX_SEATS, Array, Flag, Float64, Int8, Int16, Int32, Record, Stored
 
-Tiles = Annotated[Array, Stored(np.int8, (MAX_ASSETS, DISTRICT_COUNT))]
+Tiles = Annotated[Array, Stored(np.int8, (MAX_ASSETS, DISTRICT_COUNT), seldom_read=True)]
 ByAsset = Annotated[Array, Stored(np.int8, (MAX_ASSETS,))]
 ByDistrict = Annotated[Array, Stored(np.int16, (DISTRICT_COUNT,))]
 
@@ -138,6 +138,7 @@ class Rules(Record):
     weather_die: Annotated[Array, Stored(np.int16, (6,))]  # A district, or NOBODY: the Narrator picks.
     unowned: Tiles
     asset_count: Int16  # Slots, some of which may be empty.
+    dirty_count: Int16  # No later slot holds a dirty one.
     assets: Annotated[list[Asset], Stored(shape=(MAX_ASSETS,))]
     agenda_count: Int16
     agendas: Annotated[list[Agenda], Stored(shape=(MAX_AGENDAS,))]
@@ -246,10 +247,13 @@ class Public(Record):
     deck_left: Annotated[Array, Stored(np.int16, (4,))]
     supply: ByAsset
     seats: Annotated[list[Seat], Stored(shape=(MAX_SEATS + 1,))]
-    community: Annotated[list[CommunityAsset], Stored(shape=(MAX_DIRTY_TILES,))]  # Oldest first.
-    undrawn: Annotated[Array, Stored(np.int8, (MAX_CARDS,))]  # Copies not seen since the last shuffle.
-    modifiers: Annotated[list[Modifier], Stored(shape=(MAX_MODIFIERS,))]  # Oldest first.
-    ending: Ending
+    # These two are oldest first.
+    community: Annotated[list[CommunityAsset], Stored(shape=(MAX_DIRTY_TILES,), seldom_read=True)]
+    modifiers: Annotated[list[Modifier], Stored(shape=(MAX_MODIFIERS,), seldom_read=True)]
+    undrawn: Annotated[
+        Array, Stored(np.int8, (MAX_CARDS,), seldom_read=True)
+    ]  # Copies unseen since the shuffle.
+    ending: Annotated[Ending, Stored(seldom_read=True)]
 
 
 class Private(Record):

@@ -13,7 +13,7 @@ import numpy as np
 from commonground.envs.core.intrinsics import CACHE_LINE, fetch_add, prefetch
 from commonground.envs.core.kernel import kernel, specialised
 from commonground.envs.core.layout import Layout
-from commonground.envs.core.records import NOBODY, Array, Record, blank
+from commonground.envs.core.records import NOBODY, Array, Record, blank, busy_bytes
 
 SHARE = 16  # Games that a thread takes at a time.
 PATIENCE = 30_000  # Looks at a count before giving up: about 0.1 ms.
@@ -55,7 +55,9 @@ see: Any = None
 restart: Any = None
 BLANK_STATE: Any = None
 BLANK_OBSERVATION: Any = None
-BUSY_BYTES: Any = None  # How far into a state a step usually reaches: up to its first events.
+BUSY_LINES: Any = (
+    None  # Offsets of the cache lines of a state that a step usually reads, up to its first events.
+)
 
 
 def drivers_for(engine: Engine) -> Drivers:
@@ -63,7 +65,8 @@ def drivers_for(engine: Engine) -> Drivers:
         name: getattr(engine, name) for name in ("play", "deal", "legal", "observe", "imagine")
     }
     bound |= {"BLANK_STATE": blank(engine.state), "BLANK_OBSERVATION": blank(engine.layout.record)}
-    bound["BUSY_BYTES"] = bound["BLANK_STATE"].dtype.fields["log"][1] + 2 * CACHE_LINE
+    busy = busy_bytes(engine.state)[: bound["BLANK_STATE"].dtype.fields["log"][1] + CACHE_LINE]
+    bound["BUSY_LINES"] = np.unique(np.flatnonzero(busy) // CACHE_LINE) * CACHE_LINE + CACHE_LINE // 2
     bound |= {"see": specialised(_see, **bound), "restart": specialised(_restart, **bound)}
     loops: list[Any] = [_start, _look, _show, _advance, _step_one, _step_batch, _fill_in]
     return Drivers(*(specialised(loop, **bound) for loop in loops))
@@ -155,7 +158,7 @@ def _step_batch(
             break
         last = min(first + SHARE, count)
         for game in range(first, last):
-            prefetch(states, game + 1, BUSY_BYTES)
+            prefetch(states, game + 1, BUSY_LINES)
             state = states[game]
             state.log.count = 0
             play(rules[0], state, actions[game])

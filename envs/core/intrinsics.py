@@ -64,7 +64,7 @@ def _compiled_prefetch_byte(array, byte):  # type: ignore[no-untyped-def]
 
 
 @kernel
-def prefetch(array: Array, row: int, size: int) -> None:
-    """Start loading the first `size` bytes of a row into the cache. A row past the end does no harm."""
-    for byte in range(0, size, CACHE_LINE):
-        prefetch_byte(array, row * array.strides[0] + byte)
+def prefetch(array: Array, row: int, offsets: Array) -> None:
+    """Start loading those bytes of a row into the cache. A row past the end does no harm."""
+    for index in range(len(offsets)):
+        prefetch_byte(array, row * array.strides[0] + offsets[index])

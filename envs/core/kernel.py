@@ -19,6 +19,11 @@ def kernel(function: Function) -> Function:
     return _compiled(function)
 
 
+def inlined(function: Function) -> Function:
+    """A kernel that is copied into its callers: for a quick test, on a hot path, that guards a slow call."""
+    return _compiled(function, forceinline=True)
+
+
 def specialised(template: Function, **kernels: Any) -> Function:
     """Compile a copy of `template` in which the named globals are the given kernels and constants.
 
@@ -32,10 +37,12 @@ def specialised(template: Function, **kernels: Any) -> Function:
     return cast(Function, _compiled(copy))
 
 
-def _compiled(function: Function) -> Function:
+def _compiled(function: Function, **options: Any) -> Function:
     if numba.config.DISABLE_JIT:
         return function
-    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function)
+    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False, **options)(
+        function
+    )
     dispatcher.get_call_template = _with_plain_types(dispatcher.get_call_template)
     with suppress(RuntimeError):  # Nowhere is writable: compile in every process instead.
         dispatcher._cache = KernelCache(function)

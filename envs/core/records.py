@@ -1,6 +1,6 @@
 """Records are declared once, as annotated classes: mypy checks the kernels, and the dtype is derived."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
@@ -22,6 +22,7 @@ class Stored:
 
     dtype: Any = None
     shape: tuple[int, ...] = ()
+    seldom_read: bool = field(default=False, kw_only=True)  # So a batch does not fetch it ahead of each step.
 
 
 Flag = Annotated[bool, Stored(np.bool_)]  # Numba has no nested arrays of these: use int8.
@@ -49,6 +50,17 @@ def dtype_of(record: type[Record]) -> np.dtype[Any]:
             raise TypeError(f"{record.__name__}.{name} would resolve to a NumPy attribute without the JIT.")
         fields.append((name, dtype_of(element) if issubclass(element, Record) else element, stored.shape))
     return np.dtype((np.record, fields), align=True)
+
+
+def busy_bytes(record: type[Record]) -> Array:
+    """For each byte of the record, whether a step usually reads it."""
+    dtype = dtype_of(record)  # type: ignore[arg-type]  # mypy doubts that a class hashes.
+    busy = np.zeros(dtype.itemsize, np.bool_)
+    for name, (element, stored) in fields_of(record).items():
+        own = busy_bytes(element) if issubclass(element, Record) else np.ones(1, np.bool_)
+        kind, start = (dtype.fields or {})[name][:2]
+        busy[start : start + kind.itemsize] = np.resize(own, kind.itemsize) & (not stored.seldom_read)
+    return busy
 
 
 def blank(record: type[Record], count: int = 1) -> Array:

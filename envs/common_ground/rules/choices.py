@@ -1,5 +1,7 @@
 """Who has a choice, which depends on public facts alone, and what that seat may choose."""
 
+import numpy as np
+
 from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.records import Private, Public, Rules, Seat
@@ -15,7 +17,7 @@ from commonground.envs.common_ground.rules.modifiers import (
 )
 from commonground.envs.common_ground.rules.reckoning import has_someone_to_accuse, may_accuse, may_pay_off
 from commonground.envs.common_ground.rules.turns import owner_at
-from commonground.envs.core.kernel import kernel
+from commonground.envs.core.kernel import inlined, kernel
 from commonground.envs.core.records import NOBODY, Array
 from commonground.envs.core.seats import clockwise
 
@@ -92,10 +94,10 @@ def legal(rules: Rules, public: Public, private: Private, number: int, mask: Arr
         allow_accusations(rules, public, number, mask)
 
 
-@kernel
+@inlined
 def allow_run(mask: Array, first: int, count: int) -> None:
     for offset in range(count):
-        mask[first + offset] = True
+        mask[np.uintp(first + offset)] = True  # Unsigned, so Numba need not test for a negative index.
 
 
 @kernel
@@ -104,11 +106,11 @@ def allow_asset_actions(rules: Rules, public: Public, number: int, mask: Array) 
     may_defend = seat.capital >= defend_cost(rules, public, number)
     may_retire = seat.capital >= retire_cost(rules, public, number)
     for asset in range(rules.asset_count):
-        if seat.capital >= cost_of(rules, public, number, asset):
-            if public.supply[asset] > 0 and not is_banned(rules, public, number, asset):
-                allow_run(mask, a.BUILDING[asset], c.DISTRICT_COUNT)
-            if bank.by_asset[asset]:
-                allow_where_held(mask, a.BUYING[asset], bank, asset)
+        affords = seat.capital >= cost_of(rules, public, number, asset)
+        builds = affords & (public.supply[asset] > 0) & (not is_banned(rules, public, number, asset))
+        for district in range(c.DISTRICT_COUNT):
+            mask[np.uintp(a.BUILDING[asset] + district)] = builds
+            mask[np.uintp(a.BUYING[asset] + district)] = affords & (bank.tiles[asset, district] > 0)
         if seat.by_asset[asset] == 0:
             continue
         if may_defend:
@@ -118,10 +120,11 @@ def allow_asset_actions(rules: Rules, public: Public, number: int, mask: Array) 
             allow_where_held(mask, a.RETIRING[asset], seat, asset)
 
 
-@kernel
+@inlined
 def allow_where_held(mask: Array, first: int, owner: Seat, asset: int) -> None:
+    """With no branch on what is held, which would be mispredicted."""
     for district in range(c.DISTRICT_COUNT):
-        mask[first + district] = owner.tiles[asset, district] > 0
+        mask[np.uintp(first + district)] = owner.tiles[asset, district] > 0
 
 
 @kernel
@@ -134,8 +137,8 @@ def allow_seizures(rules: Rules, public: Public, number: int, mask: Array) -> No
         owner = public.seats[owner_at(public, number, places)]
         if owner.dirty == 0:
             continue
-        for asset in range(rules.asset_count):
-            if owner.by_asset[asset] and rules.assets[asset].heat == c.DIRTY:
+        for asset in range(rules.dirty_count):
+            if rules.assets[asset].heat == c.DIRTY:
                 allow_where_held(mask, a.SEIZING[places, asset], owner, asset)
 
 

@@ -4,26 +4,44 @@ from commonground.envs.common_ground.constants import DRIFT, LOWEST_PPM, OVER, T
 from commonground.envs.common_ground.records import Public, Rules, State
 from commonground.envs.common_ground.rules.modifiers import modified_in
 from commonground.envs.core.events import announce
-from commonground.envs.core.kernel import kernel
+from commonground.envs.core.kernel import inlined, kernel
 from commonground.envs.core.records import NOBODY
 
 
-@kernel
+@inlined
+def eras_of(public: Public) -> int:
+    """Which row of the baselines is in play."""
+    return 0 if not public.setup.baron else 2 if public.setup.unmasking else 1
+
+
+@inlined
+def steady_rise(rules: Rules, public: Public) -> int:
+    """For the seats, the difficulty and Ice Loss."""
+    extra_seats = max(0, public.setup.players - rules.dial_free_seats)
+    return int(extra_seats * rules.dial_per_extra_seat + public.setup.difficulty + rules.dial_ice_loss)
+
+
+@inlined
+def from_assets(rules: Rules, public: Public) -> int:
+    return int(max(-rules.dial_asset_cap, min(rules.dial_asset_cap, public.net_heat)))
+
+
+@inlined
+def from_cards(rules: Rules, public: Public, round_number: int) -> int:
+    return modified_in(rules, public, round_number, DRIFT, NOBODY, NOBODY, 0) if public.modifier_count else 0
+
+
+@inlined
 def baseline(rules: Rules, public: Public, round_number: int) -> int:
     """The part of a world turn that players cannot change."""
-    setup = public.setup
-    row = 0 if not setup.baron else 2 if setup.unmasking else 1
-    extra_seats = max(0, setup.players - rules.dial_free_seats)
-    fixed = extra_seats * rules.dial_per_extra_seat + setup.difficulty + rules.dial_ice_loss
-    if public.modifier_count:
-        fixed = modified_in(rules, public, round_number, DRIFT, NOBODY, NOBODY, fixed)
-    return int(rules.baselines[row, round_number]) + fixed
+    era = int(rules.baselines[eras_of(public), round_number])
+    return era + steady_rise(rules, public) + from_cards(rules, public, round_number)
 
 
-@kernel
+@inlined
 def world_movement(rules: Rules, public: Public, round_number: int, tipped: int) -> int:
-    from_assets = max(-rules.dial_asset_cap, min(rules.dial_asset_cap, public.net_heat))
-    return baseline(rules, public, round_number) + from_assets + tipped * rules.dial_per_tipping_token
+    tipping = int(tipped) * int(rules.dial_per_tipping_token)
+    return baseline(rules, public, round_number) + from_assets(rules, public) + tipping
 
 
 @kernel
@@ -37,9 +55,11 @@ def drift(rules: Rules, public: Public) -> int:
 @kernel
 def projected_ppm(rules: Rules, public: Public) -> int:
     """The Dial after the last world turn, with today's assets and no more cards."""
-    ppm, tipped = public.ppm + 0, public.tipped + 0
+    ppm, tipped, eras = int(public.ppm), int(public.tipped), eras_of(public)
+    steady = steady_rise(rules, public) + from_assets(rules, public)  # Every observation runs this loop.
     for round_number in range(public.round_number + 1, rules.setup_rounds + 1):
-        ppm += world_movement(rules, public, round_number, tipped)
+        ppm += int(rules.baselines[eras, round_number]) + steady + tipped * int(rules.dial_per_tipping_token)
+        ppm += from_cards(rules, public, round_number)
         while tipped < rules.tipping_count and ppm >= rules.tipping_marks[tipped]:
             tipped += 1
     return ppm

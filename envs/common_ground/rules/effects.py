@@ -16,7 +16,7 @@ from commonground.envs.common_ground.rules.dial import move_needle
 from commonground.envs.common_ground.rules.modifiers import add_modifier
 from commonground.envs.common_ground.rules.quantities import covered, gap_to, measured
 from commonground.envs.core.events import announce
-from commonground.envs.core.kernel import kernel
+from commonground.envs.core.kernel import inlined, kernel
 from commonground.envs.core.records import MAX_SEATS, NOBODY
 from commonground.envs.core.seats import clockwise
 
@@ -29,10 +29,10 @@ def pick_seats(rules: Rules, public: Public, card: Card) -> int:
     """
     picked, left_out = 0, 0
     for index in range(card.effect_count):
-        effect, seats = card.effects[index], 0
-        for number in range(public.setup.players):
-            if effect.conditions.count == 0 or gap_to(rules, public, number, effect.conditions) == 0:
-                seats |= 1 << number
+        effect, seats = card.effects[index], (1 << int(public.setup.players)) - 1
+        for number in range(public.setup.players if effect.conditions.count else 0):
+            if gap_to(rules, public, number, effect.conditions) > 0:
+                seats ^= 1 << number
         if effect.otherwise:
             seats &= left_out
         else:
@@ -46,7 +46,7 @@ def seats_of(picked: int, index: int) -> int:
     return (picked >> (index * MAX_SEATS)) & ((1 << MAX_SEATS) - 1)
 
 
-@kernel
+@inlined
 def amount_for(rules: Rules, public: Public, number: int, effect: Effect) -> int:
     if effect.step == 0:
         return int(effect.amount)

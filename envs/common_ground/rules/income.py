@@ -19,8 +19,6 @@ def collect_income(rules: Rules, state: State) -> None:
         dirty_paid = capital > 0 and rules.rulings_smokestack_counts_community
         for asset in range(rules.asset_count):
             working = int(seat.by_asset[asset])
-            if working == 0:
-                continue
             if public.struck != NOBODY:
                 working = working - exposed(rules.cards[public.card], seat, asset, public.struck)
             paid = working * yield_of(rules, public, number, asset)

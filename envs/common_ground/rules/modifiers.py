@@ -4,7 +4,7 @@ from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.records import Public, Rules
 from commonground.envs.common_ground.rules.board import has_bit
-from commonground.envs.core.kernel import kernel
+from commonground.envs.core.kernel import inlined, kernel
 from commonground.envs.core.records import NOBODY
 
 
@@ -55,7 +55,7 @@ def modified_in(
     return value * factor
 
 
-@kernel
+@inlined
 def modified(rules: Rules, public: Public, operation: int, number: int, asset: int, value: int) -> int:
     """For this round, and never below 0."""
     if public.modifier_count == 0:
@@ -64,38 +64,38 @@ def modified(rules: Rules, public: Public, operation: int, number: int, asset: i
     return max(0, min(c.MAX_PRICE, value))
 
 
-@kernel
+@inlined
 def cost_of(rules: Rules, public: Public, number: int, asset: int) -> int:
     return modified(rules, public, c.COST, number, asset, rules.assets[asset].cost)
 
 
-@kernel
+@inlined
 def yield_of(rules: Rules, public: Public, number: int, asset: int) -> int:
     return modified(rules, public, c.YIELD, number, asset, rules.assets[asset].income)
 
 
-@kernel
+@inlined
 def is_banned(rules: Rules, public: Public, number: int, asset: int) -> bool:
     return modified(rules, public, c.BAN, number, asset, 0) > 0
 
 
-@kernel
+@inlined
 def defend_cost(rules: Rules, public: Public, number: int) -> int:
     return modified(rules, public, c.DEFEND_COST, number, NOBODY, rules.actions_defend_cost)
 
 
-@kernel
+@inlined
 def retire_cost(rules: Rules, public: Public, number: int) -> int:
     return modified(rules, public, c.RETIRE_COST, number, NOBODY, rules.actions_retire_cost)
 
 
-@kernel
+@inlined
 def seize_cost(rules: Rules, public: Public, number: int) -> int:
     """To propose, join or resist a Collective Action."""
     return modified(rules, public, c.SEIZE_COST, number, NOBODY, rules.collective_cost)
 
 
-@kernel
+@inlined
 def actions_a_turn(rules: Rules, public: Public, number: int) -> int:
     return min(c.MAX_ACTIONS, modified(rules, public, c.ACTIONS, number, NOBODY, rules.actions_per_turn))
 
@@ -105,7 +105,7 @@ def roll_change(rules: Rules, public: Public, proposer: int) -> int:
     return modified_in(rules, public, public.round_number, c.ROLL, proposer, NOBODY, 0)
 
 
-@kernel
+@inlined
 def may_propose(rules: Rules, public: Public, number: int) -> bool:
     """A ban outweighs a permission."""
     if modified(rules, public, c.BAN_SEIZURES, number, NOBODY, 0) > 0:
@@ -135,13 +135,18 @@ def saving_on(rules: Rules, public: Public, number: int, action: int) -> int:
     return 0
 
 
-@kernel
+@inlined
 def fair_weather_income(rules: Rules, public: Public, number: int) -> int:
     seat = public.seats[number]
     income = int(seat.asset_income) + int(seat.shares) * int(rules.income_community)
-    if public.modifier_count:
-        for asset in range(rules.asset_count):
-            if seat.by_asset[asset]:
-                change = yield_of(rules, public, number, asset) - int(rules.assets[asset].income)
-                income += int(seat.by_asset[asset]) * change
-    return income
+    return income + change_of_income(rules, public, number) if public.modifier_count else income
+
+
+@kernel
+def change_of_income(rules: Rules, public: Public, number: int) -> int:
+    change = 0
+    for asset in range(rules.asset_count):
+        tiles = int(public.seats[number].by_asset[asset])
+        if tiles:
+            change += tiles * (yield_of(rules, public, number, asset) - int(rules.assets[asset].income))
+    return change

@@ -41,6 +41,9 @@ def pack(ruleset: RuleValues) -> Array:
         values = (kind, heat, asset.cost, asset.income, asset.legacy, asset.supply)
         rules.assets[ruleset.asset_keys.index(key)] = values
     rules.asset_count, rules.agenda_count = len(ruleset.asset_keys), len(ruleset.agenda_cards)
+    rules.dirty_count = 1 + np.flatnonzero(rules.assets["supply"] * (rules.assets["heat"] == c.DIRTY)).max(
+        initial=-1
+    )
     for slot, agenda in zip(rules.agendas, ruleset.agenda_cards, strict=False):
         slot.legacy = agenda.legacy
         _pack_conditions(ruleset, agenda.goals, slot.goals)

@@ -4,22 +4,20 @@ from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.records import Condition, Conditions, Public, Quantity, Rules, Seat
 from commonground.envs.common_ground.rules.board import has_bit, legacy_so_far
 from commonground.envs.common_ground.rules.modifiers import fair_weather_income
-from commonground.envs.core.kernel import kernel
+from commonground.envs.core.kernel import inlined, kernel
 from commonground.envs.core.records import NOBODY
 from commonground.envs.core.seats import places_after
 
 
-@kernel
+@inlined
 def covered(cover: int, tiles: int, defended: int) -> int:
-    if cover == c.ANY_COVER:
-        return int(tiles)
-    return int(defended) if cover == c.DEFENDED else int(tiles) - int(defended)
+    return int(tiles) * int(cover != c.DEFENDED) + int(defended) * (
+        int(cover == c.DEFENDED) - int(cover == c.UNDEFENDED)
+    )
 
 
 @kernel
 def tiles_in(rules: Rules, seat: Seat, quantity: Quantity, district: int) -> int:
-    if quantity.assets == c.ALL_ASSETS:
-        return covered(quantity.cover, seat.by_district[district], seat.defended_by_district[district])
     count = 0
     for asset in range(rules.asset_count):
         if has_bit(quantity.assets, asset):
@@ -27,9 +25,21 @@ def tiles_in(rules: Rules, seat: Seat, quantity: Quantity, district: int) -> int
     return count
 
 
-@kernel
+@inlined
 def held(rules: Rules, public: Public, number: int, quantity: Quantity, district: int) -> int:
     """One seat's quantity. Assets are counted in `district`, or everywhere if that is NOBODY."""
+    seat = public.seats[number]
+    if quantity.assets == c.ALL_ASSETS and district != NOBODY:
+        return covered(quantity.cover, seat.by_district[district], seat.defended_by_district[district])
+    return (
+        int(seat.nature)
+        if quantity.measure == c.OF_NATURE
+        else looked_up(rules, public, number, quantity, district)
+    )
+
+
+@kernel
+def looked_up(rules: Rules, public: Public, number: int, quantity: Quantity, district: int) -> int:
     seat, measure = public.seats[number], quantity.measure
     if measure == c.OF_ASSETS:
         if district != NOBODY:
@@ -38,8 +48,6 @@ def held(rules: Rules, public: Public, number: int, quantity: Quantity, district
         for each in range(c.DISTRICT_COUNT):
             count += tiles_in(rules, seat, quantity, each) if seat.by_district[each] else 0
         return count
-    if measure == c.OF_NATURE:
-        return int(seat.nature)
     if measure == c.OF_CONDUCT:
         return int(seat.conduct[quantity.tally])
     if measure == c.OF_CAPITAL:
@@ -69,10 +77,15 @@ def held(rules: Rules, public: Public, number: int, quantity: Quantity, district
     return int(public.round_number) if measure == c.OF_ROUND else int(public.setup.players)
 
 
-@kernel
+@inlined
 def counted(rules: Rules, public: Public, number: int, quantity: Quantity, district: int) -> int:
-    if not quantity.on_the_board:
-        return held(rules, public, number, quantity, district)
+    if quantity.on_the_board:
+        return totalled(rules, public, quantity, district)
+    return held(rules, public, number, quantity, district)
+
+
+@kernel
+def totalled(rules: Rules, public: Public, quantity: Quantity, district: int) -> int:
     total = held(rules, public, c.BANK, quantity, district) if quantity.measure == c.OF_ASSETS else 0
     for each in range(public.setup.players):
         total += held(rules, public, each, quantity, district)
@@ -89,7 +102,7 @@ def measured(rules: Rules, public: Public, number: int, quantity: Quantity) -> i
     return most
 
 
-@kernel
+@inlined
 def gap_in(rules: Rules, public: Public, number: int, condition: Condition, district: int) -> int:
     quantity, direction = condition.quantity, int(condition.direction)
     short = int(condition.number) - counted(rules, public, number, quantity, district)
@@ -97,8 +110,9 @@ def gap_in(rules: Rules, public: Public, number: int, condition: Condition, dist
         return direction * short if direction else abs(short)
     gap = 0
     for other in range(public.setup.players):
-        if other != number:
-            gap = max(gap, direction * (short + held(rules, public, other, quantity, district)))
+        gap = max(
+            gap, int(other != number) * direction * (short + held(rules, public, other, quantity, district))
+        )
     return gap
 
 
@@ -108,11 +122,10 @@ def gap_to(rules: Rules, public: Public, number: int, conditions: Conditions) ->
     furthest = 0
     for index in range(conditions.count):
         condition = conditions.each[index]
-        district = condition.quantity.district
-        gap = gap_in(rules, public, number, condition, 0 if district == c.ONE_DISTRICT else district)
-        if district == c.ONE_DISTRICT:
-            for other in range(1, c.DISTRICT_COUNT):
-                gap = min(gap, gap_in(rules, public, number, condition, other))
+        named, gap = int(condition.quantity.district), 1 << 30
+        first, last = (0, c.DISTRICT_COUNT - 1) if named == c.ONE_DISTRICT else (named, named)
+        for district in range(first, last + 1):
+            gap = min(gap, gap_in(rules, public, number, condition, district))
         if condition.quantity.measure == c.OF_FIRST_SEIZURE:  # A date is kept or missed, in no steps.
             gap = min(gap, 1)
         furthest = max(furthest, gap)

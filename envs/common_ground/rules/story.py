@@ -6,7 +6,7 @@ from commonground.envs.common_ground.rules.board import charge, has_bit, return_
 from commonground.envs.common_ground.rules.effects import apply_effects, pick_seats
 from commonground.envs.core.chance import below
 from commonground.envs.core.events import announce
-from commonground.envs.core.kernel import kernel
+from commonground.envs.core.kernel import inlined, kernel
 from commonground.envs.core.records import NOBODY
 
 
@@ -80,7 +80,7 @@ def weather_strikes(rules: Rules, state: State) -> None:
             announce(state.log, c.ASSET_LOST, number, asset, district)
 
 
-@kernel
+@inlined
 def exposed(card: Card, seat: Seat, asset: int, district: int) -> int:
     """How many of these tiles the Weather card would touch."""
     return undefended(seat, asset, district) if has_bit(card.assets, asset) else 0

@@ -12,7 +12,7 @@ from commonground.envs.common_ground.rules.effects import amount_for, pick_seats
 from commonground.envs.common_ground.rules.initiative import votes_committed, votes_needed
 from commonground.envs.common_ground.rules.modifiers import fair_weather_income
 from commonground.envs.common_ground.rules.story import exposed
-from commonground.envs.core.kernel import kernel
+from commonground.envs.core.kernel import inlined, kernel
 from commonground.envs.core.layout import Layout, clipped, feature
 from commonground.envs.core.records import MAX_SEATS, NOBODY, Array, Record, Stored
 from commonground.envs.core.seats import clockwise, places_after
@@ -179,7 +179,7 @@ def see_the_seats(rules: Rules, public: Public, observer: int, sight: Sight) -> 
     sight.legacy_lead = clipped(lead)
 
 
-@kernel
+@inlined
 def see_holdings(seat: Seat, seen: SeatSight) -> None:
     seen.seated = 1
     seen.capital = clipped(seat.capital)
@@ -191,7 +191,7 @@ def see_holdings(seat: Seat, seen: SeatSight) -> None:
     seen.known_citizen = seat.known_role == c.CITIZEN
     seen.known_baron = seat.known_role == c.BARON
     seen.revealed = seat.revealed
-    seen.side = 1 if seat.attacking else -1 if seat.defending else 0
+    seen.side = int(seat.attacking) - int(seat.defending)
     seen.pledge = seat.pledge + 1
     seen.vote = seat.vote + 1
     for district in range(c.DISTRICT_COUNT):
