@@ -5,24 +5,33 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint con
 RUN := runs/study
 SEED ?= 1
 GAME ?= common-ground
+RECIPES := agents/champions
+FIRST := runs/common-ground/first_stage_$(SEED)
+TRAIN := $(BIN)/commonground train $(GAME) --seed $(SEED) --resume
 # uv installs no bytecode, so with this set every process would compile torch and Numba from source.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test check compile install champion lean docs
+.PHONY: run test check compile install champion lean first-stage docs
 
 # Trains four seeds of Citizen and Baron policies, attacks them, plays them, and prints what is firm.
 run: install
 	$(BIN)/commonground study common-ground --minutes 4 --seed 1 --out $(RUN)
 
 # Retrains the panel's member of that seed, into runs/$(GAME)/champion_$(SEED).
+ifeq ($(GAME),common-ground)
+champion: first-stage
+	$(TRAIN) --out runs/$(GAME)/champion_$(SEED) --config $(RECIPES)/common_ground_league.toml --start-from $(FIRST)
+else
 champion: install
-	$(BIN)/commonground train $(GAME) --seed $(SEED) --out runs/$(GAME)/champion_$(SEED) --resume \
-		--config agents/champions/$(subst -,_,$(GAME)).toml
+	$(TRAIN) --out runs/$(GAME)/champion_$(SEED) --config $(RECIPES)/$(GAME).toml
+endif
 
 # Retrains the member of that seed in the panel of `--ruleset lean`.
-lean: install
-	$(BIN)/commonground train common-ground --seed $(SEED) --out runs/common-ground/lean_$(SEED) --resume \
-		--config agents/champions/lean.toml --start-from champion_$(SEED)
+lean: first-stage
+	$(TRAIN) --out runs/$(GAME)/lean_$(SEED) --config $(RECIPES)/lean.toml --start-from $(FIRST)
+
+first-stage: install
+	$(TRAIN) --out $(FIRST) --config $(RECIPES)/common_ground.toml
 
 # Builds the manual, with search and the API reference, into site/.
 docs: install
@@ -46,6 +55,7 @@ check: $(VENV)/.test-installed
 compile: install
 	for game in common-ground tragedy; do \
 		$(BIN)/commonground tournament $$game --games 8 --seed 0 --workers 1 >/dev/null || exit; done
+	$(BIN)/commonground tournament common_ground_v1 --bots random,idle --games 8 --seed 0 --workers 1 >/dev/null
 
 install: $(VENV)/.installed
 

@@ -157,6 +157,3 @@ def register_envs() -> None:
     for package in GAME_PACKAGES:
         name = package.title().replace("_", "")
         gymnasium.register(f"commonground/{name}-v0", f"{__name__}:OneSeatEnv", kwargs={"game": package})
-    gymnasium.register(
-        "commonground/CommonGround-v1", f"{__name__}:OneSeatEnv", kwargs={"game": "common_ground_v1"}
-    )

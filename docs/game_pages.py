@@ -175,8 +175,8 @@ def successor(game: Game) -> list[str]:
         f"## {later.env_name}",
         f"The same rules and options, with room for [any box](rulesets.md#which-environment). It has "
         f"{later.action_count} actions: those above, with the same numbers, and then the moves on eight more "
-        "asset slots, and retiring and seizing in every slot. It is registered with PettingZoo as "
-        "`commonground/common_ground-v1`, and with Gymnasium as `commonground/CommonGround-v1`.",
+        "asset slots, and retiring and seizing in every slot. Import it from `commonground.envs`. "
+        "The Gymnasium and vector environments pick it by the ruleset, or by `game='common_ground_v1'`.",
         f"Its {later.layout.size} observed values hold every slice above, in the same order. The `initiative_` "
         "slices show what passing gives the observer against failing, and count a lasting drift to the end of "
         "the game. These slices are wider, or new:",

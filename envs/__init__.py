@@ -33,7 +33,9 @@ __all__ = [
     "tragedy_v0",
 ]
 
-for _module in (*(f"{package}_v0" for package in GAME_PACKAGES), "common_ground_v1"):
-    _id = f"commonground/{'-'.join(_module.rsplit('_', 1))}"
-    pettingzoo.register("aec", _id, f"commonground.envs.{_module}:env")
-    pettingzoo.register("parallel", _id, f"commonground.envs.{_module}:parallel_env")
+# common_ground_v1 is left out: a registry would take it for v0's replacement, and it is not one.
+for _package in GAME_PACKAGES:
+    pettingzoo.register("aec", f"commonground/{_package}-v0", f"commonground.envs.{_package}_v0:env")
+    pettingzoo.register(
+        "parallel", f"commonground/{_package}-v0", f"commonground.envs.{_package}_v0:parallel_env"
+    )

@@ -87,10 +87,17 @@ def install(target, home):
                 (site / top).symlink_to(distribution.locate_file(top))
     pip = sys.executable, "-m", "pip", "--python", home / "bin" / "python", "--disable-pip-version-check"
     run(*pip, "install", "--no-index", "--no-build-isolation", "--no-cache-dir", target, cwd=home)
-    # Numba takes sources with the same path and time for the same, so one compile serves both installs.
-    for file in (site / "commonground").rglob("*.py"):
-        os.utime(file, (1e9, 1e9))
     return site / "commonground"
+
+
+def lend_compiled_kernels(package):
+    """Numba takes a source with the same size and time for the same, which spares a minute's compile."""
+    for file in package.rglob("*.py"):
+        ours = ROOT / "commonground" / file.relative_to(package)
+        shutil.copystat(ours, file)
+        for compiled in (ours.parent / "__pycache__").glob(f"{file.stem}.*.nb[ic]"):
+            (file.parent / "__pycache__").mkdir(exist_ok=True)
+            shutil.copy(compiled, file.parent / "__pycache__")
 
 
 def test_the_main_job_runs_from_a_wheel_and_from_a_git_url(source, tmp_path):
@@ -108,20 +115,21 @@ def test_the_main_job_runs_from_a_wheel_and_from_a_git_url(source, tmp_path):
         (licences,) = package.parent.glob("commonground-*.dist-info/licenses")
         assert {file.name for file in licences.iterdir()} == set(NOTICES)
 
+        lend_compiled_kernels(package)
         work.mkdir()
         (work / "tiny.toml").write_text(
             "evaluation_games = 0\n[ppo]\ngames_per_batch = 16\n[league]\nstyle_share = 0\n"
         )
-        there = {"cwd": work, "NUMBA_CACHE_DIR": str(tmp_path / "compiled")}
-        where = run(home / "bin" / "python", "-c", "import commonground; print(commonground.__file__)", **there)
+        where = run(
+            home / "bin" / "python", "-c", "import commonground; print(commonground.__file__)", cwd=work
+        )
         assert Path(where.stdout.strip()).parent == package
         command, game = home / "bin" / "commonground", ("common-ground", "--players", 5, "--seed", 1, "--json")
         trained = run(
-            command, "train", *game, "--decisions", 2000, "--config", "tiny.toml", "--out", "run", **there
+            command, "train", *game, "--decisions", 2000, "--config", "tiny.toml", "--out", "run", cwd=work
         )
         assert json.loads(trained.stdout)["decisions"] >= 2000
-        assert ("compiling" in trained.stderr) == (name == "wheel")
-        judged = run(command, "balance", *game, "--bots", "run", "--games", 20, "--out", "report", **there)
+        judged = run(command, "balance", *game, "--bots", "run", "--games", 20, "--out", "report", cwd=work)
         assert 0 <= json.loads(judged.stdout)["sizes"][0]["table_wins"]["value"] <= 1
         assert (work / "report" / "report.html").stat().st_size
 

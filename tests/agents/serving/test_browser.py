@@ -88,6 +88,7 @@ def check_the_page(page, width):
 def test_a_whole_game_of_each(bots, tmp_path, width, press):
     name, requested = "<img src=x> Plant", []
     rules = ruleset_of("common-ground").with_values({"assets.fossil_fuel_plant.name": name})
+    rules = rules.with_values({"setup.rounds": 4}) if press is by_keyboard else rules  # Tabbing is slow.
     app = web_app(bots, tmp_path, rules={find_game("common-ground"): rules})
     with serving(app) as address, browser_page(width, 700, touch=press is by_touch) as page:
         page.on("request", lambda request: requested.append(request.url))

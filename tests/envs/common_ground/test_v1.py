@@ -4,7 +4,6 @@ import hashlib
 import pickle
 
 import numpy as np
-import pettingzoo
 import pytest
 from pettingzoo.test import api_test, parallel_api_test
 
@@ -61,7 +60,7 @@ def test_a_box_that_has_outgrown_v0_gets_v1_unless_v0_was_asked_for(values, caus
 @pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 def test_pettingzoo_s_checks_pass():
-    api_test(pettingzoo.make("aec", "commonground/common_ground-v1", ruleset=BOX), num_cycles=200)
+    api_test(common_ground_v1.env(ruleset=BOX), num_cycles=200)
     parallel_api_test(common_ground_v1.parallel_env(ruleset=BOX), num_cycles=50)
 
 
