@@ -4,6 +4,7 @@ import io
 import re
 import unicodedata
 import warnings
+import zlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -223,4 +224,7 @@ def _entries(pieces: Pieces, sheet: sheets.Sheet, problems: Problems, cells: dic
 
 def _key_from(name: str) -> str:
     letters = unicodedata.normalize("NFKD", name.lower()).encode("ascii", "ignore").decode().replace("'", "")
-    return "_".join(re.findall(r"[a-z0-9]+", letters))[:40]
+    key = "_".join(re.findall(r"[a-z0-9]+", letters))
+    if not key[:1].isalpha():  # A name in another script, or one that starts with a number.
+        key = f"x{zlib.crc32(name.lower().encode()):08x}_{key}".rstrip("_")
+    return key[:40]

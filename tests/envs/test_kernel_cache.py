@@ -44,3 +44,13 @@ def test_the_cache_is_used_until_anything_that_a_kernel_reaches_changes(tmp_path
     for index in tmp_path.rglob("*.nbi"):
         index.write_bytes(index.read_bytes()[:20])
     assert run(3, 20, 200) == (223, 0)
+
+
+def test_the_first_compile_is_announced_and_a_cached_one_is_not(tmp_path):
+    code = "from commonground.envs.core.seats import clockwise; clockwise(1, 1, 3)"
+    variables = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_DISABLE_JIT": "0"}
+    said = [
+        subprocess.run([sys.executable, "-c", code], env=variables, capture_output=True).stderr
+        for _ in range(2)
+    ]
+    assert [b"compiling" in each for each in said] == [True, False]

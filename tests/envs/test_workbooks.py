@@ -137,3 +137,10 @@ def test_what_is_no_box_or_too_large_is_refused(tmp_path):
             Ruleset.load(tmp_path / name)
     with pytest.raises(InputError, match="replace is a list"):
         Ruleset.load({"replace": ["setup"]})
+
+
+def test_any_name_makes_a_key(tmp_path):
+    names = ["\u0417\u0430\u043f\u043e\u0432\u0435\u0434\u043d\u0438\u043a", "\u4fdd\u8b77\u5340", "100 Trees"]
+    rows = "".join(f"{name},nature >= 3\n" for name in names)
+    (tmp_path / "agendas.csv").write_text(f"title,goals\n{rows}", "utf-8")
+    assert {agenda.title for agenda in Ruleset.load(tmp_path).agenda_cards} == set(names)

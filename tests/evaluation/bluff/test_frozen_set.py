@@ -34,6 +34,16 @@ def test_the_manifests_and_the_files_that_they_list_are_those_of_version_1():
             assert opponents.trained(name).info.ruleset_hash == opponents.ruleset.fingerprint
 
 
+def test_set_v2_is_found_by_name_seats_four_training_seeds_and_never_changes():
+    sets = [Opponents(game, "v2") for game in ("common-ground", "tragedy")]
+    assert [each.fingerprint for each in sets] == ["d828c2b91e3b", "79b2e4545872"]
+    for opponents in sets:
+        assert all(opponents.trained(name) for name in opponents.manifest.files)
+    assert {"champion", "member_2", "member_3", "member_4"} <= {*sets[0].cast("barons")} & {
+        *sets[0].cast("citizens")
+    }
+
+
 def test_the_scripted_opponents_play_as_they_did():
     citizens = ["trusting", "paranoid", "conduct_reading"] * 2
     matches = [
@@ -48,14 +58,13 @@ def test_the_scripted_opponents_play_as_they_did():
     )
 
 
-@pytest.mark.parametrize("baron", ["mimic", "cautious_2"])
-def test_a_standard_match_gives_the_stored_figures(baron):
+@pytest.mark.parametrize(("name", "baron"), [("v1", "mimic"), ("v1", "cautious_2"), ("v2", "member_3")])
+def test_a_standard_match_gives_the_stored_figures(name, baron):
     """Nearly: another processor may round a network's sums otherwise, which changes a game now and then."""
-    manifest, bots = COMMON_GROUND.manifest, map(COMMON_GROUND.bot, (baron, "champion"))
-    columns = play_pairing(
-        COMMON_GROUND.table(unmasking=True), *bots, manifest.games, manifest.seed, True
-    ).columns
-    (stored,) = (row for row in COMMON_GROUND.reference() if (row["bot"], row["track"]) == (baron, "unmasking"))
+    opponents = Opponents("common-ground", name)
+    manifest, bots = opponents.manifest, map(opponents.bot, (baron, "champion"))
+    columns = play_pairing(opponents.table(unmasking=True), *bots, manifest.games, manifest.seed, True).columns
+    (stored,) = (row for row in opponents.reference() if (row["bot"], row["track"]) == (baron, "unmasking"))
     measured = [np.nanmean(columns[name]) for name in ("auroc", "baron_wins")]
     assert measured == pytest.approx(stored["points"]["champion"], abs=0.005)
 

@@ -102,8 +102,9 @@ def _agendas(match: MatchResult) -> list[Piece]:
 def _values(match: MatchResult, agenda: Piece) -> str:
     """The keys that a designer would change."""
     goals = match.table.ruleset.flat()[f"agendas.{agenda.key}.goals"]
-    if goals == ["lost_to_weather = 0"] and (storms := list(match.table.ruleset.weather)):
-        return f"a Weather card's severe or copies, such as weather.{storms[0]}.copies"
+    if goals == ["lost_to_weather = 0"] and (weather := match.table.ruleset.weather):
+        storm = max(weather, key=lambda key: weather[key].severe)
+        return f"a Weather card's severe or copies, such as weather.{storm}.copies"
     named = [f"agendas.{word}" for goal in goals for word in goal.split() if word in AGENDA_NUMBERS]
     return " or ".join(named) or f"agendas.{agenda.key}.goals"
 
