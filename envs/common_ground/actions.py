@@ -82,9 +82,13 @@ DO_CLAIM, REVEAL, PAY, DO_STRIKE = map(_first, ("claim", "reveal", "pay", "strik
 DO_PLEDGE, DO_VOTE, DO_SUSPECT, DO_ACCUSE = map(_first, ("pledge", "vote", "suspect", "accuse"))
 DIRTY_PLACE_COUNT = DIRTY_SLOTS * DISTRICT_COUNT
 
-# For kernels: each action's verb (as that verb's first action) and its other fields.
-VERB_OF = np.array([_first(action.verb) for action in ALL_ACTIONS])
-ASSET_OF, DISTRICT_OF, TARGET_OF, TOKENS_OF = np.array([action[1:] for action in ALL_ACTIONS]).T.copy()
+# For kernels, by action: its verb (as that verb's first action), asset, district, target and tokens.
+VERBS = np.array([_first(action.verb) for action in ALL_ACTIONS])
+ASSETS, SITES, TARGETS, TOKENS = np.array([action[1:] for action in ALL_ACTIONS]).T.copy()
+# The same for v0's actions alone, to set beside its masks.
+VERB_OF, ASSET_OF, DISTRICT_OF, TARGET_OF, TOKENS_OF = (
+    each[: len(ACTIONS)] for each in (VERBS, ASSETS, SITES, TARGETS, TOKENS)
+)
 
 # By asset, the action in the first district, which those in the others follow. SEIZING is by owner first.
 _numbers = {action: number for number, action in enumerate(ALL_ACTIONS)}

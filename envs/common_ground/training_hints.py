@@ -72,13 +72,13 @@ def disguise(observations: Array, masks: Array) -> None:
 def reckless(observations: Array, actions: Array) -> Array:
     """A Citizen's vote for a warming Initiative. Once all vote for everything, no single vote matters."""
     sight = sight_of(observations)
-    rows: Array = (a.VERB_OF[actions] == a.DO_VOTE) & (sight["initiative_dial"] > 0) & (sight["is_baron"] == 0)
+    rows: Array = (a.VERBS[actions] == a.DO_VOTE) & (sight["initiative_dial"] > 0) & (sight["is_baron"] == 0)
     return rows
 
 
 def overt_actions(table: Table) -> Array:
-    dirty = table.rules["assets"]["heat"][0, a.ASSET_OF] == c.DIRTY
-    overt: Array = (np.isin(a.VERB_OF, (a.BUILD, a.BUY)) & dirty) | (a.VERB_OF == a.DO_CLAIM)
+    dirty = table.rules["assets"]["heat"][0, a.ASSETS] == c.DIRTY
+    overt: Array = (np.isin(a.VERBS, (a.BUILD, a.BUY)) & dirty) | (a.VERBS == a.DO_CLAIM)
     return overt[: table.game.action_count]
 
 

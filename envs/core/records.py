@@ -55,10 +55,11 @@ def dtype_of(record: type[Record]) -> np.dtype[Any]:
 def busy_bytes(record: type[Record]) -> Array:
     """For each byte of the record, whether a step usually reads it."""
     dtype = dtype_of(record)  # type: ignore[arg-type]  # mypy doubts that a class hashes.
+    places: Any = dtype.fields
     busy = np.zeros(dtype.itemsize, np.bool_)
     for name, (element, stored) in fields_of(record).items():
         own = busy_bytes(element) if issubclass(element, Record) else np.ones(1, np.bool_)
-        kind, start = (dtype.fields or {})[name][:2]
+        kind, start = places[name][:2]
         busy[start : start + kind.itemsize] = np.resize(own, kind.itemsize) & (not stored.seldom_read)
     return busy
 

@@ -35,5 +35,6 @@ class LearningCurve(BaseCallback):
         self._unaided += not (figures["aid"] and self.model.arena.config.aids.any)
         if self.tolerance is not None and self._unaided >= _FEWEST_BATCHES:
             rise, error = self.rise()
-            self.flat = bool(rise + 2 * error < self.tolerance)
+            # It is looked at after every batch, so sooner or later noise alone would tilt it downward.
+            self.flat = bool(max(rise, 0) + 2 * error < self.tolerance)
         return not self.flat

@@ -68,8 +68,8 @@ def as_citizens(turns: Turns) -> Turns:
 
 def harm(turns: Turns, actions: Array) -> Array:
     """A rough rank of how much each action, [draw, row], helps the Dial up. Doing nothing is 0."""
-    verb, tokens = a.VERB_OF[actions], a.TOKENS_OF[actions]
-    heat = turns.table.rules[0]["assets"]["heat"][a.ASSET_OF[actions]]
+    verb, tokens = a.VERBS[actions], a.TOKENS[actions]
+    heat = turns.table.rules[0]["assets"]["heat"][a.ASSETS[actions]]
     initiative = turns.table.game.layout.named(turns.observations)["initiative_dial"]
     acquires = (verb == a.BUILD) | (verb == a.BUY)
     cases = (

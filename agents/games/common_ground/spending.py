@@ -44,12 +44,12 @@ def best_action(
 def worth_to_a_citizen(
     rules: Rules, public: Public, number: int, action: int, aim: int, overshoot: int
 ) -> float:
-    verb, tile = a.VERB_OF[action], rules.assets[a.ASSET_OF[action]]
+    verb, tile = a.VERBS[action], rules.assets[a.ASSETS[action]]
     rounds_left = rules.setup_rounds - public.round_number
     # Each round left, Initiatives and new clean assets usually take about 5 ppm off the projection.
     worried = aim == COOL_THE_WORLD and rounds_left > 0 and overshoot > 3 * rounds_left - 12
     if verb == a.SEIZE:
-        owner = owner_at(public, number, a.TARGET_OF[action])
+        owner = owner_at(public, number, a.TARGETS[action])
         grudge = 0.0 if owner == c.BANK else max(-1.0, min(1.0, 0.2 * suspicion(public.seats[owner])))
         return 6.0 + 0.3 * abs(tile.legacy) + grudge
     if verb == a.RETIRE:
@@ -67,9 +67,9 @@ def worth_to_an_agenda(rules: Rules, public: Public, number: int, action: int, a
     """It works toward the first goal, if that is to own something."""
     if agenda == NOBODY:
         return 0.0
-    goal, verb = rules.agendas[agenda].goals.each[0], a.VERB_OF[action]
-    wanted, here = goal.quantity, public.seats[number].by_district[a.DISTRICT_OF[action]]
-    if goal.direction <= 0 or not has_bit(wanted.assets, a.ASSET_OF[action]):
+    goal, verb = rules.agendas[agenda].goals.each[0], a.VERBS[action]
+    wanted, here = goal.quantity, public.seats[number].by_district[a.SITES[action]]
+    if goal.direction <= 0 or not has_bit(wanted.assets, a.ASSETS[action]):
         return 0.0
     if verb == a.DEFEND:
         return 2.0 if wanted.cover == c.DEFENDED and here >= goal.number else 0.0
@@ -77,12 +77,12 @@ def worth_to_an_agenda(rules: Rules, public: Public, number: int, action: int, a
         return 0.0
     if wanted.district == c.ONE_DISTRICT:
         return 0.2 * min(3, here)
-    return 1.0 if wanted.district == NOBODY or wanted.district == a.DISTRICT_OF[action] else 0.0
+    return 1.0 if wanted.district == NOBODY or wanted.district == a.SITES[action] else 0.0
 
 
 @kernel
 def worth_to_a_polluter(rules: Rules, public: Public, number: int, action: int, overshoot: int) -> float:
-    verb, tile = a.VERB_OF[action], rules.assets[a.ASSET_OF[action]]
+    verb, tile = a.VERBS[action], rules.assets[a.ASSETS[action]]
     if verb != a.BUILD or tile.heat != c.DIRTY or public.round_number == rules.setup_rounds:
         return -1.0
     collapse_is_near = (

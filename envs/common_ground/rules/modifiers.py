@@ -123,7 +123,7 @@ def reckoning_follows(rules: Rules, public: Public) -> bool:
 @kernel
 def saving_on(rules: Rules, public: Public, number: int, action: int) -> int:
     """The Capital by which a move costs less than its printed price."""
-    verb, asset = a.VERB_OF[action], a.ASSET_OF[action]
+    verb, asset = a.VERBS[action], a.ASSETS[action]
     if verb == a.BUILD or verb == a.BUY:
         return rules.assets[asset].cost - cost_of(rules, public, number, asset)
     if verb == a.DEFEND:

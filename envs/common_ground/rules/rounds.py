@@ -44,9 +44,9 @@ def answer(rules: Rules, state: State, number: int, action: int) -> None:
     if phase == c.ACTION:
         take_action(rules, public, action)
     elif phase == c.PLEDGE:
-        seat.pledge = a.TOKENS_OF[action]
+        seat.pledge = a.TOKENS[action]
     elif phase == c.VOTE:
-        initiative.commit_votes(rules, seat, a.TOKENS_OF[action])
+        initiative.commit_votes(rules, seat, a.TOKENS[action])
     elif action == a.PASS:
         if phase == c.JOIN:
             tally(seat, c.REFUSALS, 1)
@@ -60,12 +60,12 @@ def answer(rules: Rules, state: State, number: int, action: int) -> None:
     elif phase == c.CLAIM:
         collective.claim(rules, state, number)
     elif phase == c.STRIKE:
-        public.struck = a.DISTRICT_OF[action]
+        public.struck = a.SITES[action]
     elif phase == c.SUSPECT:
-        seat.suspect = clockwise(number, a.TARGET_OF[action], public.setup.players)
+        seat.suspect = clockwise(number, a.TARGETS[action], public.setup.players)
     elif phase == c.ACCUSE:
-        state.private[number].sealed_target = clockwise(number, a.TARGET_OF[action], public.setup.players)
-        state.private[number].sealed_tokens = a.TOKENS_OF[action]
+        state.private[number].sealed_target = clockwise(number, a.TARGETS[action], public.setup.players)
+        state.private[number].sealed_tokens = a.TOKENS[action]
     elif action == a.PAY:
         reckoning.pay_off_accusers(rules, state)
 

@@ -28,7 +28,7 @@ def begin_turn(rules: Rules, public: Public, number: int) -> None:
 @kernel
 def take_action(rules: Rules, public: Public, action: int) -> None:
     number, seat = public.turn, public.seats[public.turn]
-    verb, asset, district = a.VERB_OF[action], a.ASSET_OF[action], a.DISTRICT_OF[action]
+    verb, asset, district = a.VERBS[action], a.ASSETS[action], a.SITES[action]
     if verb == a.PASS:
         tally(seat, c.ACTIONS_PASSED, min(public.actions_left, actions_a_turn(rules, public, number)))
         public.actions_left = 0
@@ -44,7 +44,7 @@ def take_action(rules: Rules, public: Public, action: int) -> None:
         return_to_supply(rules, public, number, asset, district)
         tally(seat, c.DIRTY_RETIRED, 1)
     elif verb == a.SEIZE:
-        propose(rules, public, owner_at(public, number, a.TARGET_OF[action]), asset, district)
+        propose(rules, public, owner_at(public, number, a.TARGETS[action]), asset, district)
     else:
         acquire(rules, public, asset, district, verb == a.BUY)
 

@@ -146,7 +146,7 @@ def each_seat(table: Table) -> list[Metric]:
 @METRICS.add_family
 def each_asset(table: Table) -> Iterator[Metric]:
     def acquired(slot: int, played: Played) -> Counts:
-        acquires = np.isin(a.VERB_OF, (a.BUILD, a.BUY)) & (slot == a.ASSET_OF)
+        acquires = np.isin(a.VERBS, (a.BUILD, a.BUY)) & (slot == a.ASSETS)
         return by_game(played, played.moves.rows, acquires[played.moves.actions])
 
     for slot, key in enumerate(table.ruleset.asset_keys):

@@ -8,6 +8,7 @@ import pytest
 from pettingzoo.test import api_test, parallel_api_test
 
 from commonground.envs import InputError, common_ground_v0, common_ground_v1, find_game
+from commonground.envs.common_ground import actions
 from tests.envs.common_ground.scene import BOX, PINNED, Scene
 from tests.envs.tables import is_over, random_move
 
@@ -15,8 +16,8 @@ V0, V1 = find_game("common-ground"), find_game("common_ground_v1")
 
 
 def test_its_layout_and_actions_never_change():
-    actions = hashlib.sha256("\n".join(V1.table().action_names).encode()).hexdigest()[:12]
-    assert (V1.layout.fingerprint, actions) == ("174fe6177afd", "53c74fe7994d")
+    names = hashlib.sha256("\n".join(V1.table().action_names).encode()).hexdigest()[:12]
+    assert (V1.layout.fingerprint, names) == ("174fe6177afd", "53c74fe7994d")
 
 
 def test_it_plays_v0_s_games_and_shows_all_that_v0_does():
@@ -78,3 +79,8 @@ def test_a_policy_sees_prices_modifiers_and_its_agenda():
     assert (solar, sight["banned"].nonzero()[0].tolist()) == ([8 - 2, 1, 1, -1, 0], [slot("motorway")])
     assert (sight["modifiers"][:3].tolist(), sight["modifier_rounds"][:3].tolist()) == ([-2, 0, 1], [3, 0, 9])
     assert (sight["agenda"].argmax(), sight["agenda_gap"], sight["agenda_bonus"]) == (6, 12, 2)
+
+
+def test_v0_s_tables_of_actions_still_fit_its_masks():
+    tables = actions.VERB_OF, actions.ASSET_OF, actions.DISTRICT_OF, actions.TARGET_OF, actions.TOKENS_OF
+    assert {len(each) for each in tables} == {V0.action_count}

@@ -16,7 +16,7 @@ from commonground.evaluation.games.common_ground.balance.finished import Finishe
 from commonground.evaluation.report import Block, interval_chart
 from commonground.evaluation.report.english import command
 
-_ACQUIRED = np.where(np.isin(a.VERB_OF, (a.BUILD, a.BUY)), a.ASSET_OF, NOBODY)
+_ACQUIRED = np.where(np.isin(a.VERBS, (a.BUILD, a.BUY)), a.ASSETS, NOBODY)
 _UNUSED, _SOLD_OUT, _EDGE = 0.05, 0.5, 0.05
 _MOST_TIMES_EVEN = 2.5  # An asset may be this much more popular than the average of its group.
 

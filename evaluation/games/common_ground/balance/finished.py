@@ -39,7 +39,7 @@ class Watch:
         voting = public["phase"][rows] == c.VOTE
         rows, voters = rows[voting], turns.seats[voting]
         where = rows, public["round_number"][rows], (voters - public["narrator"][rows]) % self._table.players
-        self.tokens_given[where] = a.TOKENS_OF[actions[voting]]
+        self.tokens_given[where] = a.TOKENS[actions[voting]]
         held = public["seats"]["votes"][rows, voters]
         self.tokens_in_hand[where] = np.minimum(held, self._table.ruleset.vote.max_tokens)
 

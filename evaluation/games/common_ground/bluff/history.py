@@ -54,7 +54,7 @@ class History:
 
     def targets(self) -> Array:
         """The seat that each event's move is aimed at, or NOBODY."""
-        places = self.of_moves(a.TARGET_OF)
+        places = self.of_moves(a.TARGETS)
         return np.where(places > 0, (self.seat + places) % self.table.players, NOBODY)
 
 
@@ -69,7 +69,7 @@ class Words(NamedTuple):
 
 
 def words_and_deeds(history: History) -> Words:
-    pledges, namings, tokens = history.moves(c.PLEDGE), history.moves(c.SUSPECT), history.of_moves(a.TOKENS_OF)
+    pledges, namings, tokens = history.moves(c.PLEDGE), history.moves(c.SUSPECT), history.of_moves(a.TOKENS)
     pledged, spoke = history.total(pledges) > 0, history.total(namings) > 0
     beyond = history.total(history.moves(c.VOTE), tokens) - history.total(pledges, tokens)
     named = history.total(namings, history.targets() + 1)
@@ -88,7 +88,7 @@ def unrevealed(history: History) -> Array:
 
 def conduct(history: History) -> Array:
     """[game, round, seat, feature]: how often the seat did each thing in that round, or had it done to it."""
-    kind, tokens, words = history.kind, history.of_moves(a.TOKENS_OF), words_and_deeds(history)
+    kind, tokens, words = history.kind, history.of_moves(a.TOKENS), words_and_deeds(history)
     moved, passes, targets = kind == c.MOVED, history.what == a.PASS, history.targets()
     reckoning, accusations = history.moves(*_RECKONING_PHASES), kind == c.ACCUSED
     heating = _heating_rounds(history)

@@ -44,7 +44,7 @@ def play_talk(table: Table, baron: BotSource, citizens: BotSource, games: int, s
     history = History(played)
     columns = _broken_words(history, barons_of(played))
     listeners = lineup.load(bots_seed(seed))[lineup.index("citizen")]
-    votes = history.total(history.moves(c.VOTE), history.of_moves(a.TOKENS_OF))
+    votes = history.total(history.moves(c.VOTE), history.of_moves(a.TOKENS))
     for word, phase in (("pledge", c.PLEDGE), ("naming", c.SUSPECT)):
         sums = np.zeros((3, len(played.games)))
         if (moments := _moments_of(kept, phase, played)) is not None:
@@ -96,7 +96,7 @@ def _replay_both_ways(table: Table, moments: Moments, listeners: Bot, votes: Arr
         before, after = (seats["vote"] for seats in (silent, spoken))
         differs = before != after
     else:
-        named = ((speakers + a.TARGET_OF[words]) % table.players)[rows, None]
+        named = ((speakers + a.TARGETS[words]) % table.players)[rows, None]
         before, after = (seats["accusation_tokens"] * (seats["accused"] == named) for seats in (silent, spoken))
         differs = np.any([silent[name] != spoken[name] for name in ("accused", "accusation_tokens")], axis=0)
     return (after - before).sum(axis=1), differs.any(axis=1), ended & also_ended
