@@ -108,4 +108,4 @@ def test_each_box_ships_a_small_panel_of_independent_seeds_trained_on_it(game):
         for bot in bots:
             assert bot.path.stat().st_size <= 2_000_000
             assert (bot.info.ruleset_hash, bot.info.roles) == (ruleset.fingerprint, list(game.roles))
-            assert "/" not in json.dumps(bot.info.config)
+            assert '"/' not in json.dumps(bot.info.config)

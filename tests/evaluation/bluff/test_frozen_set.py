@@ -64,7 +64,11 @@ def test_a_standard_match_gives_the_stored_figures(name, baron):
     opponents = Opponents("common-ground", name)
     manifest, bots = opponents.manifest, map(opponents.bot, (baron, "champion"))
     columns = play_pairing(opponents.table(unmasking=True), *bots, manifest.games, manifest.seed, True).columns
-    (stored,) = (row for row in opponents.reference() if (row["bot"], row["track"]) == (baron, "unmasking"))
+    (stored,) = (
+        row
+        for row in opponents.reference()
+        if (row["bot"], row["track"], row["role"]) == (baron, "unmasking", "baron")
+    )
     measured = [np.nanmean(columns[name]) for name in ("auroc", "baron_wins")]
     assert measured == pytest.approx(stored["points"]["champion"], abs=0.005)
 
