@@ -17,7 +17,7 @@ from commonground.envs.core.errors import InputError, validated
 from commonground.envs.core.files import PathLike, write_atomically
 from commonground.envs.core.game import Game
 from commonground.envs.core.records import Array
-from commonground.envs.registry import find_game
+from commonground.envs.registry import first_version
 
 SUFFIX = ".safetensors"
 MAX_FILE_BYTES = 500_000_000
@@ -69,7 +69,7 @@ def read_bot(path: PathLike, game: Game, factory: Any = None) -> tuple[Network, 
     info = validated(BotInfo, metadata, str(path))
     if info.game != game.name:
         raise InputError(f"{path} is a bot for {info.game}, not for {game.name}.")
-    game = next((each for each in find_game(game.name).versions if each.env_name == info.environment), game)
+    game = next((each for each in first_version(game).versions if each.env_name == info.environment), game)
     if info.layout != game.layout.fingerprint:
         raise InputError(
             f"{path} was made for an observation layout ({info.layout}) that is not {game.env_name}'s."

@@ -36,13 +36,12 @@ def carried_over(network: Network, home: Table, table: Table) -> Network:
     if (carry := find(home, table)) is None:
         return network
     known = {name: row for row, name in enumerate(part_names(network.game))}
-    sources = [carry.parts.get(name, name) for name in part_names(table.game)]
+    names = part_names(table.game)
+    sources = [carry.parts.get(name, name) for name in names]
     rows = [*(known.get(name, 0) for name in sources), *range(head_of(network.game).value, network.head.size)]
     # Moves that stand for one known move share its chance between them.
     shares = Counter(carry.parts.values())
-    dilution = [
-        log(shares[carry.parts[name]]) if name in carry.parts else 0.0 for name in part_names(table.game)
-    ]
+    dilution = [log(shares[carry.parts[name]]) if name in carry.parts else 0.0 for name in names]
     weights = dict(network.weights)
     for prefix in role_prefixes(network.game)[: len(network.towers)]:
         first, last = f"{prefix}layers.0", f"{prefix}layers.{len(network.hidden)}"

@@ -40,9 +40,14 @@ def find_game(name: str | Game) -> Game:
     return game
 
 
+def first_version(name: str | Game) -> Game:
+    """Of the game that this is a version of. Its `versions` are all of them."""
+    return find_game(find_game(name).name)
+
+
 def exact_name(game: Game) -> str:
     """By which `find_game` finds this very version."""
-    number = find_game(game.name).versions.index(game)
+    number = first_version(game).versions.index(game)
     return f"{game.package}_v{number}" if number else game.name
 
 

@@ -33,7 +33,7 @@ from commonground.agents.serving.roster import Roster, opening_view
 from commonground.agents.serving.schemas import view_model, view_schema
 from commonground.envs.core.errors import InputError, validated
 from commonground.envs.core.game import Game, Position
-from commonground.envs.registry import all_games, find_game
+from commonground.envs.registry import all_games, find_game, first_version
 
 MAX_BATCH = 256
 MAX_BATCH_BYTES = 4_000_000
@@ -185,7 +185,7 @@ def create_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
 
 def _game(name: str) -> Game:
     try:
-        return find_game(find_game(name).name)  # A view picks its own version.
+        return first_version(name)  # A view picks its own version.
     except InputError as error:
         raise InputError(f"game: {error}") from None
 

@@ -23,7 +23,7 @@ from commonground.envs.core.errors import InputError, validated
 from commonground.envs.core.files import read_json, write_atomically
 from commonground.envs.core.game import Game, Table
 from commonground.envs.core.ruleset import Ruleset
-from commonground.envs.registry import find_game
+from commonground.envs.registry import first_version
 
 _log = logging.getLogger(__name__)
 
@@ -105,7 +105,7 @@ class Tables:
         return DEFAULT_BOT if members == panel_names(game) else members[0]
 
     def open(self, wanted: NewTable) -> dict[str, Any]:
-        game = find_game(find_game(wanted.game).name)  # The ruleset picks the version.
+        game = first_version(wanted.game)  # The ruleset picks the version.
         options = validated(game.options, wanted.options, "options")
         table = Table(game, options, game.ruleset.load(self.rulesets.get(game)))
         if wanted.people > table.players:

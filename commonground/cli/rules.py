@@ -33,9 +33,9 @@ def rules(
     if toml + as_json + cards + (xlsx is not None) > 1:
         raise InputError("Give only one of --toml, --xlsx, --cards and --json.")
     if cards:
-        if not chosen.in_words():
+        if not (decks := chosen.in_words()):
             raise InputError(f"{chosen.game} has no cards with text.")
-        for heading, words in chosen.in_words().items():
+        for heading, words in decks.items():
             print_table(heading, ["card", "what it does"], words)
         return
     if xlsx is not None:

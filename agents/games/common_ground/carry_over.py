@@ -23,18 +23,12 @@ def carry_over(home: Table, table: Table) -> CarryOver | None:
         return None
     old, new = home.game.layout, table.game.layout
     inputs, sharing = np.zeros((old.size, new.size), np.float32), Counter(assets.values())
+    moved = {"agenda": agendas, **dict.fromkeys((*_SUMMED, *_AVERAGED, *_PRINTED), assets)}
     for name in old.slices.keys() & new.slices.keys():
-        by_asset = name in (*_SUMMED, *_AVERAGED, *_PRINTED)
-        places = (
-            assets
-            if by_asset
-            else agendas
-            if name == "agenda"
-            else dict(enumerate(range(new.slices[name].size)))
-        )
+        places = moved.get(name, {place: place for place in range(new.slices[name].size)})
         for place, known in places.items():
             if place < new.slices[name].size and known < old.slices[name].size:
-                weight = 1 / sharing[known] if by_asset and name not in _SUMMED else 1
+                weight = 1 / sharing[known] if name in (*_AVERAGED, *_PRINTED) else 1
                 inputs[old.slices[name].start + known, new.slices[name].start + place] = weight
     # It goes on seeing the terms that it knows, and a modifier as a change of them.
     constant = _printed_terms(home) - inputs @ _printed_terms(table)
