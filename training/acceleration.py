@@ -1,5 +1,7 @@
-"""Rollouts run their networks on torch, in bfloat16 where the CPU has it: that is twice as fast."""
+"""Rollouts run their networks on torch, in bfloat16 on the CPUs where that is faster."""
 
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from copy import copy
 
 import torch
@@ -12,6 +14,7 @@ from commonground.agents.neural import NeuralBot
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
 from commonground.training.config import TrainConfig
+from commonground.training.quantised import Int8Network
 
 _ROW_STEP = 16
 _FEWEST_ROWS = 24  # Below this, calling torch costs more than it saves.
@@ -19,8 +22,24 @@ _FEWEST_ROWS = 24  # Below this, calling torch costs more than it saves.
 
 def hidden_dtype(config: TrainConfig) -> torch.dtype:
     """Of the hidden layers' arithmetic. Weights and the head stay float32."""
-    native = get_host_cpu_features().get("avx512bf16", False)
-    return torch.bfloat16 if config.ppo.bfloat16 and config.device == "cpu" and native else torch.float32
+    wanted = config.ppo.bfloat16 and config.device == "cpu"
+    return torch.bfloat16 if wanted and bfloat16_is_faster(get_host_cpu_features()) else torch.float32
+
+
+def bfloat16_is_faster(cpu: Mapping[str, bool]) -> bool:
+    """With AMX, or on AMD (which alone has SSE4a). Intel's AVX-512 does it at half float32's speed."""
+    return bool(cpu.get("amx-bf16") or (cpu.get("avx512bf16") and cpu.get("sse4a")))
+
+
+@contextmanager
+def without_denormals() -> Iterator[None]:
+    """An idle unit's momentum fades into them, and they make its layer's step a hundred times slower."""
+    flushing = bool(torch.tensor(1e-30) * 1e-10 == 0)  # torch has no getter, and runs can nest.
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(flushing)
 
 
 def inputs(observations: Tensor, dtype: torch.dtype) -> Tensor:
@@ -55,7 +74,11 @@ class TorchNetwork(Network):
 
 
 def accelerated(network: Network, config: TrainConfig) -> Network:
-    return network if network.factory else TorchNetwork(network, hidden_dtype(config))
+    if network.factory:
+        return network
+    if config.ppo.int8_rollouts and get_host_cpu_features().get("avx512vnni"):
+        return Int8Network(network)
+    return TorchNetwork(network, hidden_dtype(config))
 
 
 def accelerated_bot(bot: Bot, table: Table, config: TrainConfig) -> Bot:

@@ -12,6 +12,7 @@ from commonground.agents.restricted import forbidden_actions
 from commonground.agents.rollout import Rollout
 from commonground.envs.core.chance import derived_seed, game_seeds
 from commonground.envs.core.errors import InputError
+from commonground.envs.core.files import plain_name
 from commonground.envs.core.records import NOBODY, Array, taken
 from commonground.envs.core.states import Games
 from commonground.training.buffer import Decisions
@@ -57,7 +58,7 @@ class Arena:
         """The weight of the aids: 1 at the start, and 0 well before the end."""
         return max(0.0, 1 - progress / self.config.aids.until)
 
-    def play(self, network: Network, progress: float) -> Batch:
+    def play(self, network: Network, progress: float, rival: bool = False) -> Batch:
         seed = derived_seed(self.config.seed, "training", self.batches_played)
         self.batches_played += 1
         self.league.remember(network, progress)
@@ -65,7 +66,7 @@ class Arena:
         seeds = game_seeds(seed, self.config.ppo.games_per_batch)
         games = Games.dealt(self.table, seeds, self._draw_setups(random, len(seeds), aid))
         studied = self._studied_seats(games.roles, progress, seed)
-        learner = Learner(network, studied, self.forbidden, self.league.sleepers(games.roles, seed))
+        learner = Learner(network, studied, self.forbidden, self.league.sleepers(games.roles, seed, rival))
         bots, seating = self.league.seat(learner, games.roles, seeds, random)
         rollout = Rollout(games, bots, seating, seeds)
         rollout.play_out()
@@ -74,7 +75,7 @@ class Arena:
         if decisions is None or len(decisions) < 2:
             roles = " or ".join(self.config.learned_roles())
             raise InputError(f"With these options and games_per_batch, a batch has no {roles} to train.")
-        figures = self._figures(games, seating == LEARNER)
+        figures = self._figures(games, seating == LEARNER, rival)
         first_role_wins = figures.get(f"wins_{self.table.game.roles[0]}", 0.5) if aid else 0.5
         self.handicap = float(
             np.clip(self.handicap + _HANDICAP_STEP * (first_role_wins - 0.5), *_HANDICAP_RANGE)
@@ -102,9 +103,13 @@ class Arena:
             chances.append(
                 np.prod([weights[value] for weights, value in zip(mix.values(), values, strict=True)])
             )
+        if not any(chances):
+            raise InputError("The option values that the config's mix gives weight to do not go together.")
         return np.concatenate(setups, dtype=self.table.setup.dtype), np.array(chances) / np.sum(chances)
 
     def _focused(self, option: str, weights: Mapping[Any, float]) -> dict[Any, float]:
+        if option in self.config.mix:
+            return {value: self.config.mix[option].get(plain_name(str(value)), 0) for value in weights}
         focus, default = self.config.focus, getattr(self.table.options, option)
         shares = {value: (1 - focus) * weight / sum(weights.values()) for value, weight in weights.items()}
         return shares | {default: shares.get(default, 0) + focus}
@@ -146,13 +151,14 @@ class Arena:
             charges += float(mimicry) * evidence(decisions, held, self.league.ordinary or learner.network)
         return charges
 
-    def _figures(self, games: Games, learner_seats: Array) -> dict[str, float]:
+    def _figures(self, games: Games, learner_seats: Array, rival: bool) -> dict[str, float]:
         played = Games(self.table, taken(games.states, np.flatnonzero(games.to_act == NOBODY)))
         figures = self.hints.summary(self.table.rules, played.states)
         wins, roles = games.wins, games.roles
         for index, role in enumerate(self.table.game.roles):
             seats = learner_seats & (roles == index)
             if seats.any():
-                figures[f"wins_{role}"] = float(wins[seats].mean())
-                figures[f"reward_{role}"] = float(games.rewards[seats].mean())
+                name = "rival" if rival and index else role
+                figures[f"wins_{name}"] = float(wins[seats].mean())
+                figures[f"reward_{name}"] = float(games.rewards[seats].mean())
         return figures

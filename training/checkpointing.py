@@ -63,7 +63,7 @@ def read_checkpoint(path: Path) -> Checkpoint:
 
 def write_checkpoint(path: Path, model: SelfPlayPPO, curve: list[dict[str, float]]) -> None:
     arena, policy = model.arena, model.policy
-    groups: dict[str, Mapping[str, Array]] = {"policy": policy.to_network().weights}
+    groups: dict[str, Mapping[str, Array]] = {"policy": policy.weights()}
     for name, parameter in policy.named_parameters():
         moments = policy.optimizer.state[parameter]
         groups[f"optimiser/{name}"] = {key: tensor.cpu().numpy() for key, tensor in moments.items()}

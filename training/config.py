@@ -20,6 +20,7 @@ _GENTLE_RATE = (1e-3, 5e-5)
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=100)]
 Word = Annotated[str, BeforeValidator(plain_name)]
+OptionValue = Annotated[str, BeforeValidator(lambda value: plain_name(str(value)))]
 # A start and an end, between which the value moves in a straight line. One number holds throughout.
 Annealed = Annotated[
     tuple[Weight, Weight],
@@ -35,7 +36,8 @@ class Ppo(_Section):
     hidden: list[Annotated[int, Field(ge=1, le=4096)]] = Field([192, 128], min_length=1, max_length=8)
     role_networks: bool = False  # A network for each role, where the game has several.
     optimiser: Annotated[Literal["adam", "muon"], BeforeValidator(plain_name)] = "adam"
-    bfloat16: bool = False  # For the hidden layers' arithmetic, on a CPU that has it.
+    bfloat16: bool = False  # For the hidden layers' arithmetic, on a CPU where that is faster.
+    int8_rollouts: bool = False  # The same, but only in the games and not in the updates.
     games_per_batch: int = Field(384, ge=2, le=100_000)
     minibatch: int = Field(2048, ge=2)
     epochs: int = Field(1, ge=1, le=100)
@@ -76,6 +78,8 @@ class League(_Section):
     style_share: Share = 0.15  # and to scripted bots.
     sleeper_share: Share = 0.0  # Of games in which the learner's hidden role is held back for a while.
     mimicry: Annealed = (0.0, 0.0)  # While it is held back, the charge for each nat that a move gives away.
+    # Of batches in which the hidden role goes to a second network, which learns too, always as a sleeper.
+    rival_share: float = Field(0.0, ge=0, le=0.9)
     snapshots: int = Field(12, ge=1, le=100)  # Taken at even intervals.
     exploiters: int = Field(0, ge=0, le=100)  # Of the hidden role, trained at even intervals.
     exploiter_decisions: int = Field(3_000_000, ge=1, le=10**12)  # Of each, beside the learner's own.
@@ -107,6 +111,7 @@ class TrainConfig(_Section):
         aids: Help for early learning.
         league: Who else sits at the table.
         ruleset: Values that differ from the default ruleset.
+        mix: For an option that varies, the weight of each value, in place of the game's and of `focus`.
     """
 
     version: Literal[1, 2] = 2
@@ -129,6 +134,7 @@ class TrainConfig(_Section):
     aids: Aids = Aids()
     league: League = League()
     ruleset: dict[str, Any] = Field(default_factory=dict)
+    mix: dict[Word, dict[OptionValue, Weight]] = Field(default_factory=dict)
 
     def table(self) -> Table:
         return find_game(self.game).table(self.ruleset, **self.options)
@@ -190,5 +196,18 @@ def build_config(game: Game, values: Mapping[str, Any], source: str = "The train
         raise InputError(f"{source}: league.snapshot_share and league.style_share may total 1 at most.")
     if config.league.exploiters and (len(config.learned_roles()) < 2 or config.network):
         raise InputError(f"{source}: league.exploiters needs a run that learns two roles with our network.")
+    has_own = config.ppo.role_networks and game.hints.role_slice and not config.network
+    if config.league.rival_share and (len(config.learned_roles()) < 2 or not has_own):
+        raise InputError(f"{source}: league.rival_share needs a run that learns two roles with role_networks.")
+    _check_mix(game, config, source)
     given = {name: options[name] for name, value in config.options.items() if value is not None}
     return config.model_copy(update={"options": given})
+
+
+def _check_mix(game: Game, config: TrainConfig, source: str) -> None:
+    for option, weights in config.mix.items():
+        if option not in game.hints.option_mix:
+            raise InputError(f"{source}: mix has {option!r:.40}; it takes {', '.join(game.hints.option_mix)}.")
+        values = [plain_name(str(value)) for value in game.hints.option_mix[option]]
+        if not set(weights) <= set(values) or not any(weights.values()):
+            raise InputError(f"{source}: mix.{option} takes weights, not all 0, for {', '.join(values)}.")

@@ -38,16 +38,25 @@ class League:
         if len(self.snapshots) + 1 <= progress * (self.config.league.snapshots + 1) and progress < 1:
             self.snapshots.append(network)
 
-    def sleepers(self, roles: Array, seed: int) -> Array | None:
+    def rival_plays(self, batch: int) -> bool:
+        """Whether the hidden role's second network has this batch. Its batches are evenly spaced.
+
+        One network holds one plan. The others then forget how to meet any other, and the run circles.
+        """
+        share = self.config.league.rival_share
+        return int((batch + 1) * share) > int(batch * share)
+
+    def sleepers(self, roles: Array, seed: int, rival: bool = False) -> Array | None:
         """[game, seat]: the share of the game for which the learner must lie low there.
 
         Self-play cannot find a sleeper by small steps, since one overt move gives the role away. Held back,
         the hidden role learns what turning late is worth, and the others meet one who does.
         """
-        if self.game.hints.lying_low is None or not self.config.league.sleeper_share:
+        share = 1.0 if rival else self.config.league.sleeper_share
+        if self.game.hints.lying_low is None or not share:
             return None
         lot, until = np.random.default_rng([seed, 2]).random((2, len(roles), 1))
-        held = (roles > 0) & (lot < self.config.league.sleeper_share)
+        held = (roles > 0) & (lot < share)
         return np.where(held, np.interp(until, (0, 1), _SLEEPS_UNTIL), -1.0)
 
     def seat(

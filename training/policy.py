@@ -23,6 +23,8 @@ from commonground.training.muon import Muon
 from commonground.training.own_network import PREFIX, NetworkFactory, OwnNetwork, Tower
 from commonground.training.scoring import score_actions
 
+_RIVAL = "rival."
+
 
 class Lesson(NamedTuple):
     """A minibatch's observations, with what else its update needs. SB3 hands it to the policy unread."""
@@ -36,7 +38,10 @@ class Lesson(NamedTuple):
 
 
 class SelfPlayPolicy(MaskableActorCriticPolicy):
-    """One network for every seat, or one for each role. It takes int8 observations, or scaled floats."""
+    """One network for every seat, or one for each role. It takes int8 observations, or scaled floats.
+
+    A rival is a last network, for the hidden role too. It plays only in training, and is in no bot file.
+    """
 
     scale: Tensor
     part_matrix: Tensor
@@ -53,6 +58,7 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
         entropy_by_verb: bool = False,
         hidden_role_entropy: float = 1.0,
         network: NetworkFactory | None = None,
+        has_rival: bool = False,
         **kwargs: Any,
     ) -> None:
         self.game = find_game(game)
@@ -64,12 +70,13 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
         self.entropy_by_verb = entropy_by_verb
         self.hidden_role_entropy = hidden_role_entropy
         self.network = network
+        self.has_rival = has_rival
         self.hidden_dtype = torch.bfloat16 if in_bfloat16 else torch.float32
         super().__init__(*args, **kwargs)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         ours = ("forecast_weight", "belief_weight", "role_networks", "optimiser", "entropy_by_verb", "network")
-        settings = {name: getattr(self, name) for name in ours}
+        settings = {name: getattr(self, name) for name in (*ours, "hidden_role_entropy", "has_rival")}
         return {**super()._get_constructor_parameters(), "game": exact_name(self.game), **settings}
 
     def _build(self, lr_schedule: Schedule) -> None:
@@ -82,6 +89,8 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
             hidden = [each for tower in self.towers for each in tower.body.parameters() if each.ndim == 2]
         else:
             self.layers: Any = self.towers[0]
+            if self.has_rival:
+                prefixes, self.towers = [*prefixes, _RIVAL], [*self.towers, self._new_layers()]
             for prefix, layers in zip(prefixes[1:], self.towers[1:], strict=True):
                 self.add_module(prefix.rstrip("."), nn.ModuleDict({"layers": layers}))
             hidden = [layer.weight for layers in self.towers for layer in layers[:-1]]
@@ -102,9 +111,12 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
             self.init_weights(layer, gain=0.01 if layer is layers[-1] else 2**0.5)
         return layers
 
-    def towers_for(self, observations: Array) -> Array | None:
+    def towers_for(self, observations: Array, rival: bool = False) -> Array | None:
         """Which network serves each row, or None if there is only one."""
-        return roles_seen(self.game, observations) if len(self.towers) > 1 else None
+        if len(self.towers) == 1:
+            return None
+        roles = roles_seen(self.game, observations)
+        return np.where(roles > 0, len(self.towers) - 1, 0) if rival else roles
 
     @property
     def is_recurrent(self) -> bool:
@@ -171,9 +183,17 @@ class SelfPlayPolicy(MaskableActorCriticPolicy):
         actions = distribution.get_actions(deterministic)
         return actions, self.predict_values(obs), distribution.log_prob(actions)
 
-    def to_network(self, weights: Mapping[str, Array] | None = None) -> Network:
+    def weights(self) -> dict[str, Array]:
+        return {name: tensor.cpu().numpy() for name, tensor in self.state_dict().items()}
+
+    def to_network(self, weights: Mapping[str, Array] | None = None, rival: bool = False) -> Network:
         """A copy to play with, of the weights as they are now or of those given."""
-        weights = weights or {name: tensor.cpu().numpy() for name, tensor in self.state_dict().items()}
+        every, hidden = weights or self.weights(), role_prefixes(self.game)[-1]
+        weights = {
+            name: every[name.replace(hidden, _RIVAL) if rival else name]
+            for name in every
+            if not name.startswith(_RIVAL)
+        }
         return OwnNetwork(self.game, weights, self.network) if self.network else Network(self.game, weights)
 
     def load_weights(self, weights: Mapping[str, Array]) -> None:

@@ -58,6 +58,7 @@ class SelfPlayPPO(MaskablePPO):
                 "hidden_role_entropy": ppo.hidden_role_entropy,
                 "in_bfloat16": hidden_dtype(config) == torch.bfloat16,
                 "network": network,
+                "has_rival": config.league.rival_share > 0,
             },
             seed=derived_seed(config.seed, "weights") % 2**32,
             device=config.device,
@@ -87,9 +88,10 @@ class SelfPlayPPO(MaskablePPO):
         callback.on_rollout_start()
         progress = min(1.0, self.num_timesteps / config.decisions)
         self.ent_coef = LinearSchedule(*config.ppo.entropy, end_fraction=1.0)(1 - progress)
-        batch = self.arena.play(accelerated(self.policy.to_network(), config), progress)
+        rival = self.arena.league.rival_plays(self.arena.batches_played)
+        batch = self.arena.play(accelerated(self.policy.to_network(rival=rival), config), progress, rival)
         order_seed = derived_seed(config.seed, "minibatches", self.arena.batches_played)
-        towers = self.policy.towers_for(batch.decisions.observations)
+        towers = self.policy.towers_for(batch.decisions.observations, rival)
         rollout_buffer.fill(batch.decisions, batch.rewards, batch.forecasts, batch.culprits, order_seed, towers)
         rollout_buffer.advantages -= batch.charges
         self.num_timesteps += len(batch.decisions)

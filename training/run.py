@@ -24,6 +24,7 @@ from commonground.envs.core.files import PathLike, merged
 from commonground.envs.core.game import Game
 from commonground.envs.core.ruleset import RulesetSource
 from commonground.envs.registry import find_game
+from commonground.training.acceleration import without_denormals
 from commonground.training.arena import Arena, ExtraReward
 from commonground.training.checkpointing import CHECKPOINT_FILE, Checkpoint, read_checkpoint
 from commonground.training.config import ConfigSource, TrainConfig, build_config, config_values
@@ -118,7 +119,7 @@ def train(
         role: load_bot(game, frozen.get(role, name), bots_seed(settings.seed))
         for role, name in settings.frozen.items()
     }
-    with _ONE_AT_A_TIME, _threads(settings.threads):
+    with _ONE_AT_A_TIME, _threads(settings.threads), without_denormals():
         model = SelfPlayPPO.for_arena(Arena(settings, League(settings, bots), extra_reward), factory)
         if checkpoint is not None:
             checkpoint.restore(model)

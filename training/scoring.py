@@ -51,7 +51,7 @@ class _Scores(torch.autograd.Function):
     ) -> tuple[Tensor, ...]:
         scores = np.zeros((2, len(outputs)), np.float32)
         slopes = np.zeros((2, *outputs.shape), np.float32)
-        scratch = np.empty(masks.shape[1], np.int64), np.empty(masks.shape[1])
+        scratch = np.empty(masks.shape[1], np.int64), np.empty(masks.shape[1]), np.empty(masks.shape[1])
         variants = np.zeros(outputs.shape[1] * by_verb, np.int64)
         _score(
             outputs.detach().cpu().numpy(), part_table(game), masks, actions, *scratch, variants, scores, slopes
@@ -81,6 +81,7 @@ def _score(
     actions: Array,
     legal: Array,
     chances: Array,
+    surprises: Array,
     variants: Array,
     scores: Array,
     slopes: Array,
@@ -92,20 +93,21 @@ def _score(
             total += chances[index]
             if len(variants):
                 variants[parts[legal[index], 0]] += 1  # An action's first part is its verb.
+        scores[0, row] = np.log(_LEAST_CHANCE)
         for index in range(count):
             chances[index] = max(chances[index] / total, _LEAST_CHANCE)
             crowd = variants[parts[legal[index], 0]] if len(variants) else 1
-            entropy -= chances[index] * np.log(chances[index] * crowd)
-        scores[0, row], scores[1, row] = np.log(_LEAST_CHANCE), entropy
+            surprises[index] = np.log(chances[index] * crowd)
+            entropy -= chances[index] * surprises[index]
+        scores[1, row] = entropy
         for index in range(count):
             chance, taken = chances[index], legal[index] == actions[row]
             if taken:
                 scores[0, row] = np.log(chance)
-            surprise = np.log(chance * (variants[parts[legal[index], 0]] if len(variants) else 1))
             for slot in range(parts.shape[1]):
                 part = parts[legal[index], slot]
                 if part != NOBODY:
                     slopes[0, row, part] += taken - chance
-                    slopes[1, row, part] -= chance * (surprise + entropy)
+                    slopes[1, row, part] -= chance * (surprises[index] + entropy)
         for index in range(count * (len(variants) > 0)):
             variants[parts[legal[index], 0]] = 0

@@ -14,6 +14,7 @@ from commonground.envs.core.chance import MAX_SEED, checked_seed
 from commonground.envs.core.errors import InputError, checked_count
 from commonground.envs.core.files import PathLike, read_json, write_atomically
 from commonground.envs.core.game import Game
+from commonground.envs.core.records import Array
 from commonground.envs.registry import find_game
 from commonground.evaluation.core.estimates import mean
 from commonground.evaluation.core.figures import Estimate, number
@@ -121,14 +122,18 @@ def _bands(curves: Sequence[Curve]) -> tuple[list[int], dict[str, list[Estimate]
     count = min(_POINTS, *map(len, curves))
     stretches = [np.array_split(np.array(curve, object), count) for curve in curves]
     bands = {}
-    for name in (name for name in curves[0][-1] if name.startswith(("wins_", "reward_"))):
-        by_run = np.array([[_mean_of(stretch, name) for stretch in own] for own in stretches])
+    names = dict.fromkeys(name for point in curves[0] for name in point)
+    for name in (name for name in names if name.startswith(("wins_", "reward_"))):
+        by_run = np.array([_means_of(own, name) for own in stretches])
         bands[name] = [mean(column) for column in by_run.T]
     return [int(stretch[-1]["decisions"]) for stretch in stretches[0]], bands
 
 
-def _mean_of(points: Iterable[Mapping[str, float]], name: str) -> float:
-    return float(np.mean([point[name] for point in points if name in point] or np.nan))
+def _means_of(stretches: Sequence[Iterable[Mapping[str, float]]], name: str) -> Array:
+    """A stretch without the figure, as when a rival had its one batch, takes it from its neighbours."""
+    found = [[point[name] for point in stretch if name in point] for stretch in stretches]
+    means = {place: float(np.mean(values)) for place, values in enumerate(found) if values} or {0: np.nan}
+    return np.interp(range(len(found)), list(means), list(means.values()))
 
 
 def seeds_report(result: Seeds) -> Report[Seeds]:

@@ -10,6 +10,13 @@ from commonground.evaluation import datasets
 from commonground.evaluation.strength import train_seeds, yardstick
 from tests.cli.running import run
 from tests.integrations.examples import example
+from tests.training.quick import TINY
+
+
+def test_the_curves_of_seeds_show_a_baron_and_its_rival_though_they_take_turns(tmp_path):
+    config = TINY | {"league": {"rival_share": 0.5}}
+    curves = train_seeds("common-ground", 2, tmp_path, 5, decisions=3000, config=config).curves
+    assert np.isfinite([point.value for name in ("wins_baron", "wins_rival") for point in curves[name]]).all()
 
 
 def test_a_dataset_s_rows_replay_as_the_games_that_they_came_from(tmp_path, monkeypatch):

@@ -5,13 +5,15 @@ import pytest
 import torch
 from stable_baselines3.common.callbacks import ConvertCallback
 
+from commonground.agents import load_bot
 from commonground.envs import InputError, find_game
 from commonground.envs.common_ground import actions as a
 from commonground.training import train
-from commonground.training.acceleration import TorchNetwork
+from commonground.training.acceleration import TorchNetwork, bfloat16_is_faster
 from commonground.training.buffer import SeatBuffer
 from commonground.training.muon import orthogonalised
 from commonground.training.policy import Lesson
+from commonground.training.quantised import Int8Network
 from tests.training.quick import quick, same_weights
 
 GAME = find_game("common-ground")
@@ -77,6 +79,32 @@ def test_rollouts_compute_what_the_shipped_network_does(dtype, error):
     )
 
 
+def test_rollouts_in_int8_play_nearly_as_a_trained_network_does():
+    seen, exact = first_batch()[1].decisions, load_bot(GAME, "champion").network
+    ours, theirs = (each.outputs(seen.observations[:1001]) for each in (Int8Network(exact), exact))
+    chances = [exact.probabilities(each, seen.masks[:1001]) for each in (ours, theirs)]
+    assert 0 < np.abs(chances[0] - chances[1]).sum(axis=1).mean() / 2 < 0.03
+    assert np.abs(exact.values(ours) - exact.values(theirs)).mean() < 0.01
+
+
+@pytest.mark.parametrize(
+    ("features", "faster"),
+    [("avx512bf16 amx-bf16", True), ("avx512bf16 sse4a", True), ("avx512bf16", False), ("sse4a", False)],
+)
+def test_bfloat16_is_used_only_on_the_cpus_that_it_speeds_up(features, faster):
+    assert bfloat16_is_faster(dict.fromkeys(features.split(), True)) is faster
+
+
+def test_denormals_are_flushed_while_training_and_only_then():
+    def tiny():
+        return float(torch.tensor(1e-30) * 1e-10)
+
+    seen = []
+    quick(10, progress=lambda *_: seen.append(tiny()))
+    assert seen == [0]
+    assert tiny() > 0
+
+
 def test_each_role_learns_in_its_own_network_and_both_start_from_a_shared_one():
     start = quick(10, config={"version": 1}).bot
     bot = quick(600, start_from=start, frozen={"citizen": "random"}).bot
@@ -115,6 +143,63 @@ def test_exploiters_start_as_citizens_take_the_baron_s_seat_and_are_resumed_exac
     assert same_weights(quick(4000, out=tmp_path, config=config, resume=True).bot, whole.bot)
     with pytest.raises(InputError, match="learns two roles"):
         quick(10, config=config, frozen={"baron": "idle"})
+
+
+def test_a_rival_starts_as_a_citizen_learns_in_its_own_batches_and_is_in_no_bot_file():
+    start, history = quick(10).bot, []
+    names = ["layers.0.weight", "baron.layers.0.weight", "rival.layers.0.weight"]
+
+    def note(known, _):
+        weights, batch = known["self"].policy.weights(), known["batch"]
+        history.append(([weights[name].copy() for name in names], batch))
+        return True
+
+    config = {"league": {"rival_share": 0.5, "sleeper_share": 0, "style_share": 0, "snapshot_share": 0}}
+    run = quick(4000, config=config, start_from=start, callback=ConvertCallback(note))
+    (first, own), (second, rivals), (third, _) = history[:3]
+    assert (first[2] == start.network.weights[names[0]]).all()
+    assert [(x != y).any() for x, y in zip(first, second, strict=True)] == [True, True, False]
+    assert [(x != y).any() for x, y in zip(second, third, strict=True)] == [True, False, True]
+    assert ("wins_baron" in own.figures, "wins_baron" in rivals.figures) == (True, False)
+    assert "wins_rival" in rivals.figures
+    sight = GAME.layout.named(rivals.decisions.observations)
+    early = (sight["is_baron"] > 0) & (sight["rounds_left"].argmax(axis=1) >= 8)
+    assert not GAME.hints.lying_low.overt_actions(GAME.table())[rivals.decisions.actions[early]].any()
+    assert set(run.bot.network.weights) == set(start.network.weights)
+    policy = run.model.policy
+    assert (policy.to_network(rival=True).weights[names[1]] == policy.weights()[names[2]]).all()
+
+
+def test_a_run_with_a_rival_is_resumed_exactly(tmp_path):
+    config = {"league": {"rival_share": 0.5}, "checkpoint_every": 1}
+    stop = ConvertCallback(lambda known, _: known["self"].arena.batches_played < 2)
+    assert quick(4000, out=tmp_path, config=config, callback=stop).model.num_timesteps < 3000
+    resumed = quick(4000, out=tmp_path, config=config, resume=True)
+    assert same_weights(resumed.bot, quick(4000, config=config).bot)
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"league": {"rival_share": 0.5}, "frozen": {"baron": "idle"}}, "learns two roles"),
+        ({"league": {"rival_share": 0.5}, "ppo": {"role_networks": False}}, "role_networks"),
+        ({"mix": {"seats": {4: 1}}}, "it takes players"),
+        ({"mix": {"players": {7: 1}}}, "for 2, 3, 4, 5, 6"),
+        ({"mix": {"talk": {True: 0}}}, "not all 0"),
+    ],
+)
+def test_a_rival_or_a_mix_that_cannot_be_is_refused(config, message):
+    with pytest.raises(InputError, match=message):
+        quick(10, config=config)
+
+
+def test_a_mix_takes_the_place_of_an_options_weights_and_its_focus():
+    mix = {"Talk": {True: 3, "FALSE": 1}, "difficulty": {"hard": 1}}
+    arena = quick(10, config={"vary": True, "focus": 1, "mix": mix}).model.arena
+    setups = arena._draw_setups(np.random.default_rng(0), 2000, 0)
+    assert setups["talk"].mean() == pytest.approx(0.75, abs=0.03)
+    assert (setups["difficulty"] == 1).all()
+    assert not setups["unmasking"].any()
 
 
 def test_the_hidden_role_s_entropy_counts_as_many_times_as_asked():
