@@ -74,16 +74,14 @@ class TorchNetwork(Network):
 
 
 def accelerated(network: Network, config: TrainConfig) -> Network:
-    if network.factory:
-        return network
-    if config.ppo.int8_rollouts and get_host_cpu_features().get("avx512vnni"):
-        return Int8Network(network)
-    return TorchNetwork(network, hidden_dtype(config))
+    return network if network.factory else TorchNetwork(network, hidden_dtype(config))
 
 
 def accelerated_bot(bot: Bot, table: Table, config: TrainConfig) -> Bot:
     if not isinstance(bot, NeuralBot):
         return bot
-    twin = copy(bot)
-    twin.network, twin.game, twin.home = accelerated(bot.network_at(table), config), table.game, table
+    twin, network = copy(bot), bot.network_at(table)
+    in_int8 = config.ppo.int8_frozen and not network.factory and get_host_cpu_features().get("avx512vnni")
+    twin.network = Int8Network(network) if in_int8 else accelerated(network, config)
+    twin.game, twin.home = table.game, table
     return twin

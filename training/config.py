@@ -37,7 +37,7 @@ class Ppo(_Section):
     role_networks: bool = False  # A network for each role, where the game has several.
     optimiser: Annotated[Literal["adam", "muon"], BeforeValidator(plain_name)] = "adam"
     bfloat16: bool = False  # For the hidden layers' arithmetic, on a CPU where that is faster.
-    int8_rollouts: bool = False  # The same, but only in the games and not in the updates.
+    int8_frozen: bool = False  # Likewise for frozen bots, who make most of the moves in an attack.
     games_per_batch: int = Field(384, ge=2, le=100_000)
     minibatch: int = Field(2048, ge=2)
     epochs: int = Field(1, ge=1, le=100)

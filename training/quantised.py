@@ -1,6 +1,7 @@
 """A network whose hidden layers multiply in int8, four times as fast as float32 on a CPU with VNNI.
 
-Only training's rollouts use it. PPO's ratios allow for the rounding, and no reported game is played with it.
+Only frozen bots in training use it. Never give it to the learner: its values would differ from the update's
+by a steady error, which bootstrapping adds up and the policy then chases.
 """
 
 import numpy as np

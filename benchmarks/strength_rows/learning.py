@@ -1,17 +1,20 @@
 """What training costs, and what each part of the learner is worth. Both are judged against the yardstick."""
 
 import time
+from functools import cache
 from typing import Annotated, Any
 
 import typer
 from stable_baselines3.common.callbacks import BaseCallback
 
+from commonground.agents.bot import Bot
+from commonground.agents.match import Measured
 from commonground.evaluation.core.estimates import rate
 from commonground.evaluation.core.figures import number, percent
 from commonground.evaluation.strength import yardstick
 from commonground.training import train
 from commonground.training.recurrent import Gru
-from strength_rows import GAME, MEASURES, YARDSTICK, gain, head, in_one_seat, show, written
+from strength_rows import GAME, MEASURES, YARDSTICK, gain, head, in_one_seat, scores, show, written
 
 WITHOUT: dict[str, dict[str, Any]] = {
     "nothing": {},
@@ -20,10 +23,28 @@ WITHOUT: dict[str, dict[str, Any]] = {
     "focus": {"focus": 0},
     "kept_share": {"ppo": {"kept_share": 1}},
     "sleepers": {"league": {"sleeper_share": 0}},
+    "plain_entropy": {"ppo": {"entropy_by_verb": True}},
     "prudence": {"aids": {"prudence": 0}},
     "everything": {"version": 1},
 }
-_COLUMNS = "Baron: points of wins", "one Citizen: reward"
+_COLUMNS = "Baron: points of wins", "one Citizen: reward", "its Baron wins at its own table"
+
+
+def _judge(bot: Bot, games: int) -> tuple[list[str], bool]:
+    """The columns, and whether it beats the yardstick in both roles at the yardstick's table."""
+    gains = {
+        role: gain(role, in_one_seat(role, games, YARDSTICK, bot), _at_home(role, games)) for role in MEASURES
+    }
+    cells = [
+        *(written(*each) for each in gains.items()),
+        percent(rate(scores("baron", games // 2, bot)["win"])),
+    ]
+    return cells, all(each.sign > 0 for each in gains.values())
+
+
+@cache
+def _at_home(role: str, games: int) -> Measured:
+    return in_one_seat(role, games, YARDSTICK, YARDSTICK)
 
 
 def time_to_strength(budgets: str = "10,20,40,80", seed: int = 1, games: int = 12_000) -> None:
@@ -31,15 +52,14 @@ def time_to_strength(budgets: str = "10,20,40,80", seed: int = 1, games: int = 1
 
     Schedules are stretched to a run's length, so each budget, in millions of decisions, is a run of its own.
     """
-    at_home = {role: in_one_seat(role, games, YARDSTICK, YARDSTICK) for role in MEASURES}
     head("decisions", "core-seconds", *_COLUMNS)
     for budget in map(float, budgets.split(",")):
         started = time.process_time()
         bot = train(GAME, int(budget * 1e6), seed).bot
         seconds = time.process_time() - started
-        gains = {role: gain(role, in_one_seat(role, games, YARDSTICK, bot), at_home[role]) for role in MEASURES}
-        show(f"{budget:g}M", f"{seconds:.0f}", *(written(*each) for each in gains.items()))
-        if all(each.sign > 0 for each in gains.values()):
+        cells, is_stronger = _judge(bot, games)
+        show(f"{budget:g}M", f"{seconds:.0f}", *cells)
+        if is_stronger:
             print(f"\nTime to strength: {seconds:.0f} core-seconds.")
             return
     print("\nNo budget beat the yardstick in both roles.")
@@ -65,16 +85,12 @@ def parts(
     games: int = 4000,
 ) -> None:
     """The default recipe with one part left out, at equal compute."""
-    at_home = {role: in_one_seat(role, games, YARDSTICK, YARDSTICK) for role in MEASURES}
-    head("without", "seed", *_COLUMNS, "the yardstick's Baron wins at its table")
+    train(GAME, 1, 0)  # Loading the kernels is not on any variant's clock.
+    head("without", "seed", *_COLUMNS)
     for part in without or WITHOUT:
         for seed in map(int, seeds.split(",")):
             bot = train(GAME, 10**9, seed, config=WITHOUT[part], callback=_OnTheClock(seconds)).bot
-            gains = [
-                written(role, gain(role, in_one_seat(role, games, YARDSTICK, bot), at_home[role]))
-                for role in MEASURES
-            ]
-            show(part, seed, *gains, percent(rate(in_one_seat("baron", games, bot, YARDSTICK)["win"])))
+            show(part, seed, *_judge(bot, games)[0])
 
 
 class Forgetful(Gru):

@@ -155,7 +155,7 @@ HINTS = TrainingHints(
             "role_networks": True,
             "optimiser": "muon",
             "bfloat16": True,
-            "int8_rollouts": True,
+            "int8_frozen": True,
             "games_per_batch": 640,
             "minibatch": 2560,
             "learning_rate": [4e-3, 5e-5],

@@ -8,7 +8,7 @@ from stable_baselines3.common.callbacks import ConvertCallback
 from commonground.agents import load_bot
 from commonground.envs import InputError, find_game
 from commonground.envs.common_ground import actions as a
-from commonground.training import train
+from commonground.training import acceleration, train
 from commonground.training.acceleration import TorchNetwork, bfloat16_is_faster
 from commonground.training.buffer import SeatBuffer
 from commonground.training.muon import orthogonalised
@@ -77,6 +77,14 @@ def test_rollouts_compute_what_the_shipped_network_does(dtype, error):
     assert TorchNetwork(run.bot.network, dtype).outputs(seen) == pytest.approx(
         run.bot.network.outputs(seen), abs=error
     )
+
+
+def test_only_frozen_bots_play_in_int8_so_the_learner_s_values_are_the_update_s(monkeypatch):
+    monkeypatch.setattr(acceleration, "get_host_cpu_features", lambda: {"avx512vnni": True})
+    run = quick(10, frozen={"baron": "champion"}, config={"ppo": {"learning_rate": 0, "games_per_batch": 48}})
+    seen, network = run.model.rollout_buffer.decisions, run.bot.network
+    assert isinstance(run.model.arena.league.frozen["baron"].network, Int8Network)
+    assert seen.values == pytest.approx(network.values(network.outputs(seen.observations)), abs=1e-6)
 
 
 def test_rollouts_in_int8_play_nearly_as_a_trained_network_does():
