@@ -7,6 +7,7 @@ SEED ?= 1
 GAME ?= common-ground
 RECIPES := agents/champions
 FIRST := runs/common-ground/first_stage_$(SEED)
+SECOND := runs/common-ground/league_$(SEED)
 TRAIN := $(BIN)/commonground train $(GAME) --seed $(SEED) --resume
 # uv installs no bytecode, so with this set every process would compile torch and Numba from source.
 unexport PYTHONDONTWRITEBYTECODE
@@ -20,7 +21,8 @@ run: install
 # Retrains the panel's member of that seed, into runs/$(GAME)/champion_$(SEED).
 ifeq ($(GAME),common-ground)
 champion: first-stage
-	$(TRAIN) --out runs/$(GAME)/champion_$(SEED) --config $(RECIPES)/common_ground_league.toml --start-from $(FIRST)
+	$(TRAIN) --out $(SECOND) --config $(RECIPES)/common_ground_league.toml --start-from $(FIRST)
+	$(TRAIN) --out runs/$(GAME)/champion_$(SEED) --config $(RECIPES)/common_ground_rival.toml --start-from $(SECOND)
 else
 champion: install
 	$(TRAIN) --out runs/$(GAME)/champion_$(SEED) --config $(RECIPES)/$(GAME).toml

@@ -58,12 +58,10 @@ def fine_tune(
         "minibatch": 1024,
         "games_per_batch": _games_a_batch(table, start, decisions, lone_role),
     }
-    if (
-        start is not None
-        and start.info is not None
-        and (entropy := start.info.config.get("ppo", {}).get("entropy"))
-    ):
-        ppo["entropy"] = entropy[-1]  # More would loosen its play.
+    learned = start.info.config.get("ppo", {}) if start is not None and start.info is not None else {}
+    if entropy := learned.get("entropy"):
+        # More, or of another kind, would loosen its play.
+        ppo |= {"entropy": entropy[-1], "entropy_by_verb": learned.get("entropy_by_verb", False)}
     own = {
         "vary": bool(varying),
         "lone_role": lone_role,

@@ -23,7 +23,7 @@ WITHOUT: dict[str, dict[str, Any]] = {
     "focus": {"focus": 0},
     "kept_share": {"ppo": {"kept_share": 1}},
     "sleepers": {"league": {"sleeper_share": 0}},
-    "plain_entropy": {"ppo": {"entropy_by_verb": True}},
+    "entropy_by_verb": {"ppo": {"entropy_by_verb": False}},
     "prudence": {"aids": {"prudence": 0}},
     "everything": {"version": 1},
 }
@@ -32,13 +32,9 @@ _COLUMNS = "Baron: points of wins", "one Citizen: reward", "its Baron wins at it
 
 def _judge(bot: Bot, games: int) -> tuple[list[str], bool]:
     """The columns, and whether it beats the yardstick in both roles at the yardstick's table."""
-    gains = {
-        role: gain(role, in_one_seat(role, games, YARDSTICK, bot), _at_home(role, games)) for role in MEASURES
-    }
-    cells = [
-        *(written(*each) for each in gains.items()),
-        percent(rate(scores("baron", games // 2, bot)["win"])),
-    ]
+    away = {role: in_one_seat(role, games, YARDSTICK, bot) for role in MEASURES}
+    gains = {role: gain(role, away[role], _at_home(role, games)) for role in MEASURES}
+    cells = [*(written(*each) for each in gains.items()), percent(rate(scores("baron", games, bot)["win"]))]
     return cells, all(each.sign > 0 for each in gains.values())
 
 

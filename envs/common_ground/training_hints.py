@@ -160,6 +160,7 @@ HINTS = TrainingHints(
             "minibatch": 2560,
             "learning_rate": [4e-3, 5e-5],
             "entropy": [0.04, 0.004],
+            "entropy_by_verb": True,
             "kept_share": 0.4,
             "hidden_role_passes": 2,
             "gae_lambda": 0.8,
