@@ -117,6 +117,17 @@ def test_exploitability_is_stored_for_these_weights_and_this_ruleset_only(tmp_pa
     assert stored_exploitability(table, file) is None
 
 
+@pytest.mark.parametrize("name", ["common-ground", "tragedy"])
+def test_champion_is_the_member_that_exploiters_gained_least_against(name):
+    game = find_game(name)
+    panel = game.part("panel")
+    gains = [
+        stored_exploitability(game.table(), file)["roles"][game.roles[-1]]["gain"]["value"]
+        for file in panel.files
+    ]
+    assert load_bot(game, "champion").path == panel.files[np.argmin(gains)]
+
+
 def test_stored_exploitability_of_format_1_opens(tmp_path):
     folder = shutil.copytree(SAMPLES / "run_v1", tmp_path / "run")
     table = GAME.table(SAMPLES / "common_ground_ruleset_v1.toml")

@@ -12,7 +12,7 @@ from commonground.agents.scripted import ScriptedBot
 from commonground.envs.core.game import Game
 from commonground.envs.core.records import blank
 
-PANEL = Panel(files_of("common_ground", 4), champion=1, boxes={"lean": files_of("lean", 4)})
+PANEL = Panel(files_of("common_ground", 4), champion=2, boxes={"lean": files_of("lean", 4)})
 WEB_TABLE = Path(__file__).parents[2] / "serving" / "static" / "common-ground.js"
 
 
