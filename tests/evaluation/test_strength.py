@@ -121,10 +121,8 @@ def test_exploitability_is_stored_for_these_weights_and_this_ruleset_only(tmp_pa
 def test_champion_is_the_member_that_exploiters_gained_least_against(name):
     game = find_game(name)
     panel = game.part("panel")
-    gains = [
-        stored_exploitability(game.table(), file)["roles"][game.roles[-1]]["gain"]["value"]
-        for file in panel.files
-    ]
+    stored = [stored_exploitability(game.table(), file)["roles"].values() for file in panel.files]
+    gains = [max(role["gain"]["value"] for role in roles) for roles in stored]
     assert load_bot(game, "champion").path == panel.files[np.argmin(gains)]
 
 
