@@ -130,7 +130,10 @@ def _rank(result: Comparison, name: str) -> tuple[bool, float]:
 def _move(result: Comparison, name: str) -> str:
     outcome, row = result.outcomes[name], result.best[name]
     before, after = (outcome.bare(row[side].value) for side in "ab")
-    return f"{outcome.meaning}: {'up' if row.difference.sign > 0 else 'down'} from {before} to {after}"
+    rose = (row.b.value or 0) > (
+        row.a.value or 0
+    )  # Not the difference's sign, which is 0 for some possible ones.
+    return f"{outcome.meaning}: {'up' if rose else 'down'} from {before} to {after}"
 
 
 def comparison_findings(result: Comparison) -> list[Finding]:

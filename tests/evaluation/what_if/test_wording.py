@@ -1,7 +1,11 @@
 """What a sweep, a tune and a comparison say of their results."""
 
-from commonground.evaluation.what_if import sweep, text, tune
+import pytest
+
+from commonground.evaluation.core.figures import Estimate
+from commonground.evaluation.what_if import compare, sweep, text, tune
 from commonground.evaluation.what_if.plots import over_grid
+from commonground.evaluation.what_if.results import Change
 from tests.cli.running import run
 
 QUICK = {"bots": "counter", "games": 200, "seed": 1, "workers": 1}
@@ -41,3 +45,13 @@ def test_a_comparison_never_opens_by_denying_a_large_change():
     assert "No outcome" not in opening
     assert "goes over its limit: down from" in opening
     assert "never uses that change" in run(*words, "common.round_limit=5").out
+
+
+@pytest.mark.parametrize(
+    ("after", "words"), [(0.4, "up from 30.0% to 40.0%"), (0.2, "down from 30.0% to 20.0%")]
+)
+def test_a_change_whose_interval_spans_zero_is_told_in_its_own_direction(after, words):
+    result = compare("tragedy", changes={"limit": "round"}, decisions=0, **QUICK)
+    change = Estimate(after - 0.3, -0.2, 0.2, 200)
+    result.frozen["busts"] = Change(Estimate(0.3, games=200), Estimate(after, games=200), change, "possible")
+    assert words in " ".join(text.comparison_summary(result))
