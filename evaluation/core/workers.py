@@ -89,7 +89,10 @@ class _Prepared(Executor):
 def _run_prepared(job: Callable[..., Any], arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
     threadpool_limits(1, user_api="blas")
     warnings.simplefilter("ignore", RulesetWarning)  # The rehearsal has warned, where the user can see it.
-    return job(*arguments, **keywords)
+    try:
+        return job(*arguments, **keywords)
+    finally:
+        sys.stdout.flush()  # Workers are killed at the end, which would lose what a bot has printed.
 
 
 def _rehearse(table: Table, lineups: Iterable[Lineup]) -> bool:

@@ -19,7 +19,8 @@ class Noisy:
 @pytest.mark.parametrize(
     "words", [("balance", "--workers", "2"), ("compare", "--set", "private.limit=9", "--workers", "1")]
 )
-def test_whatever_a_bot_prints_stays_out_of_the_json(words, tmp_path):
+def test_whatever_a_bot_prints_stays_out_of_the_json(words, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     (tmp_path / "noisy.py").write_text(NOISY)
     flags = "--bots", "noisy:Noisy", "--players", "2", "--games", "6", "--seed", "1", "--json"
     command = [sys.executable, "-m", "commonground", words[0], "tragedy", *words[1:], *flags]

@@ -18,7 +18,7 @@ from tests.training.quick import quick
 
 @pytest.fixture(scope="module")
 def run():
-    return quick(3000, config={"ppo": {"learning_rate": 0.01, "bfloat16": False}})
+    return quick(3000, config={"ppo": {"learning_rate": 0.01, "bfloat16": False, "entropy_by_verb": False}})
 
 
 @pytest.fixture(scope="module")
