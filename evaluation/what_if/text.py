@@ -130,9 +130,8 @@ def _rank(result: Comparison, name: str) -> tuple[bool, float]:
 def _move(result: Comparison, name: str) -> str:
     outcome, row = result.outcomes[name], result.best[name]
     before, after = (outcome.bare(row[side].value) for side in "ab")
-    rose = (row.b.value or 0) > (
-        row.a.value or 0
-    )  # Not the difference's sign, which is 0 for some possible ones.
+    # Not the difference's sign, which is 0 where its interval spans 0.
+    rose = (row.b.value or 0) > (row.a.value or 0)
     return f"{outcome.meaning}: {'up' if rose else 'down'} from {before} to {after}"
 
 
