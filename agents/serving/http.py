@@ -110,7 +110,7 @@ def create_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
     async def reply(bot: Bot, position: Position, asked: ActRequest) -> Answer:
         if asked.player is None:
             return await roster.answer(bot, position, asked.seed, asked.temperature)
-        return await roster.patiently(players.answer, bot, position, asked)
+        return await roster.patiently(bot, players.answer, bot, position, asked)
 
     def read(asked: ActRequest) -> tuple[Bot, Position, ActRequest]:
         game = _game(asked.game)
@@ -150,7 +150,8 @@ def create_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
         """Tell a bot with memory that a player's game starts or ends."""
         notice = validated(NoticeRequest, parse_json(await request.body()), "request")
         game = _game(notice.game)
-        await roster.patiently(players.hear, roster.find(game, notice.bot), game.read_view(notice.view), notice)
+        bot = roster.find(game, notice.bot)
+        await roster.patiently(bot, players.hear, bot, game.read_view(notice.view), notice)
         return {}
 
     @app.get("/v1/bots")

@@ -1,6 +1,7 @@
 """The memories of the seats that clients have named. HTTP and stdio keep them alike."""
 
 from itertools import repeat
+from threading import Lock
 
 from commonground.agents.bot import Bot, with_inner_bots
 from commonground.agents.memory import Memory
@@ -15,6 +16,7 @@ class Players:
 
     def __init__(self) -> None:
         self._memories: dict[tuple[Bot, str], Memory] = {}
+        self._lock = Lock()  # Each bot calls from a thread of its own.
 
     def answer(self, bot: Bot, position: Position, asked: Question) -> Answer:
         memory = None if asked.player is None else self._memory(bot, asked)
@@ -23,20 +25,25 @@ class Players:
     def hear(self, bot: Bot, position: Position, notice: Notice) -> None:
         """A player is made at its first move, so a start only drops what that name held before."""
         if notice.type == "start":
-            self._memories.pop((bot, notice.player), None)
+            self._forget(bot, notice.player)
         memory = self._memory(bot, notice)
         if notice.type == "end":
-            del self._memories[bot, notice.player]
+            self._forget(bot, notice.player)
             try:
                 memory.end(position.table, (0, position.seat), notice.view)
             except Exception as error:
                 raise BotFailure(f"The bot raised {type(error).__name__}: {error}.") from None
 
+    def _forget(self, bot: Bot, player: str) -> None:
+        with self._lock:
+            self._memories.pop((bot, player), None)
+
     def _memory(self, bot: Bot, message: Question | Notice) -> Memory:
         key = bot, str(message.player)
-        memory = self._memories[key] = self._memories.pop(key, Memory())
-        if len(self._memories) > MAX_PLAYERS:
-            del self._memories[next(iter(self._memories))]
+        with self._lock:
+            memory = self._memories[key] = self._memories.pop(key, Memory())
+            if len(self._memories) > MAX_PLAYERS:
+                del self._memories[next(iter(self._memories))]
         if any(each.reads_events for each in with_inner_bots(bot)):
             memory.note(message.events, repeat(0))
         return memory

@@ -22,7 +22,7 @@ def position_of(env: GameEnv, seat: int) -> Position:
     return Position(env.table, *env.games.known(np.zeros(1, np.int64), np.array([seat])), seat)
 
 
-def _moments(finished: GameEnv) -> Iterator[tuple[GameEnv, int, str]]:
+def moments(finished: GameEnv) -> Iterator[tuple[GameEnv, int, str]]:
     """The game just before each move, with its round and that move."""
     record, env = finished.record(), GameEnv(finished.table)
     env.reset(seed=record["seed"])
@@ -34,7 +34,7 @@ def _moments(finished: GameEnv) -> Iterator[tuple[GameEnv, int, str]]:
 def suspicions(finished: GameEnv, bot: Bot, people: Collection[int]) -> list[dict[str, Any]]:
     """Each bot's beliefs at the last decision of each round; none if the bots hold no beliefs."""
     seats, rounds = range(finished.table.players), []
-    last = {number: [position_of(env, seat) for seat in seats] for env, number, _ in _moments(finished)}
+    last = {number: [position_of(env, seat) for seat in seats] for env, number, _ in moments(finished)}
     for number, positions in last.items():
         held = [None if each.seat in people else beliefs_at(bot, each) for each in positions]
         if any(held):
@@ -44,25 +44,29 @@ def suspicions(finished: GameEnv, bot: Bot, people: Collection[int]) -> list[dic
 
 def views_by_round(finished: GameEnv, seat: int) -> list[dict[str, Any]]:
     """What the seat saw at the last decision of each round."""
-    last = {number: position_of(env, seat) for env, number, _ in _moments(finished)}
+    last = {number: position_of(env, seat) for env, number, _ in moments(finished)}
     table = finished.table
     return [table.game.write_view(table, each.public[0], each.private[0], seat, []) for each in last.values()]
 
 
+def review(finished: GameEnv, seat: int, adviser: Bot) -> dict[str, Any]:
+    return {"rounds": views_by_round(finished, seat), "costly_moves": costly_moves(finished, seat, adviser)}
+
+
 def costly_moves(finished: GameEnv, seat: int, adviser: Bot) -> list[dict[str, Any]] | None:
     """The seat's moves beside the adviser's, in games imagined from its view. None if it cannot search."""
-    table, moments = finished.table, []
-    for env, number, move in _moments(finished):
+    table, own = finished.table, []
+    for env, number, move in moments(finished):
         if env.games.to_act[0] == seat:
-            moments.append(
+            own.append(
                 (position_of(env, seat), number, env.view(env.agent_selection), table.action_index[move])
             )
     policy = playing(adviser, position_of(finished, seat))
     if not isinstance(policy, NeuralBot) or policy.network.state_size:
         return None
-    if not moments:
+    if not own:
         return []
-    positions, rounds, views, played = zip(*moments, strict=True)
+    positions, rounds, views, played = zip(*own, strict=True)
     known = (
         np.concatenate([each.public for each in positions], dtype=positions[0].public.dtype),
         np.concatenate([each.private for each in positions], dtype=positions[0].private.dtype),

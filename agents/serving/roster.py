@@ -37,8 +37,10 @@ class Roster:
         }
         for entry in extra:
             self._add(entry)
-        # One thread, so that a bot which is someone else's code is never entered twice at once.
-        self._thread = ThreadPoolExecutor(1, "bots")
+        # A thread each, so that someone else's code is never entered twice at once, and holds up no other bot.
+        self._threads = {
+            bot: ThreadPoolExecutor(1, "bot") for bots in self.bots.values() for bot in bots.values()
+        }
         self._waiting: dict[tuple[NeuralBot, float, str], list[_Waiting]] = {}
 
     def find(self, game: Game, name: str) -> Bot:
@@ -56,7 +58,7 @@ class Roster:
         """For a seat that is to act. A network answers together all that ask in one turn of the event loop."""
         if not isinstance(player := playing(bot, position), NeuralBot):
             arguments = player, position, seed, temperature
-            return answer(*arguments) if _is_quick(player) else await self.patiently(answer, *arguments)
+            return answer(*arguments) if _is_quick(player) else await self.patiently(bot, answer, *arguments)
         loop, key = asyncio.get_running_loop(), (player, temperature, position.table.ruleset.fingerprint)
         if key not in self._waiting:
             loop.call_soon(self._answer_waiting, *key)
@@ -76,9 +78,14 @@ class Roster:
             for _, _, reply in waiting:
                 reply.set_exception(error)
 
-    async def patiently(self, work: Callable[..., Result], *arguments: Any) -> Result:
-        """Run work that may be slow without holding up quick requests."""
-        return await asyncio.wrap_future(self._thread.submit(work, *arguments))
+    async def patiently(self, bot: Bot, work: Callable[..., Result], *arguments: Any) -> Result:
+        """Run a bot's work that may be slow without holding up quick requests."""
+        return await asyncio.wrap_future(self._threads[bot].submit(work, *arguments))
+
+    def in_turn(self, bot: Bot, work: Callable[[], Result]) -> Result:
+        """The same for a caller with a thread of its own, on which a bot that keeps no state can run."""
+        stateless = _is_quick(bot) or isinstance(bot, SearchBot)
+        return work() if stateless else self._threads[bot].submit(work).result()
 
     def warm_up(self) -> None:
         """Compile and load our own kernels now, so that no request waits for them."""

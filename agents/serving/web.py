@@ -1,16 +1,18 @@
 """The web table's page and routes."""
 
+import asyncio
 from pathlib import Path
 from typing import Any
 
 from fastapi import APIRouter, FastAPI
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
+from pydantic import BaseModel, ConfigDict, Field
 
 from commonground.agents.guide import guide_of
 from commonground.agents.loading import bot_names
-from commonground.agents.serving.answers import Answer
-from commonground.agents.serving.tables import Move, NewTable, Tables
+from commonground.agents.serving.tables import NewTable, Tables
+from commonground.agents.serving.web_game import WebGame
 from commonground.envs.core.game import Game
 from commonground.envs.registry import find_game
 
@@ -18,11 +20,18 @@ STATIC = Path(__file__).with_name("static")
 _PAGE_HEADERS = {"Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"}
 
 
+class Move(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    action: str = Field(max_length=200)
+    seen: int | None = Field(None, description="The length of the history that the move answers.")
+
+
 def _opponents(tables: Tables, game: Game) -> list[dict[str, str]]:
     """A few that differ in ways that a newcomer would notice, and any that the operator has added."""
-    loaded = tables.roster.bots[game]
+    loaded, usual = tables.house.roster.bots[game], tables.house.default_bot(game, tables.rulesets.get(game))
     described = {
-        tables.default_bot(game): ("Trained", "They learned by playing each other. The usual choice."),
+        usual: ("Trained", "They learned by playing each other. The usual choice."),
         "search": ("Trained, thinking ahead", "The strongest, and the slowest."),
         **{
             name: (name.replace("_", " ").capitalize(), about)
@@ -42,7 +51,7 @@ def _opponents(tables: Tables, game: Game) -> list[dict[str, str]]:
 
 def add_web_table(app: FastAPI, tables: Tables) -> None:
     """These routes serve our own page, and are no part of the versioned API."""
-    router, patiently = APIRouter(include_in_schema=False), tables.roster.patiently
+    router = APIRouter(include_in_schema=False)
 
     @router.get("/")
     async def page() -> FileResponse:
@@ -59,7 +68,7 @@ def add_web_table(app: FastAPI, tables: Tables) -> None:
                 "opponents": _opponents(tables, game),
                 "options": game.options.model_json_schema()["properties"],
             }
-            for game, bots in tables.roster.bots.items()
+            for game, bots in tables.house.roster.bots.items()
         ]
 
     @router.get("/static/table-of-{game}.js")
@@ -67,36 +76,44 @@ def add_web_table(app: FastAPI, tables: Tables) -> None:
         return FileResponse(find_game(game).part("web_table") or STATIC / "plain.js")
 
     @router.post("/tables", status_code=201)
-    async def open_table(wanted: NewTable) -> dict[str, Any]:
-        return await patiently(tables.open, wanted)
+    async def open_table(wanted: NewTable) -> Any:
+        return await tables.open(wanted)
 
     @router.post("/invitations/{invitation}")
-    async def accept(invitation: str) -> dict[str, Any]:
-        return await patiently(tables.accept, invitation)
+    async def accept(invitation: str) -> Any:
+        return await tables.accept(invitation)
 
     @router.get("/tables/{key}")
-    async def show(key: str) -> dict[str, Any]:
-        return await patiently(tables.show, key)
+    async def show(key: str) -> Any:
+        return await tables.ask(WebGame.show, key)
 
     @router.delete("/tables/{key}", status_code=204)
-    async def close(key: str) -> None:
-        await patiently(tables.close, key)
+    async def give_up(key: str) -> None:
+        await tables.give_up(key)
 
     @router.post("/tables/{key}/moves")
-    async def move(key: str, move: Move) -> dict[str, Any]:
-        return await patiently(tables.move, key, move)
+    async def move(key: str, move: Move) -> Any:
+        return await tables.ask(WebGame.move, key, move.action, move.seen)
+
+    @router.post("/tables/{key}/guests/{seat}/link")
+    async def invite_again(key: str, seat: int) -> Any:
+        return await tables.ask(WebGame.invite_again, key, seat)
+
+    @router.post("/tables/{key}/guests/{seat}/bot")
+    async def seat_a_bot(key: str, seat: int) -> Any:
+        return await tables.ask(WebGame.seat_a_bot, key, seat)
 
     @router.get("/tables/{key}/hint")
-    async def hint(key: str, seen: int | None = None) -> Answer:
-        return await patiently(tables.hint, key, seen)
+    async def hint(key: str, seen: int | None = None) -> Any:
+        return await tables.ask(WebGame.hint, key, seen)
 
     @router.get("/tables/{key}/review")
-    async def review(key: str) -> dict[str, Any]:
-        return await patiently(tables.review, key)
+    async def review(key: str) -> Any:
+        return await asyncio.wrap_future(await tables.ask(WebGame.review, key))
 
     @router.get("/tables/{key}/record")
     async def record(key: str) -> JSONResponse:
-        return JSONResponse(await patiently(tables.record, key))
+        return JSONResponse(await tables.ask(WebGame.record, key))
 
     app.include_router(router)
     app.mount("/static", StaticFiles(directory=STATIC))

@@ -45,7 +45,7 @@ def serve(
     save: Annotated[bool, typer.Option(help="Save the web table's games, in play and finished.")] = True,
     max_tables: Annotated[int, typer.Option(min=1, help="Web games at once.")] = 100,
     idle_minutes: Annotated[
-        float, typer.Option(min=0.01, help="After this long untouched, one expires.")
+        float, typer.Option(min=0.01, help="After this long untouched, one leaves memory.")
     ] = 1440,
 ) -> None:
     """Answer views over HTTP, and serve a table where people play the bots in a browser."""

@@ -76,12 +76,16 @@ def nested(key: str, value: Any) -> dict[str, Any]:
     return {plain_name(first): nested(rest, value) if rest else value}
 
 
-def write_atomically(path: PathLike, content: str | bytes) -> None:
-    """Replace `path` in one step, so that a kill leaves the old file or the new one."""
+def write_atomically(path: PathLike, content: str | bytes, private: bool = False) -> None:
+    """Replace `path` in one step, so that a kill leaves the old file or the new one.
+
+    Only its owner can open a `private` file, or a folder that is made for one.
+    """
     path = Path(path)
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(0o700 if private else 0o777, parents=True, exist_ok=True)
+        draft.touch(0o600 if private else 0o666)
         with draft.open("wb") as file:
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()

@@ -5,6 +5,7 @@ import { joined, log, make, panel, percent, withSeats } from "./parts.js";
 import { costlyMoves, invitations, rules, waiting } from "./side.js";
 
 const GAMES = {}; // By name: its entry in the lobby, with the module that draws it.
+const GONE = [404, 410];
 const HINTS_SHOWN = 3;
 const POLL_MS = 1500;
 const SECOND_PRESS = { ms: 900, pixels: 24 };
@@ -39,10 +40,8 @@ async function showingProblems(work) {
   } catch (problem) {
     error.textContent = problem.message;
     error.hidden = false;
-    if (problem.status === 404) {
-      remember("games", location.hash.slice(1));
-      showLobby();
-    }
+    if (problem.status === 410) remember("games", location.hash.slice(1)); // After a 404 another server may have it.
+    if (GONE.includes(problem.status)) showLobby();
     if (problem.status === 409) await call(`tables/${table.id}`).then(showTable).catch(console.error);
   } finally {
     main.ariaBusy = "false";
@@ -167,7 +166,7 @@ main.addEventListener("click", (press) => {
 async function poll() {
   const shown = table;
   if (shown && !shown.view.result && (!shown.view.legal.length || shown.absent.length) && main.ariaBusy !== "true") {
-    const next = await call(`tables/${shown.id}`).catch(({ status }) => (status === 404 ? route() : null));
+    const next = await call(`tables/${shown.id}`).catch(({ status }) => (GONE.includes(status) ? route() : null));
     const state = ({ history, view, absent }) => `${history.length} ${view.to_act} ${absent}`;
     if (next && table === shown && state(next) !== state(shown)) attempt(() => showTable(next));
   }

@@ -9,8 +9,8 @@ export function rules(table, open) {
   return make("details.panel.rules", { open }, summary, make("div.sections", [goal, ...others].map(section)));
 }
 
-export function invitations({ view, invitations, seeded, people }) {
-  const links = Object.entries(invitations).map(([seat, token]) => {
+export function invitations({ view, guests, seeded, people }) {
+  const links = guests.filter(({ invitation }) => invitation).map(({ seat, invitation: token }) => {
     const value = `${location.origin}${location.pathname}#join=${token}`;
     const onfocus = ({ target }) => target.select();
     return make("label.field", seatName(view, Number(seat)), make("input", { readonly: true, value, onfocus }));

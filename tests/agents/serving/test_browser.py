@@ -9,15 +9,10 @@ import pytest
 from commonground.agents.serving import server
 from commonground.envs import find_game, replay
 from tests.agents.serving.positions import GAMES, ruleset_of
-from tests.agents.serving.test_web_table import roster, web_app  # noqa: F401
+from tests.agents.serving.test_web_table import web_app
 from tests.browser import accessibility_faults, browser_page
 
 pytestmark = pytest.mark.slow
-
-
-@pytest.fixture
-def bots(request):
-    return request.getfixturevalue("roster")
 
 
 @contextmanager
@@ -85,11 +80,11 @@ def check_the_page(page, width):
 
 
 @pytest.mark.parametrize(("width", "press"), [(1280, by_keyboard), (360, by_touch)])
-def test_a_whole_game_of_each(bots, tmp_path, width, press):
+def test_a_whole_game_of_each(roster, tmp_path, width, press):
     name, requested = "<img src=x> Plant", []
     rules = ruleset_of("common-ground").with_values({"assets.fossil_fuel_plant.name": name})
     rules = rules.with_values({"setup.rounds": 4}) if press is by_keyboard else rules  # Tabbing is slow.
-    app = web_app(bots, tmp_path, rules={find_game("common-ground"): rules})
+    app = web_app(roster, tmp_path, rules={find_game("common-ground"): rules})
     with serving(app) as address, browser_page(width, 700, touch=press is by_touch) as page:
         page.on("request", lambda request: requested.append(request.url))
         page.clock.install()
@@ -135,10 +130,10 @@ def test_a_whole_game_of_each(bots, tmp_path, width, press):
     assert sorted(replay(file).table.game.name for file in tmp_path.iterdir()) == GAMES
 
 
-def test_a_game_survives_a_double_click_a_new_deal_and_a_restart_and_then_expires(bots, tmp_path):
+def test_a_game_survives_a_double_click_a_new_deal_and_a_restart_and_a_long_absence(roster, tmp_path):
     now = [0]
     with browser_page() as page:
-        with serving(web_app(bots, in_play=tmp_path, clock=lambda: now[0])) as address:
+        with serving(web_app(roster, in_play=tmp_path, clock=lambda: now[0])) as address:
             page.goto(address)
             deal(page, "tragedy")
             first, box = page.url, page.locator('[data-move="common"]').bounding_box()
@@ -151,19 +146,17 @@ def test_a_game_survives_a_double_click_a_new_deal_and_a_restart_and_then_expire
             page.click("text=New game")
             deal(page, "common-ground")
             page.click("text=New game")
-        with serving(web_app(bots, in_play=tmp_path, clock=lambda: now[0]), int(address.rsplit(":")[-1])):
+        with serving(web_app(roster, in_play=tmp_path, clock=lambda: now[0]), int(address.rsplit(":")[-1])):
             page.locator(".resume", has_text="Tragedy").get_by_text("Resume").click()
             page.wait_for_selector("#subtitle:has-text('Round 2')")
             assert page.url == first
             now[0] = 200
             page.reload()
-            page.wait_for_selector("#error:has-text('expired')")
-            assert page.locator(".resume", has_text="Tragedy").count() == 0
-    assert not list(tmp_path.iterdir())
+            page.wait_for_selector("#subtitle:has-text('Round 2')")
 
 
-def test_two_people_see_each_other_s_moves(bots):
-    with serving(web_app(bots)) as address, browser_page() as host:
+def test_two_people_see_each_other_s_moves(roster):
+    with serving(web_app(roster)) as address, browser_page() as host:
         host.goto(address)
         deal(host, "tragedy", players="2", people="2")
         link, guest = host.input_value(".invitations input"), host.context.browser.new_page()

@@ -1,6 +1,4 @@
 import json
-import shutil
-from pathlib import Path
 
 import pytest
 from fastapi.testclient import TestClient
@@ -11,13 +9,7 @@ from commonground.agents.serving.web import Tables, add_web_table
 from commonground.envs import replay
 from commonground.envs.registry import find_game
 from commonground.evaluation.playtests import playtests
-from tests.agents.serving.positions import GAMES, ruleset_of, save_untrained
-
-
-@pytest.fixture(scope="module")
-def roster(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("bots")
-    return Roster([f"champion={save_untrained(game, folder / f'{game}.safetensors')}" for game in GAMES])
+from tests.agents.serving.positions import GAMES, ruleset_of
 
 
 def web_app(roster, records=None, limit=10, clock=float, rules=None, in_play=None):
@@ -25,6 +17,10 @@ def web_app(roster, records=None, limit=10, clock=float, rules=None, in_play=Non
     app = create_app(roster)
     add_web_table(app, Tables(roster, records, rulesets, limit, 100, clock, in_play))
     return app
+
+
+def links(table):
+    return [guest["invitation"] for guest in table["guests"]]
 
 
 def finish(client, table):
@@ -49,7 +45,7 @@ def test_the_browser_gets_only_its_seats_view_until_the_end_and_the_game_is_save
         if env.agent_selection == "player_1":
             state = next(sent)
             assert (state.pop("view"), state.pop("history")) == (env.view("player_1"), env.history("player_1"))
-            of_the_table = {"id", "bot", "ruleset", "rules", "people", "absent", "invitations", "seeded"}
+            of_the_table = {"id", "bot", "ruleset", "rules", "people", "absent", "guests", "notices", "seeded"}
             assert state.keys() == of_the_table | {
                 "observed",
                 "board",
@@ -105,7 +101,7 @@ def test_a_table_that_cannot_be_set_is_refused(roster, wanted):
     assert (response.status_code, list(response.json())) == (422, ["error"])
 
 
-def test_tables_are_limited_and_expire(roster):
+def test_tables_are_limited_and_expire_where_nothing_is_saved(roster):
     now = [0]
     with TestClient(web_app(roster, limit=2, clock=lambda: now[0])) as client:
 
@@ -140,11 +136,10 @@ def test_each_person_gets_only_their_own_seat_and_games_outlast_the_server(roste
 
     host = restarted().post("/tables", json={"game": "common-ground", "people": 3, "seed": 4}).json()
     client = restarted()
-    guests = [client.post(f"/invitations/{token}").json() for token in host["invitations"].values()]
-    assert {client.post(f"/invitations/{token}").status_code for token in host["invitations"].values()} == {404}
+    guests = [client.post(f"/invitations/{token}").json() for token in links(host)]
+    assert {client.post(f"/invitations/{token}").status_code for token in links(host)} == {404}
     keys, sent = [each["id"] for each in (host, *guests)], []
     assert not any(key in file.read_text() for key in keys for file in tmp_path.glob("in-play/*"))
-    client.delete(f"/tables/{keys[0]}")  # One person cannot end the others' game.
     while not (tables := [client.get(f"/tables/{key}").json() for key in keys])[0]["view"]["result"]:
         sent.append(tables)
         (mover,) = (table for table in tables if table["view"]["legal"])
@@ -163,13 +158,6 @@ def test_each_person_gets_only_their_own_seat_and_games_outlast_the_server(roste
             assert [key in json.dumps(table) for key in keys] == [other == seat for other in range(3)]
         env.step(move)
     assert playtests("common-ground", tmp_path, "random", 4, 1).recorded_games == 1
-
-
-def test_a_stored_table_of_version_1_resumes(roster, tmp_path):
-    shutil.copy(Path(__file__).parents[2] / "samples" / "web_table_v1.json", tmp_path)
-    (tmp_path / "damaged.json").write_text("{")
-    client = TestClient(web_app(roster, in_play=tmp_path))
-    assert client.get("/tables/sample").json()["view"]["legal"] == ["private", "common"]
 
 
 def test_the_review_finds_the_moves_that_threw_cows_away():
