@@ -19,7 +19,7 @@ from commonground.cli.worker_flags import Scheduler, Workers
 def playtests(
     request: Request,
     paths: Annotated[
-        list[Path], typer.Argument(help="Game records, score sheets (.xlsx or .csv), or folders.")
+        list[Path], typer.Argument(help="Game records, score sheets (workbooks or CSV), or folders.")
     ],
     bots: Panel = "panel",
     games: Annotated[int, typer.Option(help="Games for the bots to play.")] = 4000,

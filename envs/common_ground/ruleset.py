@@ -1,30 +1,22 @@
 """A Common Ground ruleset: its checked values, and what the shared code asks of them."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self
 
+from pydantic import model_validator
+
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.actions import ACTIONS, ALL_ACTIONS
-from commonground.envs.common_ground.language.effects import FORMS
+from commonground.envs.common_ground.box_sheets import PIECES
+from commonground.envs.common_ground.hopeless_agendas import hopeless_agendas
 from commonground.envs.common_ground.rules.packing import pack
 from commonground.envs.common_ground.rules.values import RuleValues, spare_key
 from commonground.envs.common_ground.rules.wording import agenda_goal, card_effects, sentence
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import plain_name
 from commonground.envs.core.records import Array
-from commonground.envs.core.sheets import entries, text, truth, whole_number
-from commonground.envs.core.workbook import Column, Pieces
-
-_ASSETS_NOTE = f"These rows are all the assets: up to {c.MAX_ASSETS}. A blank key is made from the name."
-_CARDS_NOTE = (
-    "These rows are all the cards. Weather has kinds and severe. The others have effects, with commas between, "
-    "or none. An effect may start with 'on fail:', 'if dial >= 520:', 'else:' or a target such as 'richest:'. "
-    f"It is one of: {'; '.join(FORMS.values())}. A duration is 'this round', 'for N rounds' or 'for good'."
-)
-_AGENDAS_NOTE = (
-    f"These rows are all the Agendas: up to {c.MAX_AGENDAS}. Goals have commas between, such as "
-    "'nature >= 3, nature > others'. A blank legacy is agendas.legacy, on the Values sheet."
-)
+from commonground.envs.core.workbook import Pieces
 
 
 class CommonGroundRuleset(RuleValues):
@@ -41,25 +33,13 @@ class CommonGroundRuleset(RuleValues):
 
     @classmethod
     def pieces(cls) -> Sequence[Pieces]:
-        assets = {"name": Column(text), "kind": Column(text, c.KINDS), "heat": Column(text, c.HEATS)}
-        assets |= dict.fromkeys(("cost", "yield", "legacy", "supply"), Column(whole_number))
-        cards = {
-            "title": Column(text),
-            "copies": Column(whole_number, optional=True),
-            "effects": Column(entries, optional=True),
-            "kinds": Column(entries, optional=True),
-            "severe": Column(truth, ("yes", "no"), optional=True),
-        }
-        agendas = {
-            "title": Column(text),
-            "goals": Column(entries),
-            "legacy": Column(whole_number, optional=True),
-        }
-        return [
-            Pieces("Assets", _ASSETS_NOTE, ["assets"], assets),
-            Pieces("Cards", _CARDS_NOTE, c.DECKS, cards, "deck"),
-            Pieces("Agendas", _AGENDAS_NOTE, ["agendas"], agendas),
-        ]
+        return PIECES
+
+    @model_validator(mode="after")
+    def _warn_of_hopeless_agendas(self) -> Self:
+        for cause in hopeless_agendas(self):
+            warnings.warn(cause, stacklevel=1)
+        return self
 
     def changed(self, changes: Mapping[str, Any], source: str = "ruleset") -> Self:
         """A printed Agenda that is typed out with its numbers is that Agenda, and makes no variant."""

@@ -1,6 +1,7 @@
 """Reading the files that users type, and writing files that must never be left half-written."""
 
 import json
+import math
 import os
 import re
 import tomllib
@@ -8,10 +9,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from charset_normalizer import from_bytes
+
 from commonground.envs.core.errors import InputError
 
 PathLike = str | os.PathLike[str]
 MAX_TEXT_BYTES = 1_000_000
+# Among all code pages, a few accents are too little to go on. Valid UTF-8 wins, however odd its characters.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251"]
 
 
 def read_text(path: PathLike) -> str:
@@ -20,11 +25,12 @@ def read_text(path: PathLike) -> str:
             content = file.read(MAX_TEXT_BYTES + 1)
         if len(content) > MAX_TEXT_BYTES:
             raise InputError(f"{path} is larger than the limit of {MAX_TEXT_BYTES:,} bytes.")
-        return content.decode("utf-8-sig")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    if not readings:
+        raise InputError(f"{path} is not text that we can read. Save it again as UTF-8.")
+    return str(min(readings, key=lambda each: each.encoding != "utf_8"))
 
 
 def read_json(path: PathLike) -> Any:

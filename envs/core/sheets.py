@@ -1,216 +1,142 @@
-"""Spreadsheets as people keep them: a workbook, a CSV file, or a folder of CSV files."""
+"""Opens spreadsheets as people keep them: workbooks, and text with a separator between its cells."""
 
 import csv
 import io
-import re
-import warnings
+import tomllib
 import zipfile
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
+from commonground.envs.core.cells import is_blank
 from commonground.envs.core.errors import InputError
-from commonground.envs.core.files import PathLike, plain_name, read_text
+from commonground.envs.core.files import PathLike, read_text
+from commonground.envs.core.sheet_markup import Markup, Place, markup_of, was_never_edited
 
 MAX_UNPACKED_BYTES = 20_000_000
-MAX_ROWS, MAX_COLUMNS, MAX_SHEETS = 5000, 200, 50
-SUFFIXES = (".xlsx", ".csv")
-_MOST_PROBLEMS_SHOWN = 100
-_MINUSES = str.maketrans("\u2212\u2013\u2014", "---")
-_UNCALCULATED = object()
+MAX_ROWS, MAX_SHEETS, MAX_AREA = 5000, 50, 5_000_000
+TEXT_SUFFIXES, BOOK_SUFFIXES = (".csv", ".tsv", ".txt"), (".xlsx", ".xlsm", ".xls", ".ods")
+_OTHER_SUFFIXES = (".numbers", ".xlsb", ".fods", ".gsheet")  # Refused by name, so never passed over.
 
-Value = TypeVar("Value")
-Lines = dict[int, list[Any]]  # By row number, without the blank ones.
+
+@dataclass
+class Reading:
+    lines: dict[int, list[Any]]  # By row number, without the blank ones.
+    separator: str = ""
+    typed: dict[int, str] = field(default_factory=dict)  # Each row of a text file, as it stands there.
+    # By row number and place: cells that repeat a merged one, from above or from the left.
+    below: set[Place] = field(default_factory=set)
+    beside: set[Place] = field(default_factory=set)
 
 
 @dataclass
 class Sheet:
     name: str
-    readings: list[Lines]  # A CSV file has one for each separator; the one that shows the header counts.
-
-
-@dataclass
-class Problems:
-    """Gathers all that is wrong with a file, so that its owner mends it in one go."""
-
-    found: list[str] = field(default_factory=list)
-
-    def add(self, where: str, cause: str) -> None:
-        self.found.append(f"{where}: {cause}" if where else cause)
-
-    def raise_any(self, source: object) -> None:
-        if self.found:
-            more = len(self.found) - _MOST_PROBLEMS_SHOWN
-            lines = self.found[:_MOST_PROBLEMS_SHOWN] + [f"And {more} more."] * (more > 0)
-            raise InputError("\n  ".join([f"{source} cannot be read as it is.", *lines]))
-
-
-@dataclass
-class Row:
-    sheet: str
-    number: int
-    cells: dict[str, tuple[int, Any]]  # By column name: its place and its value.
-    problems: Problems
-
-    def where(self, column: str) -> str:
-        from openpyxl.utils import get_column_letter
-
-        if column not in self.cells:
-            return f"{self.sheet}, row {self.number}"
-        return f"{self.sheet}!{get_column_letter(self.cells[column][0] + 1)}{self.number}"
-
-    def has(self, column: str) -> bool:
-        return column in self.cells and not _is_blank(self.cells[column][1])
-
-    def read(self, column: str, parse: Callable[[Any], Value]) -> Value | None:
-        """None, with a problem noted, if the cell is blank or cannot be read."""
-        try:
-            if not self.has(column):
-                raise ValueError(f"{column.replace('_', ' ')} is blank.")
-            if (value := self.cells[column][1]) is _UNCALCULATED:
-                raise ValueError("the formula has no stored value. Open the workbook and save it again.")
-            return parse(value)
-        except ValueError as error:
-            self.problems.add(self.where(column), str(error))
-            return None
+    readings: list[Reading]  # A text file has one for each separator; the one that shows the header counts.
+    as_released: bool = False  # Release 1 wrote it, and nobody has edited it.
 
 
 def is_sheets(path: PathLike) -> bool:
-    return Path(path).is_dir() or Path(path).suffix.lower() in SUFFIXES
+    suffix = Path(path).suffix.lower()
+    if suffix == ".txt" and Path(path).is_file():  # Excel's "Unicode text", or TOML that Notepad saved.
+        try:
+            tomllib.loads(read_text(path))
+        except (ValueError, RecursionError):
+            return True
+        return False
+    return Path(path).is_dir() or suffix in (*TEXT_SUFFIXES, *BOOK_SUFFIXES, *_OTHER_SUFFIXES)
 
 
-def read_sheets(path: PathLike) -> list[Sheet]:
-    path = Path(path)
-    if path.suffix.lower() == ".xlsx":
-        return _workbook(path)
-    files = (
-        sorted(each for each in path.iterdir() if each.suffix.lower() == ".csv") if path.is_dir() else [path]
-    )
-    _check_count(path, len(files), MAX_SHEETS, "CSV files")
-    return [_csv(file) for file in files]
+def files_in(folder: Path) -> list[Path]:
+    """Without the locks and shadows that office programs and macOS leave beside a file."""
+    return sorted(each for each in folder.iterdir() if each.is_file() and not each.name.startswith(("~", ".")))
 
 
-def rows_of(
-    sheet: Sheet, columns: Mapping[str, Collection[str]], needed: Collection[str], problems: Problems
-) -> list[Row]:
-    """Those below the first row that heads all the `needed` columns. `columns` gives their other names."""
-    names = {alias: name for name, aliases in columns.items() for alias in (name, *aliases)}
-    for lines in sheet.readings:
-        for top, cells in lines.items():
-            heads = [names.get(plain_name(cell)) if isinstance(cell, str) else None for cell in cells]
-            if set(needed) <= set(heads):
-                for name in {name for name in heads if name and heads.count(name) > 1}:
-                    problems.add(f"{sheet.name}, row {top}", f"two columns could be {name}.")
-                places = {name: place for place, name in enumerate(heads) if name}
-                rows = (
-                    Row(
-                        sheet.name,
-                        number,
-                        {name: (at, (line[at:] or [None])[0]) for name, at in places.items()},
-                        problems,
-                    )
-                    for number, line in lines.items()
-                    if number > top
-                )
-                return [row for row in rows if any(map(row.has, places))]
-    problems.add(sheet.name, f"no row heads the columns {', '.join(needed)}.")
-    return []
+def read_sheets(file: PathLike) -> list[Sheet]:
+    file = Path(file)
+    if file.suffix.lower() in _OTHER_SUFFIXES:
+        raise InputError(f"{file} is in a format that we do not read. Save it as .xlsx, .ods or .csv.")
+    return _workbook(file) if file.suffix.lower() in BOOK_SUFFIXES else [_separated(file)]
 
 
-def text(value: Any) -> str:
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
-
-
-def whole_number(value: Any) -> int:
-    """Also "+2", "2.0" and a typographic minus."""
-    if (match := re.fullmatch(r"([+-]?) ?(\d{1,9})(?:\.0*|,0{1,2})?", text(value).translate(_MINUSES))) is None:
-        raise ValueError(f"{text(value)!r:.40} is not a whole number.")
-    return int(match[1] + match[2])
-
-
-def truth(value: Any) -> bool:
-    words = {
-        "yes": True,
-        "y": True,
-        "true": True,
-        "1": True,
-        "no": False,
-        "n": False,
-        "false": False,
-        "0": False,
-    }
-    if text(value).lower() not in words:
-        raise ValueError(f"{text(value)!r:.40} is neither yes nor no.")
-    return words[text(value).lower()]
-
-
-def entries(value: Any) -> list[str]:
-    """Of a list with commas, semicolons or line breaks between, or of the word "none"."""
-    found = [entry.strip() for entry in re.split(r"[,;\n]", text(value).translate(_MINUSES)) if entry.strip()]
-    return [] if [entry.lower() for entry in found] == ["none"] else found
-
-
-def _is_blank(cell: Any) -> bool:
-    return cell is None or (isinstance(cell, str) and not cell.strip())
-
-
-def _check_count(source: object, count: int, most: int, things: str) -> None:
+def check_count(source: object, count: int, most: int, things: str) -> None:
     if count > most:
         raise InputError(f"{source} has more than the limit of {most:,} {things}.")
 
 
-def _lines(source: str, rows: Iterable[Iterable[Any]]) -> Lines:
-    lines: Lines = {}
-    for number, row in enumerate(rows, 1):
-        if not all(map(_is_blank, cells := list(row))):
-            lines[number] = cells
-            _check_count(source, len(lines), MAX_ROWS, "rows")
+def _lines(source: object, rows: Iterable[list[Any]]) -> dict[int, list[Any]]:
+    lines = {number: row for number, row in enumerate(rows, 1) if not all(map(is_blank, row))}
+    check_count(source, len(lines), MAX_ROWS, "rows")
     return lines
 
 
-def _csv(file: Path) -> Sheet:
-    content = read_text(file)
+def _separated(file: Path) -> Sheet:
+    typed, readings = io.StringIO(read_text(file) + "\n", newline=None).readlines(), []
+    for separator in ",;\t|":
+        reader, rows, sources, done = csv.reader(typed, delimiter=separator, skipinitialspace=True), [], {}, 0
+        try:
+            for number, row in enumerate(reader, 1):
+                rows.append(row)
+                sources[number], done = "".join(typed[done : reader.line_num]), reader.line_num
+        except csv.Error as error:
+            raise InputError(f"{file}, line {done + 1}: {error}. Is a quotation mark left open?") from None
+        readings.append(Reading(_lines(file, rows), separator, sources))
+    return Sheet(file.stem, readings)
+
+
+def _workbook(file: Path) -> list[Sheet]:
+    from python_calamine import SheetTypeEnum, load_workbook
+
     try:
-        readers = (csv.reader(io.StringIO(content, newline=""), delimiter=mark) for mark in ",;\t")
-        return Sheet(file.stem, [_lines(str(file), reader) for reader in readers])
-    except csv.Error as error:
-        raise InputError(f"{file} is not a CSV file: {error}.") from None
-
-
-def _workbook(path: Path) -> list[Sheet]:
-    from openpyxl import load_workbook
-
-    try:
-        with zipfile.ZipFile(path) as archive:  # It never unpacks more than a member declares.
-            unpacked = sum(member.file_size for member in archive.infolist())
-        _check_count(path, unpacked, MAX_UNPACKED_BYTES, "bytes once unpacked")
-        content = path.read_bytes()
-        with warnings.catch_warnings(action="ignore"):  # Of formatting that it does not keep.
-            values, formulas = (
-                load_workbook(io.BytesIO(content), read_only=True, data_only=only) for only in (True, False)
-            )
-            _check_count(path, len(values.worksheets), MAX_SHEETS, "sheets")
-            pairs = zip(values.worksheets, formulas.worksheets, strict=True)
+        check_count(file, file.stat().st_size, MAX_UNPACKED_BYTES, "bytes")
+        if zipfile.is_zipfile(file):
+            with zipfile.ZipFile(file) as archive:  # It never unpacks more than a member declares.
+                unpacked = sum(member.file_size for member in archive.infolist())
+            check_count(file, unpacked, MAX_UNPACKED_BYTES, "bytes once unpacked")
+        markups = markup_of(content := file.read_bytes())
+        check_count(file, len(markups), MAX_SHEETS, "sheets")
+        for name, markup in markups.items():  # Calamine makes room for every cell up to the last.
+            rows, columns = (each + 1 for each in markup.end)
+            things = f"cells: something stands as far out as row {rows:,} and column {columns:,}"
+            check_count(f"{file}: {name}", rows * columns, MAX_AREA, things)
+        with load_workbook(io.BytesIO(content)) as book:
+            as_released = was_never_edited(book.workbook_properties)
             return [
-                Sheet(each.title, [_lines(f"{path}: {each.title}", _stored(each, twin))])
-                for each, twin in pairs
+                Sheet(
+                    each.name,
+                    [_cells(file, book.get_sheet_by_name(each.name), markups[each.name])],
+                    as_released,
+                )
+                for each in book.sheets_metadata
+                if each.typ == SheetTypeEnum.WorkSheet
             ]
     except InputError:
         raise
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
-    except Exception as error:  # openpyxl raises whatever its parsers do.
-        raise InputError(f"{path} is not an .xlsx workbook: {error!s:.200}.") from None
+        raise InputError(f"Cannot read {file}: {error.strerror or error}.") from None
+    except Exception as error:  # The parsers raise errors of many kinds.
+        raise InputError(
+            f"{file} is not an {file.suffix.lower()} workbook, or is damaged or has a password: {error!s:.200}."
+        ) from None
 
 
-def _stored(values: Any, formulas: Any) -> Iterator[list[Any]]:
-    for sheet in (values, formulas):
-        sheet.reset_dimensions()  # Some programs declare them wrongly.
-    for row, sources in zip(values.iter_rows(), formulas.iter_rows(), strict=True):
-        yield [
-            _UNCALCULATED
-            if cell.value is None and source.data_type == "f" and cell.data_type != "str"
-            else cell.value
-            for cell, source in zip(row[:MAX_COLUMNS], sources, strict=False)
-        ]
+def _cells(file: Path, sheet: Any, markup: Markup) -> Reading:
+    grid = sheet.to_python(skip_empty_area=False)
+    grid += [[] for _ in range(markup.end[0] + 1 - len(grid))]
+    for (row, column), cell in markup.unreadable.items():
+        _put(grid[row], column, cell)
+    reading = Reading(_lines(f"{file}: {sheet.name}", grid))
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or markup.merges:
+        value = grid[top][left] if top < len(grid) and left < len(grid[top]) else ""
+        for number in reading.lines.keys() & range(top + 1, min(bottom + 1, len(grid)) + 1):
+            for column in range(left, min(right, markup.end[1]) + 1):
+                if (number, column) != (top + 1, left):
+                    _put(reading.lines[number], column, value)
+                    (reading.beside if column > left else reading.below).add((number, column))
+    return reading
+
+
+def _put(line: list[Any], column: int, cell: Any) -> None:
+    line += [""] * (column + 1 - len(line))
+    line[column] = cell

@@ -5,25 +5,43 @@ import re
 import unicodedata
 import warnings
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from commonground.envs.core import sheets
+from commonground.envs.core.cells import entries, text, truth, whole_number
 from commonground.envs.core.errors import InputError, suggestion
 from commonground.envs.core.files import PathLike, merged, nested, plain_name, write_atomically
-from commonground.envs.core.sheets import Problems, Row
+from commonground.envs.core.headers import Heading, words_of
+from commonground.envs.core.rows import (
+    IF_OWN_SHEET,
+    Problems,
+    Row,
+    is_ignored,
+    is_own,
+    lacking,
+    likeliest_header,
+    rows_of,
+)
+from commonground.envs.core.sheets import Sheet
 
 _VALUES = "Values"
 _VALUES_NOTE = (
     "Change a value, or delete its row to keep ours. Write a list with commas, and an empty one as none."
 )
+_VALUE_HEADINGS = {
+    "key": Heading(("setting", "parameter", "rule"), lambda cell: bool(re.fullmatch(r"\w+\.\w+", text(cell)))),
+    "value": Heading(("values",), whole_number, spills=True),
+}
 _SPARE_ROWS = 200  # That get drop-down lists too.
 
 
 class Column(NamedTuple):
     parse: Callable[[Any], Any]
+    heading: Heading
     choices: Sequence[str] = ()
-    optional: bool = False
+    write: Callable[[Any], Any] | None = None  # For a list that `parse` would not take with plain commas.
 
 
 class Pieces(NamedTuple):
@@ -35,12 +53,27 @@ class Pieces(NamedTuple):
     columns: Mapping[str, Column]
     section_column: str = ""  # Where there are several sections.
 
+    def section_named(self, cell: Any) -> str:
+        for section in self.sections:
+            if plain_name(text(cell)).removesuffix("_card") in (section, section.removesuffix("s")):
+                return section
+        raise ValueError(f"{text(cell)!r:.40} is not one of {', '.join(self.sections)}.")
+
+    def headings(self) -> dict[str, Heading]:
+        section = Heading(("type", "card type", "category", "pile"), self.section_named)
+        return {
+            **({self.section_column: section} if self.section_column else {}),
+            "key": Heading(optional=True),
+            **{name: column.heading for name, column in self.columns.items()},
+        }
+
 
 def write_workbook(ruleset: Any, path: PathLike) -> None:
     from openpyxl import Workbook
 
     book, origins, dumped = Workbook(), {each.key: each for each in ruleset.origins()}, ruleset.model_dump()
     book.remove(book.worksheets[0])
+    book.properties.creator = "commonground"
     singles = [["version", ruleset.version], ["game", ruleset.game]]
     singles += [[key, each.value, each.source, each.note] for key, each in origins.items() if _is_single(key)]
     _add_sheet(book, _VALUES, _VALUES_NOTE, ["key", "value", "from", "note"], singles, {})
@@ -57,12 +90,20 @@ def write_workbook(ruleset: Any, path: PathLike) -> None:
                     if each.note or each.source != "house"
                 )
                 cells = {**entry, "key": key, pieces.section_column: section, "note": "; ".join(notes)}
+                cells |= {
+                    name: each.write(entry[name])
+                    for name, each in pieces.columns.items()
+                    if each.write and entry.get(name)
+                }
                 rows.append([cells.get(name) for name in header])
         choices = {name: each.choices for name, each in pieces.columns.items()} | {
             pieces.section_column: pieces.sections
         }
         _add_sheet(book, pieces.sheet, pieces.note, header, rows, choices)
-    book.save(content := io.BytesIO())
+    try:
+        book.save(content := io.BytesIO())  # By way of temporary files.
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
     write_atomically(path, content.getvalue())
 
 
@@ -110,23 +151,15 @@ def read_workbook(default: Any, path: PathLike) -> Any:
     problems = Problems()
     cells: dict[str, str] = {}  # Where each key was read.
     changes: dict[str, Any] = {}
-    kinds = {plain_name(_VALUES): None} | {plain_name(each.sheet): each for each in default.pieces()}
-    seen: dict[str, str] = {}
-    for sheet in sheets.read_sheets(path):
-        word = plain_name(sheet.name).rpartition("_")[2]  # Exports put the workbook's name first.
-        if (kind := next((kind for kind in kinds if word in (kind, kind.removesuffix("s"))), None)) is None:
-            warnings.warn(
-                f"{path}: {sheet.name!r:.60} is none of {', '.join(kinds)}, and is not read.", stacklevel=3
-            )
-        elif seen.setdefault(kind, sheet.name) != sheet.name:
-            problems.add(sheet.name, f"both it and {seen[kind]} could hold the {kind}.")
-        elif (pieces := kinds[kind]) is None or _key_rows(sheet, Problems()):
-            changes = merged(changes, _single_values(default, _key_rows(sheet, problems), cells))
+    if not (found := _sheets_by_kind(default.pieces(), path, problems)) and not problems.found:
+        kinds = ", ".join([_VALUES, *(each.sheet for each in default.pieces())]).lower()
+        raise InputError(f"{path} has no sheet or CSV file named {kinds}.")
+    for sheet, pieces in found:
+        if pieces is None or (_is_headed(sheet, _VALUE_HEADINGS) and not _is_headed(sheet, pieces.headings())):
+            changes = merged(changes, _single_values(default, rows_of(sheet, _VALUE_HEADINGS, problems), cells))
         else:
             changes["replace"] = [*changes.get("replace", []), *pieces.sections]
             changes = merged(changes, _entries(pieces, sheet, problems, cells))
-    if not seen:
-        raise InputError(f"{path} has no sheet or CSV file named {', '.join(kinds)}.")
     try:
         ruleset = default.changed(changes, str(path))
     except InputError as error:
@@ -142,15 +175,64 @@ def read_workbook(default: Any, path: PathLike) -> Any:
 
 
 def game_in(path: PathLike) -> str | None:
-    rows = (row for sheet in sheets.read_sheets(path) for row in _key_rows(sheet, Problems()))
-    return next(
-        (row.read("value", sheets.text) for row in rows if plain_name(row.read("key", sheets.text)) == "game"),
-        None,
-    )
+    rows = (row for sheet in _sheets_in(path, [_VALUES]) for row in rows_of(sheet, _VALUE_HEADINGS, Problems()))
+    return next((row.read("value", text) for row in rows if plain_name(row.read("key", text)) == "game"), None)
 
 
-def _key_rows(sheet: sheets.Sheet, problems: Problems) -> list[Row]:
-    return sheets.rows_of(sheet, {"key": (), "value": ()}, ("key", "value"), problems)
+def _sheets_in(path: PathLike, kinds: Sequence[str]) -> Iterator[Sheet]:
+    """A workbook in a folder counts if it is named for one sheet, and has no export beside it."""
+    files = [Path(path)]
+    if files[0].is_dir():
+        held = list(filter(sheets.is_sheets, sheets.files_in(Path(path))))
+        files = [file for file in held if file.suffix.lower() in sheets.TEXT_SUFFIXES]
+        absent = [kind for kind in kinds if not any(_ends_in(file.stem, kind) for file in files)]
+        files += [file for file in held if any(_ends_in(file.stem, kind) for kind in absent)]
+        sheets.check_count(path, len(files), sheets.MAX_SHEETS, "spreadsheets")
+    return (sheet for file in files for sheet in sheets.read_sheets(file) if not is_ignored(sheet))
+
+
+def _ends_in(name: str, kind: str) -> bool:
+    """Exports put the workbook's name first."""
+    return plain_name(name).rpartition("_")[2] in (kind.lower(), kind.lower().removesuffix("s"))
+
+
+def _is_headed(sheet: Sheet, headings: Mapping[str, Heading]) -> bool:
+    return not lacking(likeliest_header(sheet, headings)[2], headings)
+
+
+def _sheets_by_kind(
+    all_pieces: Sequence[Pieces], path: PathLike, problems: Problems
+) -> list[tuple[Sheet, Pieces | None]]:
+    """A sheet is known by its name, or else by its header."""
+    kinds: dict[str, Pieces | None] = {_VALUES: None, **{each.sheet: each for each in all_pieces}}
+    headings = {kind: each.headings() if each else _VALUE_HEADINGS for kind, each in kinds.items()}
+    named = [
+        (sheet, next((kind for kind in kinds if _ends_in(sheet.name, kind)), None))
+        for sheet in _sheets_in(path, list(kinds))
+    ]
+    found: dict[str, Sheet] = {}
+    for sheet, kind in sorted(named, key=lambda each: each[1] is None):
+        if kind is None and not is_own(sheet):
+            kind = _likeliest_kind(sheet, headings)
+        if kind is None:
+            cause = f"is none of {', '.join(kinds).lower()}, and is not read"
+            warnings.warn(f"{path}: {sheet.name!r:.60} {cause}.", stacklevel=4)
+        elif found.setdefault(kind, sheet) is not sheet:
+            problems.add(
+                sheet.name, f"both it and {found[kind].name} could hold the {kind.lower()}. {IF_OWN_SHEET}"
+            )
+    return [(sheet, kinds[kind]) for kind, sheet in found.items()]
+
+
+def _likeliest_kind(sheet: Sheet, headings: Mapping[str, Mapping[str, Heading]]) -> str | None:
+    """One whose columns it heads in good part, or at all if its name has the word too."""
+    words, likeness = {each.removesuffix("s") for each in words_of(sheet.name)}, {}
+    for kind, own in headings.items():
+        named = likeliest_header(sheet, own)[2]
+        in_name = kind.lower().removesuffix("s") in words
+        if len(named) >= (1 if in_name else 3) or not lacking(named, own):
+            likeness[kind] = (not lacking(named, own), in_name, len(named))
+    return max(likeness, key=likeness.__getitem__, default=None)
 
 
 def _cell_of(problem: str, cells: Mapping[str, str]) -> str:
@@ -164,7 +246,7 @@ def _single_values(default: Any, rows: Sequence[Row], cells: dict[str, str]) -> 
     known = {"version": 1, "game": default.game, **default.flat()}
     changes: dict[str, Any] = {}
     for row in rows:
-        if (typed := row.read("key", sheets.text)) is None:
+        if (typed := row.read("key", text)) is None:
             continue
         key = ".".join(map(plain_name, typed.split(".")))
         if key not in known and not row.has("value"):  # A heading of the owner's.
@@ -180,37 +262,29 @@ def _single_values(default: Any, rows: Sequence[Row], cells: dict[str, str]) -> 
 
 def _parser_for(example: Any) -> Callable[[Any], Any]:
     if isinstance(example, list):
-        return lambda cell: list(map(_parser_for(example[0]), sheets.entries(cell)))
+        return lambda cell: list(map(_parser_for(example[0]), entries(cell)))
     if isinstance(example, bool | str):
-        return sheets.truth if isinstance(example, bool) else sheets.text
+        return truth if isinstance(example, bool) else text
     # A number may stand for a list, as starting Capital does.
-    return lambda cell: (
-        _parser_for([0])(cell) if re.search(r"[,;] |;|,.*,", sheets.text(cell)) else sheets.whole_number(cell)
-    )
+    return lambda cell: _parser_for([0])(cell) if re.search(r"[,;] |;|,.*,", text(cell)) else whole_number(cell)
 
 
-def _entries(pieces: Pieces, sheet: sheets.Sheet, problems: Problems, cells: dict[str, str]) -> dict[str, Any]:
+def _entries(pieces: Pieces, sheet: Sheet, problems: Problems, cells: dict[str, str]) -> dict[str, Any]:
     sections: dict[str, dict[str, Any]] = {section: {} for section in pieces.sections}
-    label, extra = next(iter(pieces.columns)), list(filter(None, [pieces.section_column]))
-    needed = [*extra, *(name for name, column in pieces.columns.items() if not column.optional)]
-
-    def section_named(cell: Any) -> str:
-        for section in sections:
-            if plain_name(sheets.text(cell)) in (section, section.removesuffix("s")):
-                return section
-        raise ValueError(f"{sheets.text(cell)!r:.40} is not one of {', '.join(sections)}.")
-
-    for row in sheets.rows_of(sheet, dict.fromkeys([*extra, "key", *pieces.columns], ()), needed, problems):
-        section = row.read(extra[0], section_named) if extra else pieces.sections[0]
+    label = next(iter(pieces.columns))
+    for row in rows_of(sheet, pieces.headings(), problems):
+        section = (
+            row.read(pieces.section_column, pieces.section_named)
+            if pieces.section_column
+            else pieces.sections[0]
+        )
         wanted = {
-            name: column for name, column in pieces.columns.items() if row.has(name) or not column.optional
+            name: entries if column.write and _is_as_released(sheet, row, name) else column.parse
+            for name, column in pieces.columns.items()
+            if row.has(name) or not column.heading.optional
         }
-        entry = {
-            name: value
-            for name, column in wanted.items()
-            if (value := row.read(name, column.parse)) is not None
-        }
-        named = row.read("key", sheets.text) if row.has("key") else entry.get(label)
+        entry = {name: value for name, parse in wanted.items() if (value := row.read(name, parse)) is not None}
+        named = row.read("key", text) if row.has("key") else entry.get(label)
         if section is None or named is None:
             continue
         key = f"{section}.{(own := _key_from(named))}"
@@ -220,6 +294,11 @@ def _entries(pieces: Pieces, sheet: sheets.Sheet, problems: Problems, cells: dic
         cells |= {f"{key}.{name}": row.where(name) for name in pieces.columns}
         sections[section][own] = entry
     return sections
+
+
+def _is_as_released(sheet: Sheet, row: Row, column: str) -> bool:
+    """Release 1 wrote a ruleset's list with plain commas, and said in the row's note that it was not ours."""
+    return sheet.as_released and f"{column} (yours)" in text(sheet.readings[0].lines[row.number][-1])
 
 
 def _key_from(name: str) -> str:

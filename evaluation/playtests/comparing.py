@@ -80,7 +80,7 @@ def playtests(
 
     Args:
         game: Its name.
-        paths: Game records, score sheets (.xlsx or .csv), or folders of them.
+        paths: Game records, score sheets (workbooks or CSV), or folders of them.
         bots: A panel, or one bot.
         games: For the bots, shared among the tables as people's games are.
         seed: Makes the result repeatable.

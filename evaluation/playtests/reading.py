@@ -1,23 +1,64 @@
 """Reads the games that people played: records from our tables, and score sheets from cardboard."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+import re
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from commonground.envs.core import sheets
 from commonground.envs.core.aec import replay
+from commonground.envs.core.cells import entries, is_blank, text, truth, whole_number, word
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import PathLike
 from commonground.envs.core.game import Table
-from commonground.envs.core.sheets import Problems, Row
+from commonground.envs.core.headers import Heading
+from commonground.envs.core.records import MAX_SEATS
+from commonground.envs.core.rows import (
+    IF_OWN_SHEET,
+    Problems,
+    Row,
+    is_ignored,
+    is_own,
+    likeliest_header,
+    rows_of,
+)
+from commonground.envs.core.sheets import Sheet
 from commonground.evaluation.core.metrics import Description
 
 Ending = Mapping[str, Any]  # What `env.result()` gives, or as much of it as was noted.
-_SCORE_COLUMNS = [f"score_{seat}" for seat in range(1, 7)]
-_COLUMNS = {"seats": ("players",), "scores": ("legacy",)} | {
-    name: (name.replace("_", ""),) for name in _SCORE_COLUMNS
+_COLOURS = (
+    "red",
+    "green",
+    "blue",
+    "yellow",
+    "black",
+    "white",
+    "purple",
+    "orange",
+    "pink",
+    "brown",
+    "grey",
+    "gray",
+)
+_HEADINGS = {
+    "seats": Heading(
+        ("players", "player count", "seat count", "table size", "people", "total players"),
+        lambda cell: 1 <= whole_number(cell) <= MAX_SEATS,
+    ),
+    "scores": Heading(
+        ("legacy", "points", "pts", "vp", "cows", "final scores", "final legacy", "legacy scores"),
+        lambda cell: len(_numbers(cell)) > 1,
+        optional=True,
+        several=True,
+        parts=("player", "seat", "p", "st", "nd", "rd", "th", *_COLOURS),
+    ),
 }
+_NOT_NOTED = ("-", "?", "n/a", "na")
+_FEWEST_TO_BE_A_COPY = 3
 
 
 class Measure(NamedTuple):
@@ -30,8 +71,9 @@ class ScoreSheet:
     """Besides the seats and the scores."""
 
     measures: Mapping[str, Measure]
-    columns: Mapping[str, Collection[str]]  # With their other names.
+    columns: Mapping[str, Heading]
     read: Callable[[Row, Table], dict[str, Any]]
+    check_scores: Callable[[Sequence[int], Table], None]  # Raises ValueError if no game could end so.
 
 
 class Playtest(NamedTuple):
@@ -49,9 +91,15 @@ def read_playtests(
     """
     found: list[Playtest] = []
     problems, skipped, seen = Problems(), 0, set()
-    for file in _files(paths):
+    sources: dict[str, str] = {}
+    for file, needed in _files(paths).items():
         if sheets.is_sheets(file):
-            found += _noted(table, options, file, problems)
+            for name, games in _noted(table, options, file, needed, problems):
+                same = repr([(each.table.options, each.ending) for each in games])
+                if len(games) >= _FEWEST_TO_BE_A_COPY and same in sources:
+                    problems.add(name, f"its games are those of {sources[same]}. Give only one of the two.")
+                sources[same] = name
+                found += games
             continue
         try:
             env = replay(file)
@@ -67,51 +115,100 @@ def read_playtests(
     problems.raise_any("The playtests' data")
     if not found:
         raise InputError(f"Those files hold no finished game of {table.game.name}.")
+    measures = table.game.require("playtests").measures.values()
+    if all(measure.of(each.ending) is None for measure in measures for each in found):
+        raise InputError("Those games give no figure. Put their scores under a column headed scores.")
     return found, skipped
 
 
-def _files(paths: Sequence[PathLike]) -> list[Path]:
-    files = [
-        file
+def _files(paths: Sequence[PathLike]) -> dict[Path, bool]:
+    """Each once, with whether it has to hold games. A folder's .txt may be anything."""
+    files = {
+        file.resolve(): (file, file == path or file.suffix.lower() != ".txt")
         for path in map(Path, paths)
-        for file in (sorted(path.iterdir()) if path.is_dir() else [path])
-        if file == path
-        or (file.suffix.lower() in (".json", *sheets.SUFFIXES) and not file.name.startswith(("~", ".")))
-    ]
-    return list({file.resolve(): file for file in files}.values())
+        for file in (sheets.files_in(path) if path.is_dir() else [path])
+        if file == path or file.suffix.lower() == ".json" or sheets.is_sheets(file)
+    }
+    return dict(files.values())
 
 
-def _noted(table: Table, options: Mapping[str, Any], file: Path, problems: Problems) -> Iterator[Playtest]:
+def _noted(
+    table: Table, options: Mapping[str, Any], file: Path, needed: bool, problems: Problems
+) -> Iterator[tuple[str, list[Playtest]]]:
+    """The games on each sheet, after where that is."""
     form: ScoreSheet = table.game.require("playtests")
-    columns = {**_COLUMNS, **form.columns}
-    # A workbook may hold other sheets too, so only one that has none of ours is at fault.
-    held = [each for each in sheets.read_sheets(file) if sheets.rows_of(each, columns, ["seats"], Problems())]
-    if not held:
-        problems.add(str(file), "no sheet has games under a column headed seats.")
-    for row in (row for sheet in held for row in sheets.rows_of(sheet, columns, ["seats"], problems)):
-        own = row.read(
-            "seats",
-            lambda cell: table.game.table(table.ruleset, **{**options, "players": sheets.whole_number(cell)}),
-        )
-        if own is not None:
-            yield Playtest(own, form.read(row, own) | _scores(row, own.players), False)
+    headings = {**_HEADINGS, **form.columns}
+    taken = {each for name, heading in headings.items() for each in (name, *heading.others)}
+    settings = {
+        name: truth if isinstance(value, bool) else text
+        for name, value in table.options.model_dump().items()
+        if isinstance(value, bool | str) and name not in taken
+    }
+    whole = [sheet for sheet in sheets.read_sheets(file) if not is_ignored(sheet)]
+    held = [sheet for sheet in whole if _may_hold_games(sheet, headings)]
+    if refused := needed and not held and not all(map(is_own, whole)):
+        problems.add(str(file), f"no sheet has games under a column headed seats. {IF_OWN_SHEET}")
+    for sheet in whole:
+        if sheet in held:
+            rows = rows_of(sheet, headings | dict.fromkeys(settings, Heading(optional=True)), problems)
+            games = [game for row in rows if (game := _game(row, table, options, settings)) is not None]
+            yield f"{file}: {sheet.name}" if len(whole) > 1 else str(file), games
+        elif not refused:
+            warnings.warn(f"{file}: {sheet.name!r:.60} has no column of seats, and is not read.", stacklevel=4)
 
 
-def _scores(row: Row, players: int) -> dict[str, Any]:
+def _may_hold_games(sheet: Sheet, headings: Mapping[str, Heading]) -> bool:
+    """By its header or, if none of that is known, by a column that could be the seats."""
+    named = likeliest_header(sheet, headings)[2]
+    if is_own(sheet):
+        return "seats" in named and len(named) > 1
+    for lines in (list(reading.lines.values())[1:] for reading in sheet.readings):
+        columns = [[cell for cell in column if not is_blank(cell)] for column in zip_longest(*lines)]
+        if len(columns) > 1 and any(map(headings["seats"].fits_most, columns)):
+            return True
+    return "seats" in named or len(named) > 1
+
+
+def _game(
+    row: Row, table: Table, options: Mapping[str, Any], settings: Mapping[str, Callable[[Any], Any]]
+) -> Playtest | None:
+    form: ScoreSheet = table.game.require("playtests")
+    row.cells = {
+        name: (at, None if word(cell) in _NOT_NOTED else cell) for name, (at, cell) in row.cells.items()
+    }
+    own = dict(options)
+
+    def with_option(name: str, parse: Callable[[Any], Any], cell: Any) -> Table:
+        changed = table.game.table(table.ruleset, **own | {name: parse(cell)})
+        own[name] = parse(cell)
+        return changed
+
+    for name in filter(row.has, settings):
+        row.read(name, partial(with_option, name, settings[name]))
+    if (played_at := row.read("seats", partial(with_option, "players", _seats))) is None:
+        return None
+    ending = form.read(row, played_at)
+
     if row.has("scores"):
-        scores: Any = row.read(
-            "scores",
-            lambda cell: [
-                sheets.whole_number(each)
-                for entry in sheets.entries(cell)
-                for each in entry.replace("/", " ").split()
-            ],
-        )
-    else:
-        scores = [row.read(column, sheets.whole_number) for column in _SCORE_COLUMNS if row.has(column)]
-    if scores and len(scores) != players:
-        row.problems.add(row.where("scores"), f"{players} seats have {len(scores)} scores.")
-    return {"scores": scores} if scores else {}
+        ending["scores"] = row.read("scores", partial(_scores, played_at))
+    return Playtest(played_at, ending, False)
+
+
+def _scores(table: Table, cell: Any) -> list[int]:
+    if len(scores := _numbers(cell)) != table.players:
+        raise ValueError(f"{table.players} seats have {len(scores)} scores.")
+    table.game.require("playtests").check_scores(scores, table)
+    return scores
+
+
+def _seats(cell: Any) -> int:
+    return whole_number(re.sub(r"(?<=\d)\s*(p|players?|seats?)$", "", word(cell)))
+
+
+def _numbers(cell: Any) -> list[int]:
+    if isinstance(cell, list):
+        return [whole_number(each) for each in cell if word(each) not in _NOT_NOTED]
+    return [whole_number(each) for entry in entries(cell) for each in entry.replace("/", " ").split()]
 
 
 def score_measures(points: str, tolerance: float) -> dict[str, Measure]:

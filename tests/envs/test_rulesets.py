@@ -102,10 +102,9 @@ def test_every_number_has_a_limit_both_ways(game):
         ("game = 'chess'", {}, "game is 'chess'"),
         ("a = 1\nb = ", {}, "not valid TOML"),
         ("my_key = 1\nMY-KEY = 2", {}, "'my_key' is given twice"),
-        ("version = 1", {"encoding": "utf-16"}, "not UTF-8"),
         ("#" * 1_000_001, {}, "limit of 1,000,000 bytes"),
     ],
-    ids=["version", "game", "syntax", "twice", "utf-16", "size"],
+    ids=["version", "game", "syntax", "twice", "size"],
 )
 def test_an_unusable_file_is_refused_with_its_name_and_the_cause(game, saved, text, how, cause):
     message = refusal(game, saved(text, **how))

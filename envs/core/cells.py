@@ -1,0 +1,55 @@
+"""What people type in one cell. Each reader raises a ValueError that says what is wrong."""
+
+import re
+from typing import Any, NamedTuple
+
+_MINUSES = str.maketrans("\u2212\u2013\u2014\u2010\u2011", "-----")
+TICKS = ("\u2713", "\u2714", "\u2705", "\u2611", "\u221a")
+_TRUTHS = dict.fromkeys(("yes", "y", "true", "t", "1", "x", "on", *TICKS), True) | dict.fromkeys(
+    ("no", "n", "false", "f", "0", "-", "off", "none", "\u2610"), False
+)
+
+
+class Unreadable(NamedTuple):
+    """Stands for a cell that is neither blank nor a value."""
+
+    cause: str
+
+
+def is_blank(cell: Any) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def text(cell: Any) -> str:
+    """A number is written to the 15 digits that a spreadsheet shows, so 7.000000000000001 is 7."""
+    return f"{round(cell, 12) + 0:.15g}" if isinstance(cell, float) else str(cell).strip()
+
+
+def whole_number(cell: Any) -> int:
+    """Also "+2", "2.0" and a typographic minus. Not "2.000", which is two thousand in half the world."""
+    typed = text(cell).translate(_MINUSES)
+    match = re.fullmatch(r"([+-]?)\s?(\d{1,9})(?:[.,](\d*))?", typed)
+    if match is None or len(match[3] or "") == 3:
+        raise ValueError(f"{text(cell)!r:.40} is not plainly a whole number.")
+    if abs((number := float(f"{match[1]}{match[2]}.{match[3] or 0}")) - round(number)) > 1e-9:
+        raise ValueError(f"{text(cell)!r:.40} is not a whole number.")
+    return round(number)
+
+
+def word(cell: Any) -> str:
+    return text(cell).translate(_MINUSES).lower().rstrip(".!\ufe0f")
+
+
+def truth(cell: Any) -> bool:
+    if word(cell) not in _TRUTHS:
+        raise ValueError(f"{text(cell)!r:.40} is neither yes nor no.")
+    return _TRUTHS[word(cell)]
+
+
+def entries(cell: Any, between: str = ",;") -> list[str]:
+    """Of a list with commas, semicolons or line breaks between, or of the word "none". Or of several cells."""
+    if isinstance(cell, list):
+        return [entry for each in cell for entry in entries(each, between)]
+    parts = re.split(rf"[{between}\r\n]", text(cell).translate(_MINUSES))
+    found = [part.strip() for part in parts if part.strip()]
+    return [] if [entry.lower() for entry in found] == ["none"] else found
