@@ -24,6 +24,7 @@ from commonground.envs.core.files import PathLike, merged
 from commonground.envs.core.game import Game
 from commonground.envs.core.ruleset import RulesetSource
 from commonground.envs.registry import find_game
+from commonground.outputs import Output
 from commonground.training.acceleration import without_denormals
 from commonground.training.arena import Arena, ExtraReward
 from commonground.training.checkpointing import CHECKPOINT_FILE, Checkpoint, read_checkpoint
@@ -32,7 +33,7 @@ from commonground.training.exploiting import Exploiters
 from commonground.training.league import League
 from commonground.training.own_network import NetworkFactory, name_of
 from commonground.training.ppo import SelfPlayPPO
-from commonground.training.run_folder import RunFolder, current_bot, run_files
+from commonground.training.run_folder import RunFolder, current_bot
 
 # These may differ when a run is resumed.
 _FREE_ON_RESUME = ("decisions", "device", "threads", "checkpoint_every", "evaluation_games")
@@ -108,7 +109,10 @@ def train(
     values = merged(config_values(config), {key: value for key, value in given.items() if value is not None})
     if ruleset is not None:
         values["ruleset"] = ruleset
-    checkpoint = _checkpoint_to_resume(folder, resume, overwrite)
+    if resume and (folder is None or overwrite):
+        raise InputError("Resuming needs the run's folder as --out, and does not go with --overwrite.")
+    output = Output(folder, "train", overwrite, resume)
+    checkpoint = read_checkpoint(folder / CHECKPOINT_FILE) if folder and output.going_on else None
     settings = _resumed_config(game, checkpoint, values) if checkpoint else build_config(game, values)
     start = None if checkpoint else _starting_network(settings, start_from or settings.start_from)
     factory = network if callable(network) else imported(settings.network) if settings.network else None
@@ -125,7 +129,7 @@ def train(
             checkpoint.restore(model)
         elif start is not None:
             model.policy.load_weights(start.weights)
-        run_folder = RunFolder(folder, checkpoint, progress)
+        run_folder = RunFolder(output, checkpoint, progress)
         if model.num_timesteps >= settings.decisions:  # Finished, but perhaps killed before its bot files.
             run_folder.init_callback(model)
             run_folder.save_bots()
@@ -154,20 +158,6 @@ def _name_of(game: Game, bot: BotSource) -> str:
     if not isinstance(bot, str | os.PathLike):
         return load_bot(game, bot).name
     return os.fspath(bot)
-
-
-def _checkpoint_to_resume(folder: Path | None, resume: bool, overwrite: bool) -> Checkpoint | None:
-    if resume and (folder is None or overwrite):
-        raise InputError("Resuming needs the run's folder as --out, and does not go with --overwrite.")
-    if folder is None or not run_files(folder):
-        return None
-    if resume:
-        return read_checkpoint(folder / CHECKPOINT_FILE)
-    if not overwrite:
-        raise InputError(
-            f"{folder} already holds a run. Continue it with --resume, or replace it with --overwrite."
-        )
-    return None
 
 
 def _resumed_config(game: Game, checkpoint: Checkpoint, values: dict[str, Any]) -> TrainConfig:

@@ -1,6 +1,5 @@
 """Keeps a run's folder: config, checkpoints, bot files, the learning curve and scores against fixed bots."""
 
-import shutil
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,25 +12,12 @@ from commonground.agents.match import play_games
 from commonground.agents.neural import NeuralBot
 from commonground.envs.core.chance import derived_seed
 from commonground.envs.core.files import write_atomically
-from commonground.envs.registry import all_games
+from commonground.outputs import Output, config_name
 from commonground.training.checkpointing import CHECKPOINT_FILE, Checkpoint, write_checkpoint
 from commonground.training.ppo import SelfPlayPPO
 
-CONFIG_FILE = "config.toml"
 TENSORBOARD_FOLDER = "tensorboard"
 _MOST_CURVE_POINTS = 2000
-
-
-def run_files(folder: Path) -> list[Path]:
-    """What a run has written here. A config alone does not count, as it may be the user's own."""
-    bots = {f"{role}{SUFFIX}" for game in all_games() for role in game.roles}
-    return [path for name in (CHECKPOINT_FILE, *sorted(bots)) if (path := folder / name).exists()]
-
-
-def _clear_run(folder: Path) -> None:
-    for path in run_files(folder):
-        path.unlink()
-    shutil.rmtree(folder / TENSORBOARD_FOLDER, ignore_errors=True)
 
 
 def current_bot(model: SelfPlayPPO, name: str) -> NeuralBot:
@@ -52,17 +38,16 @@ def current_bot(model: SelfPlayPPO, name: str) -> NeuralBot:
 class RunFolder(BaseCallback):
     """Saves only between an update and the next batch, where the run can be taken up exactly.
 
-    It leaves the folder alone until a first batch has been played, so a run that cannot start loses nothing.
+    It leaves the folder alone until its first checkpoint is ready, so a run that cannot start loses nothing.
     """
 
     model: SelfPlayPPO
 
     def __init__(
-        self, folder: Path | None, resumed: Checkpoint | None, progress: Callable[[int, int], None] | None
+        self, output: Output, resumed: Checkpoint | None, progress: Callable[[int, int], None] | None
     ) -> None:
         super().__init__()
-        self.folder = folder
-        self.resumed = resumed is not None
+        self.output, self.folder = output, output.path
         self.curve = resumed.info.curve if resumed else []
         self.progress = progress
         self._saved_at: int | None = None
@@ -75,11 +60,6 @@ class RunFolder(BaseCallback):
 
     def _on_step(self) -> bool:
         config, decisions = self.model.arena.config, self.model.num_timesteps
-        if self.n_calls == 1 and self.folder is not None:
-            write_atomically(self.folder / CONFIG_FILE, config.to_toml())
-            if not self.resumed:
-                _clear_run(self.folder)
-            self.model.set_logger(configure(str(self.folder / TENSORBOARD_FOLDER), ["tensorboard"]))
         if not self.curve or decisions - self.curve[-1]["decisions"] >= config.decisions / _MOST_CURVE_POINTS:
             self.curve.append({"decisions": decisions, **self.model.figures})
         if self.progress is not None:
@@ -91,19 +71,39 @@ class RunFolder(BaseCallback):
         self.logger.dump(self.model.num_timesteps)
 
     def _save(self) -> None:
-        self._saved_at = self.model.num_timesteps
-        if self.folder is not None:
-            write_checkpoint(self.folder / CHECKPOINT_FILE, self.model, self.curve)
-            self.save_bots()
-            if self.model.arena.config.evaluation_games:
-                self._evaluate(current_bot(self.model, "learner"))
+        is_first, self._saved_at = self._saved_at is None, self.model.num_timesteps
+        if self.folder is None:
+            return
+        config = config_name(self.folder)
+        if self.output.going_on:
+            self._write(self.folder, config)
+        else:
+            with self.output.drafting() as draft:
+                self._write(draft, config)
+        if is_first:
+            self._open_log(self.folder)
+        if self.model.arena.config.evaluation_games:
+            self._evaluate(current_bot(self.model, "learner"))
 
-    def save_bots(self) -> None:
-        bot = current_bot(self.model, "learner")
+    def _write(self, folder: Path, config: str) -> None:
+        write_checkpoint(folder / CHECKPOINT_FILE, self.model, self.curve)
+        write_atomically(folder / config, self.model.arena.config.to_toml())
+        self.save_bots(folder)
+
+    def save_bots(self, folder: Path | None = None) -> None:
+        bot, folder = current_bot(self.model, "learner"), folder or self.folder
         assert bot.info is not None
-        assert self.folder is not None
+        assert folder is not None
         for role in bot.info.roles:
-            save_bot(self.folder / f"{role}{SUFFIX}", bot.network, bot.info)
+            save_bot(folder / f"{role}{SUFFIX}", bot.network, bot.info)
+
+    def _open_log(self, folder: Path) -> None:
+        """It starts with the figures of the first batch, which was played before the folder was ours."""
+        first = self.logger.name_to_value | {f"games/{name}": each for name, each in self.model.figures.items()}
+        self.model.set_logger(configure(str(folder / TENSORBOARD_FOLDER), ["tensorboard"]))
+        for name, value in first.items():
+            self.logger.record(name, value)
+        self.logger.dump(self.model.num_timesteps)
 
     def _evaluate(self, bot: NeuralBot) -> None:
         """The same deals each time, with no aids, against the frozen bots or the first styles."""

@@ -91,6 +91,36 @@ def test_a_run_is_never_overwritten_unasked(whole, tmp_path):
     assert (folder / "notes.txt").read_text() == "mine"
 
 
+def test_a_run_keeps_the_users_config_and_other_logs(tmp_path):
+    mine = {"config.toml": "# Mine.\n" + tomlkit.dumps(TINY), "tensorboard/other/events.out.tfevents.1": "log"}
+    (tmp_path / "tensorboard" / "other").mkdir(parents=True)
+    for name, text in mine.items():
+        (tmp_path / name).write_text(text)
+    for decisions, again in ((10, {}), (2000, {"resume": True}), (20, {"overwrite": True})):
+        train("common-ground", decisions, 1, tmp_path, config=tmp_path / "config.toml", **again)
+        assert {name: (tmp_path / name).read_text() for name in mine} == mine
+        assert tomlkit.loads((tmp_path / "config.used.toml").read_text())["decisions"] == decisions
+    assert len(list(tmp_path.glob("tensorboard/events*"))) == 1
+
+
+def test_a_runs_own_config_follows_it_until_the_user_edits_it(tmp_path):
+    config = tmp_path / "config.toml"
+    for decisions, again in ((10, {}), (20, {"overwrite": True}), (2000, {"resume": True})):
+        quick(decisions, out=tmp_path, **again)
+        assert tomlkit.loads(config.read_text())["decisions"] == decisions
+    config.write_text(edited := config.read_text().replace("decisions = 2000", "decisions = 4_000"))
+    train("common-ground", out=tmp_path, config=config, resume=True)
+    assert config.read_text() == edited
+
+
+def test_an_overwrite_that_stops_before_its_first_checkpoint_leaves_the_old_run(whole, tmp_path):
+    folder = shutil.copytree(whole.folder, tmp_path / "run")
+    before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    with pytest.raises(KeyboardInterrupt):
+        quick(seed=9, out=folder, overwrite=True, callback=StopAfter(1, interrupt=True))
+    assert {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()} == before
+
+
 def test_the_saved_config_repeats_the_run(whole):
     assert same_weights(train("common-ground", config=whole.folder / "config.toml").bot, whole.bot)
 
