@@ -15,7 +15,7 @@ _ASIDES = {
     *("ppm", "capital", "legacy", "points", "pts", "vp", "tiles", "cards", "cows", "copies"),
     *("per", "each", "round", "turn", "in", "by", "seat", "order", "at", "end", "final"),
 }
-_VAGUE = {"final", "end", "at", "in", "card", "cards", "total", "game"}
+_VAGUE = {"play", "final", "end", "at", "in", "card", "cards", "total", "game"}
 _NOTES = {"note", "notes", "comment", "comments", "remark", "remarks", "from"}
 _OWN = {"date", "day", "week", "year", "time", "minutes", "duration", "game", "session", "round", "rounds"}
 _OWN |= {"id", "page", "version", "group", "host", "artist", "art"}
@@ -156,7 +156,7 @@ def _candidates(name: str, heading: Heading, unknown: Sequence[Found]) -> list[F
     maybe = [
         each
         for each in unknown
-        if any(get_close_matches(word, telling, cutoff=0.8) for word in words_of(each.heading))
+        if any(get_close_matches(word, telling, cutoff=0.82) for word in words_of(each.heading))
         or heading.fits_most(each.cells)
     ]
     numbers = [each for each in unknown if NUMBER.fits_most(each.cells)]
