@@ -7,7 +7,7 @@ from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.effect_lists import read_effects, write_effects
 from commonground.envs.common_ground.language.effects import FORMS, parse_effect
 from commonground.envs.common_ground.rules.cards import parse_goal
-from commonground.envs.core.cells import entries, text, truth, whole_number, word
+from commonground.envs.core.cells import entries, one_line, truth, whole_number, word
 from commonground.envs.core.headers import Heading
 from commonground.envs.core.workbook import Column, Pieces
 
@@ -39,16 +39,16 @@ def _is_small(cell: Any) -> bool:
 
 
 _ASSETS = {
-    "name": Column(text, Heading(("asset", "asset name", "title", "tile", "tile name"))),
-    "kind": Column(text, Heading(("type", "asset type", "asset kind", "category"), _among(c.KINDS)), c.KINDS),
-    "heat": Column(text, Heading((), _among(c.HEATS)), c.HEATS),
+    "name": Column(one_line, Heading(("asset", "asset name", "title", "tile", "tile name"))),
+    "kind": Column(word, Heading(("type", "asset type", "asset kind", "category"), _among(c.KINDS)), c.KINDS),
+    "heat": Column(word, Heading((), _among(c.HEATS)), c.HEATS),
     "cost": Column(whole_number, Heading(("price", "build cost", "capital cost"), whole_number)),
     "yield": Column(whole_number, Heading(("income", "yield per round", "income per round"), whole_number)),
     "legacy": Column(whole_number, Heading(_POINTS, whole_number)),
     "supply": Column(whole_number, Heading((*_COUNTS, "tiles", "stock", "in supply"), whole_number)),
 }
 _CARDS = {
-    "title": Column(text, Heading(("name", "card", "card name", "card title"))),
+    "title": Column(one_line, Heading(("name", "card", "card name", "card title"))),
     "copies": Column(whole_number, Heading((*_COUNTS, "cards"), _is_small, optional=True)),
     "effects": Column(
         read_effects,
@@ -62,7 +62,7 @@ _CARDS = {
     "severe": Column(truth, Heading(("severe weather",), truth, optional=True), ("yes", "no")),
 }
 _AGENDAS = {
-    "title": Column(text, Heading(("name", "agenda", "agenda name", "agenda title"))),
+    "title": Column(one_line, Heading(("name", "agenda", "agenda name", "agenda title"))),
     "goals": Column(
         entries,
         Heading(

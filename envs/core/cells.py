@@ -1,6 +1,7 @@
 """What people type in one cell. Each reader raises a ValueError that says what is wrong."""
 
 import re
+import unicodedata
 from typing import Any, NamedTuple
 
 _MINUSES = str.maketrans("\u2212\u2013\u2014\u2010\u2011", "-----")
@@ -25,19 +26,25 @@ def text(cell: Any) -> str:
     return f"{round(cell, 12) + 0:.15g}" if isinstance(cell, float) else str(cell).strip()
 
 
-def whole_number(cell: Any) -> int:
-    """Also "+2", "2.0" and a typographic minus. Not "2.000", which is two thousand in half the world."""
-    typed = text(cell).translate(_MINUSES)
-    match = re.fullmatch(r"([+-]?)\s?(\d{1,9})(?:[.,](\d*))?", typed)
-    if match is None or len(match[3] or "") == 3:
-        raise ValueError(f"{text(cell)!r:.40} is not plainly a whole number.")
-    if abs((number := float(f"{match[1]}{match[2]}.{match[3] or 0}")) - round(number)) > 1e-9:
-        raise ValueError(f"{text(cell)!r:.40} is not a whole number.")
-    return round(number)
+def one_line(cell: Any) -> str:
+    """A name that was wrapped to fit its column."""
+    return re.sub(r" *[\t\r\n]\s*", " ", text(cell))
 
 
 def word(cell: Any) -> str:
-    return text(cell).translate(_MINUSES).lower().rstrip(".!\ufe0f")
+    """A keyword, in any case or width, and without a full stop."""
+    return unicodedata.normalize("NFKC", text(cell)).translate(_MINUSES).lower().rstrip(".!\ufe0f")
+
+
+def whole_number(cell: Any) -> int:
+    """Also "+2", "2.0", "$2" and a typographic minus. Not "2.000", which is two thousand in half the world."""
+    typed = re.sub(r"(?<=[+-])\s|\s?[$\u20ac\u00a3]\s?", "", word(cell)).replace(",", ".")
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2}\.\d{3}", typed) and isinstance(cell, str):
+        raise ValueError(f"{text(cell)!r:.40} may be in thousands. Write the whole number in digits alone.")
+    is_number = re.fullmatch(r"[+-]?\d{1,9}(\.\d+)?(e[+-]0?\d)?", typed)
+    if not is_number or abs(float(typed) - round(float(typed))) > 1e-9:
+        raise ValueError(f"{text(cell)!r:.40} is not a whole number.")
+    return round(float(typed))
 
 
 def truth(cell: Any) -> bool:

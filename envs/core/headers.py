@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from commonground.envs.core.cells import text, whole_number
 
@@ -70,7 +71,7 @@ def words_of(heading: str) -> tuple[str, ...]:
         words = split(re.sub(r"\d+\D+\d+", "", match[0]))
         return " " if set(words) <= _ASIDES else match[0]
 
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|\b[yY](?:es)?/[nN]o?\b", " ", heading[:200])
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|\b[yY](?:es)?/[nN]o?\b", " ", normalize("NFKC", heading[:200]))
     return tuple(split(re.sub(r"[(\[].*?[)\]]", unless_aside, spaced.lower())))
 
 
@@ -121,11 +122,11 @@ def match_columns(
             whole = [each for each in whole if heading.fits_most(each.cells)] or whole
         if len(whole) > 1 and not heading.parts:
             doubts.append(f"{' and '.join(map(str, whole))} could each be {_spoken(name)}. Rename all but one.")
-        chosen = whole + numbered
+        chosen = whole + sorted(numbered, key=_number)
         if not any(each.cells for each in chosen):
-            chosen += [each for each in parts if any(map(NUMBER.fits, each.cells))]
+            chosen += [each for each in sorted(parts, key=_number) if any(map(NUMBER.fits, each.cells))]
         if chosen:
-            places[name] = sorted(each.place for each in chosen)
+            places[name] = [each.place for each in chosen]
     taken = {place for each in places.values() for place in each}
     unknown = [each for each in found if each.place not in taken and each.cells and not _is_own(each)]
     for name, heading in headings.items():
@@ -138,6 +139,10 @@ def match_columns(
                     "If it is your own, put 'note' in its heading."
                 )
     return places, doubts
+
+
+def _number(column: Found) -> list[int]:
+    return [int(each) for each in words_of(column.heading) if each.isdecimal()]
 
 
 def _is_own(column: Found) -> bool:

@@ -75,7 +75,7 @@ class Row:
 
 
 def is_ignored(sheet: Sheet) -> bool:
-    return "ignore" in words_of(sheet.name) or not sheet.readings[0].lines
+    return "ignore" in words_of(sheet.name)
 
 
 def is_own(sheet: Sheet) -> bool:
@@ -104,6 +104,9 @@ def lacking(named: set[str], headings: Mapping[str, Heading]) -> list[str]:
 def rows_of(sheet: Sheet, headings: Mapping[str, Heading], problems: Problems) -> list[Row]:
     """Those under each row that heads all the needed columns."""
     reading, number, named = likeliest_header(sheet, headings)
+    if not reading.lines:
+        problems.add(sheet.name, "it is empty.")
+        return []
     if missing := lacking(named, headings):
         seen = ", ".join(f"{text(cell)!r:.30}" for cell in reading.lines.get(number, []) if not is_blank(cell))
         problems.add(
@@ -250,7 +253,7 @@ class _Block:
                 )
                 return False
         for name, places in self.places.items():
-            if separator and (place := places[-1] + 1) not in known and self._has_spilled(number, name, place):
+            if separator and (place := max(places) + 1) not in known and self._has_spilled(number, name, place):
                 cause = f"{text(self._cell(number, place))!r:.40} reads as more of the cell before it. {quote}"
                 self.problems.add(f"{self.sheet}!{letter(place)}{number}", cause)
         if all(

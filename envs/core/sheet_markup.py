@@ -36,7 +36,7 @@ def markup_of(content: bytes) -> dict[str, Markup]:
 
 
 def was_never_edited(properties: Any) -> bool:
-    """Of a workbook that release 1 wrote. Later ones have another creator."""
+    """Of a workbook that release 1 wrote. It did so with openpyxl, and no later one does."""
     created, modified = properties.created, properties.modified
     if properties.creator != "openpyxl" or properties.last_modified_by or not (created and modified):
         return False
@@ -57,7 +57,7 @@ def _xls(content: bytes) -> dict[str, Markup]:
 
 
 def _xlsx(archive: zipfile.ZipFile) -> dict[str, Markup]:
-    from openpyxl.utils import coordinate_to_tuple
+    from xlsxwriter.utility import xl_cell_to_rowcol
 
     targets = {each.get("Id"): each.attrib["Target"] for each in _part(archive, "xl/_rels/workbook.xml.rels")}
     found: dict[str, Markup] = {}
@@ -68,7 +68,7 @@ def _xlsx(archive: zipfile.ZipFile) -> dict[str, Markup]:
         for line in cells.iterfind("{*}sheetData/{*}row"):
             row, column = int(line.get("r", row + 1)), 0
             for cell in line:
-                column = coordinate_to_tuple(cell.attrib["r"])[1] if "r" in cell.attrib else column + 1
+                column = xl_cell_to_rowcol(cell.attrib["r"])[1] + 1 if "r" in cell.attrib else column + 1
                 if len(cell):
                     markup.reach(row - 1, column - 1)
                 if cell.get("t") == "e":

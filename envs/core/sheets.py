@@ -116,9 +116,8 @@ def _workbook(file: Path) -> list[Sheet]:
     except OSError as error:
         raise InputError(f"Cannot read {file}: {error.strerror or error}.") from None
     except Exception as error:  # The parsers raise errors of many kinds.
-        raise InputError(
-            f"{file} is not an {file.suffix.lower()} workbook, or is damaged or has a password: {error!s:.200}."
-        ) from None
+        cause = "or is damaged, or has a password"
+        raise InputError(f"{file} is not an {file.suffix.lower()} workbook, {cause}.") from error
 
 
 def _cells(file: Path, sheet: Any, markup: Markup) -> Reading:

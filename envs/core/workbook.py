@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from commonground.envs.core import sheets
-from commonground.envs.core.cells import entries, text, truth, whole_number
+from commonground.envs.core.cells import entries, text, truth, whole_number, word
 from commonground.envs.core.errors import InputError, suggestion
 from commonground.envs.core.files import PathLike, merged, nested, plain_name, write_atomically
 from commonground.envs.core.headers import Heading, words_of
@@ -55,7 +55,7 @@ class Pieces(NamedTuple):
 
     def section_named(self, cell: Any) -> str:
         for section in self.sections:
-            if plain_name(text(cell)).removesuffix("_card") in (section, section.removesuffix("s")):
+            if plain_name(word(cell)).removesuffix("_card") in (section, section.removesuffix("s")):
                 return section
         raise ValueError(f"{text(cell)!r:.40} is not one of {', '.join(self.sections)}.")
 
@@ -69,11 +69,10 @@ class Pieces(NamedTuple):
 
 
 def write_workbook(ruleset: Any, path: PathLike) -> None:
-    from openpyxl import Workbook
+    from xlsxwriter import Workbook
 
-    book, origins, dumped = Workbook(), {each.key: each for each in ruleset.origins()}, ruleset.model_dump()
-    book.remove(book.worksheets[0])
-    book.properties.creator = "commonground"
+    book = Workbook(content := io.BytesIO(), {"in_memory": True})
+    origins, dumped = {each.key: each for each in ruleset.origins()}, ruleset.model_dump()
     singles = [["version", ruleset.version], ["game", ruleset.game]]
     singles += [[key, each.value, each.source, each.note] for key, each in origins.items() if _is_single(key)]
     _add_sheet(book, _VALUES, _VALUES_NOTE, ["key", "value", "from", "note"], singles, {})
@@ -100,10 +99,7 @@ def write_workbook(ruleset: Any, path: PathLike) -> None:
             pieces.section_column: pieces.sections
         }
         _add_sheet(book, pieces.sheet, pieces.note, header, rows, choices)
-    try:
-        book.save(content := io.BytesIO())  # By way of temporary files.
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    book.close()
     write_atomically(path, content.getvalue())
 
 
@@ -120,24 +116,21 @@ def _add_sheet(
     rows: list[list[Any]],
     choices: Mapping[str, Sequence[str]],
 ) -> None:
-    from openpyxl.styles import Font
-    from openpyxl.worksheet.datavalidation import DataValidation
-
-    sheet, lines = book.create_sheet(name), [header, *([_written(cell) for cell in row] for row in rows)]
-    for line in ([note], *lines):
-        sheet.append(line)
-    for cell in (cell for row in sheet.iter_rows() for cell in row if isinstance(cell.value, str)):
-        cell.data_type, cell.number_format = "s", "@"  # Never a formula, even once it is edited.
-    for place, top in enumerate(sheet[2]):
-        top.font = Font(bold=True)
+    sheet, lines = book.add_worksheet(name), [header, *([_written(cell) for cell in row] for row in rows)]
+    as_text, bold = book.add_format({"num_format": "@"}), book.add_format({"num_format": "@", "bold": True})
+    for number, line in enumerate([[note], *lines]):
+        for place, cell in enumerate(line):
+            if not isinstance(cell, str):
+                sheet.write(number, place, cell)
+            elif cell:  # Never a formula, even once it is edited.
+                sheet.write_string(number, place, cell, bold if line is header else as_text)
+    for place, heading in enumerate(header):
         widest = max(len(str(line[place] or "")) for line in lines if place < len(line))
-        sheet.column_dimensions[top.column_letter].width = min(widest + 3, 60)
-        if words := choices.get(top.value):
-            sheet.add_data_validation(
-                listed := DataValidation("list", f'"{",".join(words)}"', allow_blank=True)
-            )
-            listed.add(f"{top.column_letter}3:{top.column_letter}{len(rows) + _SPARE_ROWS}")
-    sheet.freeze_panes = "A3"
+        sheet.set_column(place, place, min(widest + 3, 60))
+        if words := choices.get(heading):
+            listed = {"validate": "list", "source": list(words), "show_error": False}
+            sheet.data_validation(2, place, len(rows) + _SPARE_ROWS, place, listed)
+    sheet.freeze_panes(2, 0)
 
 
 def _written(value: Any) -> Any:
@@ -212,6 +205,8 @@ def _sheets_by_kind(
     ]
     found: dict[str, Sheet] = {}
     for sheet, kind in sorted(named, key=lambda each: each[1] is None):
+        if kind is None and not sheet.readings[0].lines:
+            continue
         if kind is None and not is_own(sheet):
             kind = _likeliest_kind(sheet, headings)
         if kind is None:

@@ -153,7 +153,7 @@ def _noted(
             rows = rows_of(sheet, headings | dict.fromkeys(settings, Heading(optional=True)), problems)
             games = [game for row in rows if (game := _game(row, table, options, settings)) is not None]
             yield f"{file}: {sheet.name}" if len(whole) > 1 else str(file), games
-        elif not refused:
+        elif sheet.readings[0].lines and not refused:
             warnings.warn(f"{file}: {sheet.name!r:.60} has no column of seats, and is not read.", stacklevel=4)
 
 

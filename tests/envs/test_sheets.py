@@ -54,6 +54,7 @@ def book(file, **sheets):
         f"{CARDS}\n{ROWS}Total,,9,,,\n",
         f"{CARDS}\n{ROWS},Total cards:,9\n",
         f"{CARDS}\n{ROWS},,9,,,\n",
+        f"{CARDS}\n" + ROWS.replace("weather,Hail", 'Weather.,"Hail\n"'),
         f"{CARDS}\n{ROWS.replace(',3,', ',3.0000000000000004,')}",
         f"{CARDS}\n{ROWS}".replace(",", " | "),
         f"{CARDS},Copies (old),Qty\n" + ROWS.replace("\n", ",1,1\n"),
@@ -86,6 +87,7 @@ def test_cards_as_people_type_them_are_the_same_cards(load, typed):
         ("deck,title,effects,notes\nscenario,Boom,capital +2,dial +3", "cards!D2: .* more of the cell before"),
         (f"{CARDS},notes\n" + ROWS.replace("yes", 'yes,"big'), "row 2: a quotation mark is left open"),
         (f"{CARDS},notes\n" + ROWS.replace("yes", 'yes,"big').replace("+3,,", '+3,,,5"'), "row 2: a quotation"),
+        ("", "cards: it is empty"),
         (f'{CARDS},"notes\n{ROWS}', "row 1: a quotation mark"),
     ],
 )
@@ -103,9 +105,12 @@ def test_the_question_can_be_answered_no(load):
 
 
 def test_a_list_may_go_on_in_numbered_columns(load):
-    box = load(agendas="Agenda,Goal 1,Goal 2,VP\nGrove,nature >= 2,nature > others,6\nTotal,capital >= 9,,2")
+    box = load(
+        agendas='Agenda,Goal 2,Goal 1,VP\n"Old\nGrove",nature > others,nature >= 2,6\nTotal,votes > 9,,2'
+    )
+    assert str(box.agenda_cards[0].goals[0]) == "nature >= 2"
     assert [(each.title, len(each.goals), each.legacy) for each in box.agenda_cards] == [
-        ("Grove", 2, 6),
+        ("Old Grove", 2, 6),
         ("Total", 1, 2),
     ]
 
@@ -290,7 +295,8 @@ def test_a_full_disk_is_a_message(tmp_path, monkeypatch):
     def full(*_, **__):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("openpyxl.worksheet._writer.create_temporary_file", full)
+    monkeypatch.setattr("os.fsync", full)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "no room there either"))
     ran = run("rules", "tragedy", "--xlsx", tmp_path / "box.xlsx")
     assert (ran.code, list(tmp_path.iterdir())) == (2, [])
     assert "No space left" in ran.err
