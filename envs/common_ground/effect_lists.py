@@ -12,11 +12,12 @@ from commonground.envs.core.cells import entries
 _OUTCOME, _CONDITION, _TARGET = "on pass", "either way", "everyone"
 _NEUTRAL = (_OUTCOME, "if it passes", _CONDITION, *EVERYONE)
 _ELSE = ("else", "otherwise")
-_OFFER = re.compile(r"\b(may|choose|chooses)\s*:", re.IGNORECASE)  # Its own parts have commas between.
+_OFFER = "may"  # A kind that any condition ends.
+_OPENS_OFFER = re.compile(r"(?:(.+?) )??(?:may|chooses?|either|picks?)\b(?! way).*")
 
 
 def read_effects(cell: Any) -> list[str]:
-    typed = [effect for clause in entries(cell, ";") for effect in _split(clause)]
+    typed = entries(cell)
     apart = _spelled_out(typed, carry=False)
     if apart != typed and all(map(_is_effect, map(_bare, typed))):
         ways = [
@@ -27,21 +28,16 @@ def read_effects(cell: Any) -> list[str]:
             + " or ".join(f"'{'; '.join(each)}'" for each in ways or [apart])
             + "."
         )
-    # With no condition before it, "either way" might mean "pass or fail", so it is left to be refused.
+    # With no condition or offer before it, "either way" might mean "pass or fail", so it is left to be refused.
+    kinds = [set(map(_kind, _prefixes(each))) for each in typed]
     return [
-        _bare(effect) if any(_CONDITION in map(_kind, _prefixes(each)) for each in typed[:place]) else effect
+        _bare(effect) if any(each & {_CONDITION, _OFFER} for each in kinds[:place]) else effect
         for place, effect in enumerate(typed)
     ]
 
 
 def write_effects(effects: Sequence[str]) -> str:
     return "; ".join(_spelled_out(effects, carry=False))
-
-
-def _split(clause: str) -> list[str]:
-    parts = entries(clause)
-    offer = next((place for place, part in enumerate(parts) if _OFFER.search(part)), None)
-    return parts if offer is None else [*parts[:offer], ", ".join(parts[offer:])]
 
 
 def _spelled_out(effects: Sequence[str], carry: bool) -> list[str]:
@@ -52,10 +48,10 @@ def _spelled_out(effects: Sequence[str], carry: bool) -> list[str]:
         own = _prefixes(effect)
         earlier = _unreplaced(earlier, own)
         reaching = [each for each in earlier if _kind(each) != _TARGET or not _befalls_the_table(effect)]
-        if reaching and carry and _OFFER.search(spelled[-1]) and not own:
-            spelled[-1] += f", {effect}"
+        if carry and _OFFER in reaching and not own:
+            spelled[-1] += f" and {effect}"
             continue
-        added = reaching if carry else [_kind(each) for each in reaching[:1]]
+        added = reaching if carry else [_kind(each).replace(_OFFER, _CONDITION) for each in reaching[:1]]
         spelled.append(": ".join([*added, effect]))
         earlier = [
             each
@@ -68,17 +64,22 @@ def _spelled_out(effects: Sequence[str], carry: bool) -> list[str]:
 def _unreplaced(earlier: list[str], own: Sequence[str]) -> list[str]:
     """A prefix replaces an earlier one of its kind, with all that stood within that one."""
     kinds = {_kind(each) for each in own} | ({_TARGET} if set(own) & set(_ELSE) else set())
+    kinds |= {_OFFER} if _CONDITION in kinds else set()
     if _OUTCOME in kinds:
         return []
     return earlier[: next((place for place, each in enumerate(earlier) if _kind(each) in kinds), None)]
 
 
 def _prefixes(effect: str) -> list[str]:
-    offer = _OFFER.search(effect)
-    return [each.strip() for each in normalised(effect[: offer.end()] if offer else effect).split(":")[:-1]]
+    *prefixes, operation = (each.strip() for each in normalised(effect).split(":"))
+    if prefixes and (offer := _OPENS_OFFER.fullmatch(prefixes[-1])):  # Such as "richest picks".
+        return [*prefixes[:-1], *filter(None, [offer[1]]), _OFFER]
+    return prefixes + [_OFFER] * operation.startswith(("may ", "choose ", "either "))
 
 
 def _kind(prefix: str) -> str:
+    if prefix == _OFFER:
+        return _OFFER
     if prefix in (_OUTCOME, "if it passes", "on fail", "if it fails"):
         return _OUTCOME
     return _CONDITION if prefix in (_CONDITION, *_ELSE) or prefix.startswith("if ") else _TARGET

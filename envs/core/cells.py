@@ -53,10 +53,10 @@ def truth(cell: Any) -> bool:
     return _TRUTHS[word(cell)]
 
 
-def entries(cell: Any, between: str = ",;") -> list[str]:
+def entries(cell: Any) -> list[str]:
     """Of a list with commas, semicolons or line breaks between, or of the word "none". Or of several cells."""
     if isinstance(cell, list):
-        return [entry for each in cell for entry in entries(each, between)]
-    parts = re.split(rf"[{between}\r\n]", text(cell).translate(_MINUSES))
+        return [entry for each in cell for entry in entries(each)]
+    parts = re.split(r"[,;\r\n]", text(cell).translate(_MINUSES))
     found = [part.strip() for part in parts if part.strip()]
     return [] if [entry.lower() for entry in found] == ["none"] else found

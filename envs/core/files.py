@@ -30,7 +30,9 @@ def read_text(path: PathLike) -> str:
     readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
     if not readings:
         raise InputError(f"{path} is not text that we can read. Save it again as UTF-8.")
-    return str(min(readings, key=lambda each: each.encoding != "utf_8"))
+    return str(
+        min(readings, key=lambda each: (each.encoding != "utf_8", each.chaos, each.encoding == "cp1251"))
+    )
 
 
 def read_json(path: PathLike) -> Any:

@@ -18,8 +18,20 @@ _ASIDES = {
 }
 _VAGUE = {"play", "final", "end", "at", "in", "card", "cards", "total", "game"}
 _NOTES = {"note", "notes", "comment", "comments", "remark", "remarks", "from"}
-_OWN = {"date", "day", "week", "year", "time", "minutes", "duration", "game", "session", "round", "rounds"}
-_OWN |= {"id", "page", "version", "group", "host", "artist", "art"}
+OWN_COLUMNS = {
+    "date",
+    "day",
+    "week",
+    "year",
+    "time",
+    "minutes",
+    "duration",
+    "game",
+    "session",
+    "round",
+    "rounds",
+}
+OWN_COLUMNS |= {"id", "page", "version", "group", "host", "artist", "art"}
 
 
 class Heading(NamedTuple):
@@ -150,7 +162,7 @@ def _is_own(column: Found) -> bool:
     unnamed = not words_of(column.heading)  # Such as "#".
     return (
         is_notes(column.heading)
-        or "".join(words_of(column.heading)) in _OWN
+        or "".join(words_of(column.heading)) in OWN_COLUMNS
         or (counts_rows and (unnamed or len(column.cells) > 3))
     )
 

@@ -6,6 +6,7 @@ import unicodedata
 import warnings
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -154,13 +155,15 @@ def read_workbook(default: Any, path: PathLike) -> Any:
             changes["replace"] = [*changes.get("replace", []), *pieces.sections]
             changes = merged(changes, _entries(pieces, sheet, problems, cells))
     try:
-        ruleset = default.changed(changes, str(path))
+        # What is said of the box as a whole would mislead while some of it is unread.
+        with warnings.catch_warnings(action="ignore") if (unread := bool(problems.found)) else nullcontext():
+            ruleset = default.changed(changes, str(path))
     except InputError as error:
         for problem in error.problems or [str(error)]:
             where = _cell_of(problem, cells)
             # A cell that could not be read is told of once.
             if not any(each.startswith(f"{where}:") for each in problems.found) and not (
-                problems.found and "yet lacks" in problem
+                unread and (not where or "yet lacks" in problem)
             ):
                 problems.add(where, problem)
     problems.raise_any(path)
@@ -198,7 +201,6 @@ def _sheets_by_kind(
 ) -> list[tuple[Sheet, Pieces | None]]:
     """A sheet is known by its name, or else by its header."""
     kinds: dict[str, Pieces | None] = {_VALUES: None, **{each.sheet: each for each in all_pieces}}
-    headings = {kind: each.headings() if each else _VALUE_HEADINGS for kind, each in kinds.items()}
     named = [
         (sheet, next((kind for kind in kinds if _ends_in(sheet.name, kind)), None))
         for sheet in _sheets_in(path, list(kinds))
@@ -208,7 +210,7 @@ def _sheets_by_kind(
         if kind is None and not sheet.readings[0].lines:
             continue
         if kind is None and not is_own(sheet):
-            kind = _likeliest_kind(sheet, headings)
+            kind = _likeliest_kind(sheet, kinds)
         if kind is None:
             cause = f"is none of {', '.join(kinds).lower()}, and is not read"
             warnings.warn(f"{path}: {sheet.name!r:.60} {cause}.", stacklevel=4)
@@ -219,12 +221,14 @@ def _sheets_by_kind(
     return [(sheet, kinds[kind]) for kind, sheet in found.items()]
 
 
-def _likeliest_kind(sheet: Sheet, headings: Mapping[str, Mapping[str, Heading]]) -> str | None:
+def _likeliest_kind(sheet: Sheet, kinds: Mapping[str, Pieces | None]) -> str | None:
     """One whose columns it heads in good part, or at all if its name has the word too."""
     words, likeness = {each.removesuffix("s") for each in words_of(sheet.name)}, {}
-    for kind, own in headings.items():
+    for kind, pieces in kinds.items():
+        own = pieces.headings() if pieces else _VALUE_HEADINGS
         named = likeliest_header(sheet, own)[2]
-        in_name = kind.lower().removesuffix("s") in words
+        in_name = any(each.removesuffix("s") in words for each in (pieces.sections if pieces else ()))
+        in_name |= kind.lower().removesuffix("s") in words
         if len(named) >= (1 if in_name else 3) or not lacking(named, own):
             likeness[kind] = (not lacking(named, own), in_name, len(named))
     return max(likeness, key=likeness.__getitem__, default=None)
@@ -282,7 +286,7 @@ def _entries(pieces: Pieces, sheet: Sheet, problems: Problems, cells: dict[str, 
         named = row.read("key", text) if row.has("key") else entry.get(label)
         if section is None or named is None:
             continue
-        key = f"{section}.{(own := _key_from(named))}"
+        key = f"{section}.{(own := _key_from(str(named)))}"
         if cells.setdefault(key, row.where("")) != row.where(""):
             problems.add(row.where("key" if row.has("key") else label), f"{own} is also at {cells[key]}.")
             continue

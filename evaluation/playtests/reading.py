@@ -15,7 +15,7 @@ from commonground.envs.core.cells import entries, is_blank, text, truth, whole_n
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import PathLike
 from commonground.envs.core.game import Table
-from commonground.envs.core.headers import Heading
+from commonground.envs.core.headers import OWN_COLUMNS, Heading
 from commonground.envs.core.records import MAX_SEATS
 from commonground.envs.core.rows import (
     IF_OWN_SHEET,
@@ -138,7 +138,7 @@ def _noted(
     """The games on each sheet, after where that is."""
     form: ScoreSheet = table.game.require("playtests")
     headings = {**_HEADINGS, **form.columns}
-    taken = {each for name, heading in headings.items() for each in (name, *heading.others)}
+    taken = OWN_COLUMNS | {each for name, heading in headings.items() for each in (name, *heading.others)}
     settings = {
         name: truth if isinstance(value, bool) else text
         for name, value in table.options.model_dump().items()
@@ -160,13 +160,13 @@ def _noted(
 def _may_hold_games(sheet: Sheet, headings: Mapping[str, Heading]) -> bool:
     """By its header or, if none of that is known, by a column that could be the seats."""
     named = likeliest_header(sheet, headings)[2]
-    if is_own(sheet):
-        return "seats" in named and len(named) > 1
+    if (headed := "seats" in named or len(named) > 1) or is_own(sheet):
+        return headed
     for lines in (list(reading.lines.values())[1:] for reading in sheet.readings):
         columns = [[cell for cell in column if not is_blank(cell)] for column in zip_longest(*lines)]
         if len(columns) > 1 and any(map(headings["seats"].fits_most, columns)):
             return True
-    return "seats" in named or len(named) > 1
+    return False
 
 
 def _game(

@@ -92,8 +92,9 @@ def test_cards_as_people_type_them_are_the_same_cards(load, typed):
     ],
 )
 def test_cards_that_might_be_misread_are_refused(load, typed, cause):
-    with pytest.raises(InputError, match=cause):
+    with pytest.raises(InputError, match=cause) as raised:
         load(cards=typed)
+    assert "each need a card" not in str(raised.value)  # That would only follow from the unread rows.
 
 
 def test_the_question_can_be_answered_no(load):
@@ -170,6 +171,8 @@ def test_a_sheet_is_known_by_its_header_too(tmp_path):
         assert Ruleset.load(book(tmp_path / "agendas.xlsx", Sheet1=rows, Backup=old)).agenda_keys == ("grove",)
     with pytest.warns(UserWarning, match="Backup"):
         assert Ruleset.load(tmp_path).agenda_keys == ("grove",)
+    with pytest.raises(InputError, match="Wildcards, row 1: no column is headed 'deck'"):
+        Ruleset.load(book(tmp_path / "c.xlsx", Agendas=rows, Wildcards=[["title", "effects"], ["A", "close"]]))
     with pytest.raises(InputError, match="Agendas!C2: 'votes >= 1' stands beyond"):
         Ruleset.load(book(tmp_path / "c.xlsx", Agendas=[rows[0], [*rows[1], "votes >= 1"]]))
 
@@ -251,6 +254,11 @@ def test_any_list_of_effects_is_written_so_that_it_reads_back():
     for _ in range(500):
         effects = [effect() for _ in range(4)]
         assert [str(parse_effect(each)) for each in read_effects(write_effects(effects))] == effects
+
+
+def test_what_follows_an_offer_is_written_apart_from_it():
+    effects = ["may: capital -1", "dial +1", "richest: picks: votes -1", "votes +1"]
+    assert write_effects(effects).split("; ")[1::2] == ["either way: dial +1", "everyone: votes +1"]
 
 
 def test_a_workbook_of_release_1_keeps_its_meaning_until_it_is_edited(tmp_path):
