@@ -43,7 +43,9 @@ def main() -> None:
             continue
         tell(f"Playing the leaderboard of {game.name}")
         out = given.reports and given.reports / game.name
-        board = score_bluffing(game, games=given.games, opponents=given.folder, out=out, workers=1)
+        board = score_bluffing(
+            game, games=given.games, opponents=given.folder, out=out, overwrite=True, workers=1
+        )
         if board["studies"]:
             reference = {
                 "games": board["games"],

@@ -65,7 +65,7 @@ _KINDS = {
     "tournament": _reporting("tournament"),
     "train": _Kind(work=_TRAINED, beside=_BESIDE_TRAINED),
     "train --seeds": _reporting(
-        "seeds", work=_in_each_seed(*_TRAINED), beside=_in_each_seed("curve.json", *_BESIDE_TRAINED)
+        "seeds", work=_in_each_seed(*_TRAINED, "curve.json"), beside=_in_each_seed(*_BESIDE_TRAINED)
     ),
     "tune": _reporting("tuning", "figures.csv", "tuned.toml", work=_STATE),
     "yardstick": _reporting("yardstick-scores", "scores.csv"),
@@ -75,19 +75,27 @@ _KINDS = {
 class Output:
     """A verb's claim on its folder. Make it before the work, so that a refusal comes at once.
 
-    With no folder, it writes nothing. With `resume`, a run of the same verb goes on there.
+    With no folder, it writes nothing. With `resume`, a run of the same verb goes on there. `claims` are
+    names that only this run's settings decide.
     """
 
-    def __init__(self, out: PathLike | None, verb: str, overwrite: bool = False, resume: bool = False) -> None:
+    def __init__(
+        self,
+        out: PathLike | None,
+        verb: str,
+        overwrite: bool = False,
+        resume: bool = False,
+        claims: Sequence[str] = (),
+    ) -> None:
         self.path = None if out is None else Path(out)
-        self.verb, self.kind, self.overwrite = verb, _KINDS[verb], overwrite
+        self.verb, self.overwrite = verb, overwrite
+        self.kind = _KINDS[verb]._replace(report=[*_KINDS[verb].report, *claims])
         self.going_on = False  # Whether the run in the folder is this one.
         self.drafts: dict[str, str | bytes] = {}  # By name, the files for the next `publish`.
         if self.path is not None:
             _check_writable(self.path)
-            finish_swaps(self.path, _SWAP)
             resume = resume or (not self.kind.work and _has_the_journal(self.path))
-            self.going_on = resume and not overwrite and verb in _runs_in(self.path)
+            self.going_on = verb in runs_in(self.path) and resume and not overwrite
             self.leaving()
 
     def publish(self) -> None:
@@ -113,9 +121,10 @@ class Output:
         if self.going_on:
             report = _found(folder, kind.report)
             if report and _stored(folder / "report.json").get("format") != kind.format:
-                raise InputError(f"{report[0]} is not this run's report. Move it, and the run can go on.")
+                names = ", ".join(map(str, report))
+                raise InputError(f"Another report is in this run's way. Move {names}, and the run can go on.")
             return [*report, *_existing_files(targets)]
-        runs = _runs_in(folder)
+        runs = runs_in(folder)
         old = [path for verb in runs for path in _files_of(folder, _KINDS[verb])]
         old = list(
             dict.fromkeys([*old, *_found(folder, [*kind.report, *kind.work]), *_existing_files(targets)])
@@ -169,8 +178,9 @@ def _is_a_runs_config(path: Path) -> bool:
     return False
 
 
-def _runs_in(folder: Path) -> list[str]:
+def runs_in(folder: Path) -> list[str]:
     """Their verbs. Earlier releases let runs share a folder."""
+    finish_swaps(folder, _SWAP)
     state, report = _stored(folder / "state.json"), _stored(folder / "report.json")
     settings = state.get("settings") if state.get("format") == "commonground-study" else None
     what_if = settings.get("study") if isinstance(settings, dict) else None

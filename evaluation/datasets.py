@@ -25,7 +25,7 @@ from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
 from commonground.envs.core.states import Games
 from commonground.evaluation.core.result import Result
-from commonground.evaluation.report import prepare_folder
+from commonground.outputs import Output
 
 __all__ = ["write_dataset", "write_minari"]
 
@@ -78,35 +78,31 @@ def write_dataset(
         games: How many.
         out: A folder for data/train-N.parquet and a README.md that describes them.
         seed: Makes the games repeatable.
-        overwrite: Replace the dataset in `out`.
+        overwrite: Replace the run that `out` holds.
         progress: Is told each number of games that has been played.
     """
     check_game_count(games)
     parquet, seed = _needed("pyarrow.parquet"), checked_seed(seed)
     about = _about(table, [bot.name for bot in lineup.load(bots_seed(seed))], seed)
-    folder, metadata = prepare_folder(out), json.dumps({key: about[key] for key in list(about)[:8]})
-    if (old := [*folder.glob("data/train-*.parquet"), *folder.glob("README.md")]) and not overwrite:
-        raise InputError(f"{old[0]} is already there. Give another folder, or --overwrite.")
-    for file in old:
-        file.unlink()
+    metadata = json.dumps({key: about[key] for key in list(about)[:8]})
     schema = _schema(table).with_metadata({"commonground": metadata})
-    for start in range(0, games, _GAMES_A_FILE):
-        name, end = f"data/train-{len(about.files):05}.parquet", min(start + _GAMES_A_FILE, games)
-        draft = (
-            prepare_folder(folder / "data") / ".part"
-        )  # A file without its footer would spoil the whole folder.
-        with parquet.ParquetWriter(draft, schema, compression="zstd", write_statistics=["game"]) as writer:
-            for first in range(start, end, _GAMES_AT_ONCE):
-                count = min(_GAMES_AT_ONCE, end - first)
-                rows, failed = _rows(table, lineup, count, seed, first, schema)
-                writer.write_table(rows)
-                about.games, about.decisions = about.games + count - failed, about.decisions + len(rows)
-                about.failed_games += failed
-                if progress is not None:
-                    progress(count)
-        draft.replace(folder / name)
-        about.files.append(name)
-    write_atomically(folder / "README.md", _card(table, about))
+    with Output(out, "dataset", overwrite).drafting() as draft:
+        (draft / "data").mkdir()
+        for start in range(0, games, _GAMES_A_FILE):
+            name, end = f"data/train-{len(about.files):05}.parquet", min(start + _GAMES_A_FILE, games)
+            with parquet.ParquetWriter(
+                draft / name, schema, compression="zstd", write_statistics=["game"]
+            ) as file:
+                for first in range(start, end, _GAMES_AT_ONCE):
+                    count = min(_GAMES_AT_ONCE, end - first)
+                    rows, failed = _rows(table, lineup, count, seed, first, schema)
+                    file.write_table(rows)
+                    about.games, about.decisions = about.games + count - failed, about.decisions + len(rows)
+                    about.failed_games += failed
+                    if progress is not None:
+                        progress(count)
+            about.files.append(name)
+        write_atomically(draft / "README.md", _card(table, about))
     return about
 
 
@@ -118,6 +114,7 @@ def write_minari(
     seed: int | None = None,
     *,
     role: str | None = None,
+    overwrite: bool = False,
     progress: Callable[[int], None] | None = None,
 ) -> Dataset:
     """One seat's episodes of the Gymnasium environment, with the masks in their infos.
@@ -129,6 +126,7 @@ def write_minari(
         out: A Minari root. With MINARI_DATASETS_PATH set to it, `minari.load_dataset(files[0])` opens it.
         seed: Makes the games repeatable.
         role: That seat's; any by default.
+        overwrite: Replace the dataset of this game and role in `out`.
         progress: Is told each number of games that has been played.
     """
     check_game_count(games)
@@ -144,10 +142,10 @@ def write_minari(
         "commonground.agents.gym_env:OneSeatEnv",
         kwargs={"game": game.name, "role": role, "bots": bots, **settings},
     )
-    if (prepare_folder(out) / name).exists():
-        raise InputError(f"{Path(out) / name} is already there. Give another folder.")
+    # A Minari root holds a dataset for each game and role, so only this one is in the way.
     with (
-        patch.dict(os.environ, MINARI_DATASETS_PATH=str(Path(out).absolute())),
+        Output(out, "dataset --minari", overwrite, claims=[f"{name}/"]).drafting() as draft,
+        patch.dict(os.environ, MINARI_DATASETS_PATH=str(draft.absolute())),
         warnings.catch_warnings(action="ignore"),
     ):
         collector = minari.DataCollector(env, record_infos=True)
@@ -162,6 +160,9 @@ def write_minari(
                 progress(1)
         collector.create_dataset(name, algorithm_name=bot.name, description=f"One seat of {game.title}.")
         collector.close()
+        for shared in list(draft.rglob("namespace_metadata.json")):
+            if (Path(out) / shared.relative_to(draft)).exists():
+                shared.unlink()
     about.games, about.files = games, [name]
     return about
 

@@ -1,5 +1,6 @@
 """The `commonground VERB GAME` command. Each module holds one group of verbs and imports lazily."""
 
+import os
 import sys
 import warnings
 from importlib import import_module
@@ -17,7 +18,15 @@ for _module in iter_modules(__path__):
 def main() -> None:
     warnings.showwarning = lambda message, *_, **__: notice(f"Warning: {message}")
     try:
-        app()
+        try:
+            app()
+        finally:
+            sys.stdout.flush()
     except InputError as error:
         notice(f"Error: {error}")
+        sys.exit(2)
+    except OSError as error:  # Such as a full disk, met in a library or on stdout.
+        notice(f"Error: {error.strerror or error}{f': {error.filename}' * bool(error.filename)}.")
+        if sys.stdout is sys.__stdout__:  # Python would flush it again as it ends.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         sys.exit(2)

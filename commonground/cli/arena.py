@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from commonground.cli.app import app, notice, progress_bar
-from commonground.cli.flags import AsJson, Request, with_game_flags
+from commonground.cli.flags import AsJson, Overwrite, Request, with_game_flags
 from commonground.cli.model_flags import with_model_flags
 from commonground.cli.showing import show
 
@@ -26,6 +26,7 @@ def arena(
     opponents: Annotated[
         Path | None, typer.Option(help="The frozen set: v1 (the default), v2 or a folder.")
     ] = None,
+    overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Compare language models, or any bots, at bluffing on the same deals."""
@@ -42,6 +43,7 @@ def arena(
             meet=meet,
             seed=seed,
             out=out,
+            overwrite=overwrite,
             ruleset=request.ruleset if request.ruleset_given else None,
             opponents=opponents,
             progress=bar.reach,
@@ -55,10 +57,13 @@ def transcript(
     source: Annotated[Path, typer.Argument(help="An arena's folder, or its transcripts.jsonl.")],
     number: Annotated[int, typer.Option(help="The game's line in that file, from 1.")] = 1,
     out: Annotated[Path | None, typer.Option(help="The page to write; beside the file by default.")] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Make a page of one game, with each seat's words beside its true role and reasoning."""
     from commonground.evaluation.arena.transcripts import TRANSCRIPTS_FILE, page_of, read_transcript
+    from commonground.outputs import write_new
 
     file = source / TRANSCRIPTS_FILE if source.is_dir() else source
-    page_of(read_transcript(file, number)).write(page := out or file.with_name(f"game-{number}.html"))
+    page = out or file.with_name(f"game-{number}.html")
+    write_new({page: page_of(read_transcript(file, number)).html().encode()}, overwrite)
     notice(f"Wrote {page}.")

@@ -10,6 +10,7 @@ from commonground.cli.flags import (
     AsJson,
     BaronBot,
     CitizenBot,
+    Overwrite,
     Panel,
     Request,
     Seed,
@@ -34,20 +35,23 @@ def balance(
     out: Annotated[
         Path | None, typer.Option(help="A folder for the full report: report.html, report.json and games.csv.")
     ] = None,
+    overwrite: Overwrite = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Judge the game's balance at every table size, or at the one that --players names."""
     from commonground.agents import Lineup
-    from commonground.evaluation.balance.measuring import conclude, plan
+    from commonground.evaluation.balance.measuring import conclude
+    from commonground.evaluation.balance.plan import Plan
     from commonground.evaluation.core.panels import members_of
+    from commonground.outputs import Output
 
     members = members_of(request.game, bots, request.ruleset)[: 1 if citizens and baron else None]
     lineups = [Lineup(request.game, member, citizen=citizens, baron=baron) for member in members]
-    planned = plan(lineups, games, seed_or_drawn(seed), out, request.ruleset, request.options)
+    planned = Plan(lineups, games, seed_or_drawn(seed), request.ruleset, request.options, out is not None)
+    output = Output(out, "balance", overwrite)
     with progress_bar("Playing", planned.total_games) as advance:
-        report = conclude(planned.play(workers, scheduler, advance), out)
-    result = report.write(out)
-    notice_failures(result.failed_games, result.failures)
+        report = conclude(planned.play(workers, scheduler, advance), output)
+    notice_failures(report.result.failed_games, report.result.failures)
     show(report, out, as_json)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from commonground.cli.app import app, progress_bar
-from commonground.cli.flags import AsJson, Request, with_game_flags
+from commonground.cli.flags import AsJson, Overwrite, Request, with_game_flags
 from commonground.cli.model_flags import with_model_flags
 from commonground.cli.showing import notice_failures, show
 from commonground.cli.worker_flags import Scheduler, Workers
@@ -33,6 +33,7 @@ def bluff(
     opponents: Annotated[
         Path | None, typer.Option(help="The frozen set: v1 (the default), v2 or a folder.")
     ] = None,
+    overwrite: Overwrite = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
@@ -53,6 +54,7 @@ def bluff(
             games=games,
             seed=seed,
             out=out,
+            overwrite=overwrite,
             ruleset=request.ruleset if request.ruleset_given else None,
             opponents=opponents,
             workers=workers,

@@ -11,6 +11,7 @@ from commonground.cli.flags import (
     BaronBot,
     Bots,
     CitizenBot,
+    Overwrite,
     Request,
     Seed,
     seed_or_drawn,
@@ -35,7 +36,7 @@ def dataset(
         bool, typer.Option("--minari", help="Write one seat's episodes for Minari instead.")
     ] = False,
     role: Annotated[str | None, typer.Option(help="With --minari: that seat's role.")] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the Parquet files in --out.")] = False,
+    overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Write bots' games as Parquet, a row for each decision."""
@@ -47,7 +48,7 @@ def dataset(
     table, seed = request.table(), seed_or_drawn(seed)
     with progress_bar("Games", games) as bar:
         if minari:
-            about = write_minari(table, bots, games, out, seed, role=role, progress=bar)
+            about = write_minari(table, bots, games, out, seed, role=role, overwrite=overwrite, progress=bar)
         else:
             lineup = Lineup(table.game, bots, citizen=citizens, baron=baron)
             about = write_dataset(table, lineup, games, out, seed, overwrite=overwrite, progress=bar)

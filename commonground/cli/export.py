@@ -7,9 +7,8 @@ from typing import Annotated
 import typer
 
 from commonground.cli.app import app, notice
-from commonground.cli.flags import GameName, RulesetFile, Settings, load_ruleset
+from commonground.cli.flags import GameName, Overwrite, RulesetFile, Settings, load_ruleset
 from commonground.envs.core.errors import InputError
-from commonground.envs.core.files import write_atomically
 from commonground.envs.registry import find_game
 
 
@@ -22,6 +21,7 @@ def export(
     bot: Annotated[str, typer.Option(help="champion, a bot file or a training folder.")] = "champion",
     ruleset: RulesetFile = None,
     settings: Settings = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write a trained bot as an ONNX model that takes a view, for clients without Python."""
     try:
@@ -29,6 +29,7 @@ def export(
     except ModuleNotFoundError as error:
         raise InputError(f"export needs {error.name}: install commonground with its [onnx] extra.") from None
     from commonground.agents import load_bot
+    from commonground.outputs import write_new
 
     if out.suffix.lower() != ".onnx":
         raise InputError(f"--out should end in .onnx, unlike {out}.")
@@ -36,6 +37,6 @@ def export(
     model, description = export_bot(
         load_bot(chosen, bot), chosen.table(load_ruleset(chosen, ruleset, settings))
     )
-    write_atomically(out, model.SerializeToString())
-    write_atomically(f"{out}.json", json.dumps(description, indent=1) + "\n")
+    described = json.dumps(description, indent=1) + "\n"
+    write_new({out: model.SerializeToString(), Path(f"{out}.json"): described.encode()}, overwrite)
     notice(f"Wrote {out} and its description, {out}.json.")

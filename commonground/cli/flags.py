@@ -29,8 +29,9 @@ Settings = Annotated[
 ]
 Seed = Annotated[int | None, typer.Option(help="Makes the run repeatable. Without it, one is drawn and named.")]
 Resume = Annotated[
-    bool, typer.Option("--resume/--overwrite", help="Go on with the work in --out, or start it again.")
+    bool, typer.Option("--resume/--overwrite", help="Go on with the work in --out, or replace it.")
 ]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what --out holds.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document instead.")]
 GameCount = Annotated[int, typer.Option("--games", help="Games to play for each figure.")]
 Bots = Annotated[str, typer.Option(help=f"The bot in every seat: {_BOT}.")]

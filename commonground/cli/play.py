@@ -1,16 +1,22 @@
 """`commonground play`."""
 
+import json
+import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from commonground.cli.app import app, notice, print_table
-from commonground.cli.flags import BaronBot, Bots, CitizenBot, Request, with_game_flags
+from commonground.cli.flags import BaronBot, CitizenBot, Overwrite, Request, with_game_flags
 from commonground.cli.model_flags import with_model_flags
 from commonground.envs.core.chance import bots_seed
 from commonground.envs.core.errors import InputError, suggestion
+from commonground.envs.core.files import plain_name, write_atomically
+from commonground.envs.core.game import Game
+from commonground.envs.core.replays import Sitting, read_record
 
 if TYPE_CHECKING:
     from commonground.agents.serving.session import Session
@@ -18,6 +24,7 @@ if TYPE_CHECKING:
 RECORDS = Path("games")
 _HELP = "Type a move, the start of its words, or its number in `moves`. Also: rules, hint, board, log, quit."
 _HINTS_SHOWN = 3
+_SEARCH = re.compile(r"@\d+$")
 
 
 @app.command()
@@ -25,50 +32,121 @@ _HINTS_SHOWN = 3
 @with_game_flags
 def play(
     request: Request,
-    bots: Bots = "champion",
+    bots: Annotated[
+        str | None, typer.Option(help="The bot in every other seat.", show_default="champion")
+    ] = None,
     citizens: CitizenBot = None,
     baron: BaronBot = None,
-    seat: Annotated[int, typer.Option(help="Your seat, from 0.")] = 0,
+    seat: Annotated[int | None, typer.Option(help="Your seat, from 0.", show_default="0")] = None,
     role: Annotated[str | None, typer.Option(help="Deal until you have this role: citizen or baron.")] = None,
     seed: Annotated[int | None, typer.Option(help="Makes the deal and the bots repeatable.")] = None,
     out: Annotated[
         Path | None, typer.Option(help=f"The record to write. Default: a new file in {RECORDS}/.")
     ] = None,
-    resume: Annotated[Path | None, typer.Option(help="Go on with this record, under its own options.")] = None,
+    resume: Annotated[
+        Path | None, typer.Option(help="Go on with this record, in its own seat and with its own bots.")
+    ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Play against bots in the terminal. The game is saved after every move."""
     from commonground.agents import Lineup, bot_names, load_bot
     from commonground.agents.bot import ByRole
     from commonground.agents.serving.session import Session, record_path
     from commonground.envs import replay
+    from commonground.outputs import check_new
 
-    game = request.game
-    others = ByRole(game, bots, Lineup(game, bots, citizen=citizens, baron=baron).load(bots_seed(seed)))
+    game, env, before = request.game, None, None
+    if resume is not None:
+        if request.options or request.ruleset_given or role or seed is not None:
+            raise InputError("A resumed game keeps its own options, ruleset, roles and seed, so give none.")
+        if (env := replay(resume)).table.game.name != game.name:
+            raise InputError(f"{resume} is a game of {env.table.game.name}, not of {game.name}.")
+        before = read_record(resume).sitting
+        seat = _own_seat(resume, before, seat)
+    if out is not None and not (resume and out.exists() and out.samefile(resume)):
+        check_new(out, overwrite)
+    names = _bot_names(game, before, bots, {"citizen": citizens, "baron": baron})
+    others = ByRole(game, names[game.roles[0]], Lineup(game, **names).load(bots_seed(seed)))
     adviser = load_bot(game) if "champion" in bot_names(game) else None
-    if resume is None:
-        session = Session.dealt(request.table(), seat, others, adviser, seed, role and role.strip().lower())
-    elif request.options or request.ruleset_given or role or seed is not None:
-        raise InputError("A resumed game keeps its own options, ruleset, roles and seed, so give none.")
-    elif (env := replay(resume)).table.game.name != game.name:
-        raise InputError(f"{resume} is a game of {env.table.game.name}, not of {game.name}.")
+    if env is None:
+        session = Session.dealt(
+            request.table(), seat or 0, others, adviser, seed, role and role.strip().lower()
+        )
     else:
-        session = Session(env, seat, others, adviser)
+        session = Session(env, seat or 0, others, adviser)
     record = out or resume or record_path(RECORDS, session.env.table)
-    session.env.save(record)
+    sitting = Sitting(
+        seat=session.seat, bots={role: _from_anywhere(game, name) for role, name in names.items()}
+    )
+    is_only_shown = session.over and record == resume
+
+    def save() -> None:
+        if not is_only_shown:
+            stored = session.env.record() | {"version": 2, "sitting": sitting.model_dump()}
+            write_atomically(record, json.dumps(stored, indent=1) + "\n")
+
+    save()
     print(_HELP)
     try:
-        _play_on(session, record)
+        _play_on(session, save)
     finally:
-        session.env.save(record)
-        again = f"commonground play {game.name} --seat {seat} --resume"
-        notice(f"Saved. To {'review it: commonground replay' if session.over else 'go on: ' + again} {record}")
+        save()
+        again = (
+            "review it: commonground replay"
+            if session.over
+            else f"go on: commonground play {game.name} --resume"
+        )
+        notice(f"Saved. To {again} {record}")
 
 
-def _play_on(session: "Session", record: Path) -> None:
+def _own_seat(record: Path, before: Sitting | None, seat: int | None) -> int:
+    """Never a guess, which would show another seat's secrets."""
+    if before is None:
+        if seat is None:
+            raise InputError(
+                f"{record} does not say which seat was yours. Give it as --seat, with your --bots."
+            )
+        return seat
+    if seat not in (None, before.seat):
+        raise InputError(f"Your seat in {record} is {before.seat}. Leave out --seat.")
+    return before.seat
+
+
+def _bot_names(
+    game: Game, before: Sitting | None, bots: str | None, by_role: dict[str, str | None]
+) -> dict[str, str]:
+    """By role. Opening a record never runs code that it names, or calls a server."""
+    names = {role: name for role, name in by_role.items() if name}
+    for role in (role for role in game.roles if role not in names):
+        names[role] = name = bots or (before.bots.get(role) if before else None) or "champion"
+        if not (bots or _is_built_in(game, name) or (_is_path(name) and Path(name).is_absolute())):
+            raise InputError(
+                f"This game's {role} bot was {name!r:.200}, which is no built-in bot and no file here. "
+                "To use it or another, name it with --bots, --citizens or --baron."
+            )
+    return dict(sorted(names.items()))
+
+
+def _from_anywhere(game: Game, name: str) -> str:
+    """A bot file's path must hold from whichever folder the game goes on in."""
+    return str(Path(name).absolute()) if _is_path(name) and not _is_built_in(game, name) else name
+
+
+def _is_built_in(game: Game, name: str) -> bool:
+    from commonground.agents import bot_names
+
+    return plain_name(_SEARCH.sub("", name)) in ("champion", *bot_names(game))
+
+
+def _is_path(name: str) -> bool:
+    return os.path.exists(_SEARCH.sub("", name))  # noqa: PTH110 (Path raises for an overlong name)
+
+
+def _play_on(session: "Session", save: Callable[[], None]) -> None:
     told = 0
     while True:
         session.let_the_bots_play()
-        session.env.save(record)
+        save()
         history = session.history()
         print("", *history[told:], "", _board(session), sep="\n")
         told = len(history)

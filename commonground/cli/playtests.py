@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from commonground.cli.app import app, progress_bar
-from commonground.cli.flags import AsJson, Panel, Request, Seed, seed_or_drawn, with_game_flags
+from commonground.cli.flags import AsJson, Overwrite, Panel, Request, Seed, seed_or_drawn, with_game_flags
 from commonground.cli.model_flags import with_model_flags
 from commonground.cli.showing import show
 from commonground.cli.strength import ReportFolder
@@ -25,6 +25,7 @@ def playtests(
     games: Annotated[int, typer.Option(help="Games for the bots to play.")] = 4000,
     seed: Seed = None,
     out: ReportFolder = None,
+    overwrite: Overwrite = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
@@ -41,6 +42,7 @@ def playtests(
             seed_or_drawn(seed),
             out,
             ruleset=request.ruleset,
+            overwrite=overwrite,
             workers=workers,
             scheduler=scheduler,
             progress=bar,

@@ -10,13 +10,6 @@ if TYPE_CHECKING:
     from commonground.evaluation.report import Report
 
 
-def prepare(out: Path | None) -> None:
-    from commonground.evaluation.report import prepare_folder
-
-    if out is not None:
-        prepare_folder(out)
-
-
 def show(report: "Report[Any]", out: Path | None, as_json: bool) -> None:
     """`out` is where it has been written."""
     from commonground.evaluation.report import Bullets, Grid

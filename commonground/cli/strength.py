@@ -13,6 +13,7 @@ from commonground.cli.flags import (
     Bots,
     GameCount,
     GameName,
+    Overwrite,
     Panel,
     Request,
     Seed,
@@ -20,12 +21,13 @@ from commonground.cli.flags import (
     with_game_flags,
 )
 from commonground.cli.model_flags import with_model_flags
-from commonground.cli.showing import notice_failures, prepare, show
+from commonground.cli.showing import notice_failures, show
 from commonground.cli.worker_flags import Scheduler, Workers
 from commonground.envs.core.errors import InputError
 
 if TYPE_CHECKING:
     from commonground.evaluation.report import Report
+    from commonground.outputs import Output
 
 ReportFolder = Annotated[Path | None, typer.Option("--out", help="A folder for report.html and its JSON.")]
 
@@ -50,6 +52,7 @@ def exploit(
         bool, typer.Option("--store", help="Keep the result beside the bot file, for reports.")
     ] = False,
     out: ReportFolder = None,
+    overwrite: Overwrite = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
@@ -60,11 +63,12 @@ def exploit(
     from commonground.evaluation.core.workers import worker_pool
     from commonground.evaluation.strength.exploitability import store_exploitability, store_file
     from commonground.evaluation.strength.reports import exploit_report
+    from commonground.outputs import Output
 
     table, bot, seed = request.table(), load_bot(request.game, bots), seed_or_drawn(seed)
     if store and store_file(bot) is None:
         raise InputError(f"--store needs one bot file to write beside, and '{bots}' is none.")
-    prepare(out)
+    output = Output(out, "exploit", overwrite)
     with (
         worker_pool(table, [Lineup(table.game, bots)], workers=workers, scheduler=scheduler) as executor,
         progress_bar("Exploiters", None) as bar,
@@ -80,7 +84,7 @@ def exploit(
             executor=executor,
             progress=bar.reach,
         )
-    _write_and_show(exploit_report(report), out, as_json)
+    _write_and_show(exploit_report(report), output, as_json)
     if store:
         notice(f"Stored in {store_exploitability(table, bot, decisions, seed, report.roles)}.")
 
@@ -97,6 +101,7 @@ def tournament(
     games: GameCount = 2000,
     seed: Seed = None,
     out: ReportFolder = None,
+    overwrite: Overwrite = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
@@ -109,19 +114,21 @@ def tournament(
     from commonground.evaluation.report.failures import save_failures
     from commonground.evaluation.strength.cross_play import default_entrants
     from commonground.evaluation.strength.reports import tournament_report
+    from commonground.outputs import Output
 
     table, seed = request.table(), seed_or_drawn(seed)
     names = [name for entry in bots or default_entrants(table.game) for name in split_names(entry)]
     names = [str(member) for name in names for member in members_of(table.game, name, table.ruleset)]
-    prepare(out)
+    output = Output(out, "tournament", overwrite)
     total, lineups = games * len(names) ** 2, [Lineup(table.game, name) for name in names]
     with (
         worker_pool(table, lineups, games=total, workers=workers, scheduler=scheduler) as executor,
         progress_bar("Games", total) as bar,
     ):
         report, failures = strength.tournament(table, names, games, seed, executor=executor, progress=bar)
-    _write_and_show(tournament_report(report), out, as_json)
-    notice_failures(len(failures), save_failures(failures, out))
+    saved = save_failures(failures, output)
+    _write_and_show(tournament_report(report), output, as_json)
+    notice_failures(len(failures), saved)
 
 
 @app.command()
@@ -133,6 +140,7 @@ def yardstick(
         int | None, typer.Option(help="For each scenario and seed; the yardstick's own by default.")
     ] = None,
     out: ReportFolder = None,
+    overwrite: Overwrite = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
@@ -145,9 +153,10 @@ def yardstick(
     from commonground.evaluation.core.workers import worker_pool
     from commonground.evaluation.report.failures import save_failures
     from commonground.evaluation.strength.scenarios import yardstick_report
+    from commonground.outputs import Output
 
     chosen = find_game(game)
-    prepare(out)
+    output = Output(out, "yardstick", overwrite)
     with stdout_reserved_for_json() if as_json else nullcontext():
         lineups = [Lineup(chosen, member) for member in members_of(chosen, bots)]
         with (
@@ -157,8 +166,9 @@ def yardstick(
             progress_bar("Matches", None) as bar,
         ):
             result, failures = strength.yardstick(chosen, bots, games, executor=pool, progress=bar.reach)
-        _write_and_show(yardstick_report(result), out, as_json)
-    notice_failures(len(failures), save_failures(failures, out), "score 0")
+        saved = save_failures(failures, output)
+        _write_and_show(yardstick_report(result), output, as_json)
+    notice_failures(len(failures), saved, "score 0")
 
 
 @app.command()
@@ -170,17 +180,19 @@ def beliefs(
     games: GameCount = 4000,
     seed: Seed = None,
     out: ReportFolder = None,
+    overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Check a trained bot's beliefs about who the Baron is against the truth."""
     from commonground.evaluation.strength.beliefs import belief_calibration
     from commonground.evaluation.strength.reports import beliefs_report
+    from commonground.outputs import Output
 
-    prepare(out)
+    output = Output(out, "beliefs", overwrite)
     report = belief_calibration(request.table(), bots, games, seed_or_drawn(seed), baron)
-    _write_and_show(beliefs_report(report), out, as_json)
+    _write_and_show(beliefs_report(report), output, as_json)
 
 
-def _write_and_show(report: "Report[Any]", out: Path | None, as_json: bool) -> None:
-    report.write(out)
-    show(report, out, as_json)
+def _write_and_show(report: "Report[Any]", output: "Output", as_json: bool) -> None:
+    report.write(output)
+    show(report, output.path, as_json)

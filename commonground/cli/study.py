@@ -18,9 +18,14 @@ def study(
     request: Request,
     out: Annotated[Path, typer.Option(help="A folder for the report, the trained bots and the work so far.")],
     minutes: Annotated[
-        float, typer.Option(help="How much work to do, as the time that it takes on two cores.")
-    ] = STUDY_MINUTES,
-    seeds: Annotated[int, typer.Option(help="Independent training runs.")] = STUDY_SEEDS,
+        float | None,
+        typer.Option(
+            help="How much work to do, as the time that it takes on two cores.", show_default=str(STUDY_MINUTES)
+        ),
+    ] = None,
+    seeds: Annotated[
+        int | None, typer.Option(help="Independent training runs.", show_default=str(STUDY_SEEDS))
+    ] = None,
     from_scratch: Annotated[
         bool, typer.Option("--from-scratch", help="Do not start from the shipped panel.")
     ] = False,
@@ -34,10 +39,11 @@ def study(
     from commonground.evaluation.study.folder import StudyFolder
     from commonground.evaluation.study.running import planned
 
-    work = planned(request.table(), StudyFolder(out, resume), minutes, seeds, from_scratch, (), seed)
+    work = planned(request.table(), StudyFolder(out, not resume), minutes, seeds, from_scratch, (), seed)
     notice(
-        f"{seeds} seeds will each train for {work.budget.decisions:,} decisions, face {work.attacks} "
-        f"exploiter{'s' * (work.attacks > 1)} and play {work.budget.games:,} games. Using --seed {work.seed}."
+        f"{len(work.starts)} seeds will each train for {work.budget.decisions:,} decisions, face "
+        f"{work.attacks} exploiter{'s' * (work.attacks > 1)} and play {work.budget.games:,} games. "
+        f"Using --seed {work.seed}."
     )
     if trained := work.folder.state.trained:
         notice(f"Going on, with {len(trained)} trained and {len(work.folder.state.attempts)} exploiters done.")
@@ -47,5 +53,5 @@ def study(
         except KeyboardInterrupt:
             notice("Stopped. The same command goes on from here.")
             raise typer.Exit(130) from None
-    report.write(out)
+    report.write(work.folder.output)
     show(report, out, as_json)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from commonground.cli.app import app, console, notice, print_json, progress_bar
-from commonground.cli.flags import AsJson, Request, with_game_flags
+from commonground.cli.flags import AsJson, Overwrite, Request, with_game_flags
 from commonground.cli.model_flags import with_model_flags
 from commonground.cli.showing import show
 from commonground.cli.worker_flags import Scheduler, Workers
@@ -37,7 +37,7 @@ def train(
     resume: Annotated[
         bool, typer.Option("--resume", help="Continue the run in --out, if there is one.")
     ] = False,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the run in --out.")] = False,
+    overwrite: Overwrite = False,
     device: Annotated[str | None, typer.Option(help="Where updates run: cpu or cuda.")] = None,
     threads: Annotated[int | None, typer.Option(help="CPU threads for updates.")] = None,
     workers: Workers = None,

@@ -11,7 +11,7 @@ import typer
 from commonground.cli.app import app, console, notice, print_json, print_table, progress_bar
 from commonground.cli.flags import (
     AsJson,
-    GameCount,
+    Overwrite,
     Panel,
     Request,
     Resume,
@@ -30,9 +30,6 @@ Decisions = Annotated[
     int | None,
     typer.Option(help="The budget of each fine-tune. With 0, the bots stay frozen: quick, but rough."),
 ]
-Repeats = Annotated[
-    int, typer.Option(help="Fine-tunes behind each figure, rounded up to as many for each member.")
-]
 Out = Annotated[Path | None, typer.Option(help="A folder for report.html, report.json and figures.csv.")]
 Vary = Annotated[
     list[str],
@@ -47,11 +44,16 @@ Arguments = dict[str, Any]
 
 def _what_if(label: str, budget: budgets.Budget) -> Callable[[Callable[..., Arguments]], Callable[..., None]]:
     """Adds the flags that what-ifs share. The verb turns its own into arguments of the function of its name."""
+    games = typer.Option(help="Games to play for each figure.", show_default=str(budget.games))
+    repeats = typer.Option(
+        help="Fine-tunes behind each figure, rounded up to as many for each member.",
+        show_default=str(budget.repeats),
+    )
     shared = {
         "bots": (Panel, "panel"),
-        "games": (GameCount, budget.games),
+        "games": (Annotated[int | None, games], None),
         "decisions": (Decisions, None),
-        "repeats": (Repeats, budget.repeats),
+        "repeats": (Annotated[int | None, repeats], None),
         "seed": (Seed, None),
         "out": (Out, None),
         "workers": (Workers, None),
@@ -72,7 +74,8 @@ def _what_if(label: str, budget: budgets.Budget) -> Callable[[Callable[..., Argu
             with progress_bar(label, None) as bar:
                 try:
                     run = getattr(what_if, verb.__name__)
-                    result = run(request.game, **own, **given, progress=bar.reach, **request.options)
+                    named = {name: value for name, value in given.items() if value is not None}
+                    result = run(request.game, **own, **named, progress=bar.reach, **request.options)
                 except KeyboardInterrupt:
                     notice(
                         "Stopped." + " The same command goes on from here." * bool(resumable and given["out"])
@@ -120,6 +123,7 @@ def compare(
     outcome: Annotated[
         list[str] | None, typer.Option(help="A figure of the balance report to measure too; may be repeated.")
     ] = None,
+    overwrite: Overwrite = False,
 ) -> Arguments:
     """Show what a change of rules does, on the same deals, with bots frozen and then adapted to each side.
 
@@ -129,7 +133,13 @@ def compare(
     if len(rulesets) > 2 or not (rulesets or changes):
         raise InputError("Give one or two ruleset files to compare, or a change such as --set players=3.")
     a, b = [None, *rulesets] if len(rulesets) == 1 and not changes else [*rulesets, None, None][:2]
-    return {"a": a, "b": b, "changes": parse_settings(changes), "outcomes": outcome or ()}
+    return {
+        "a": a,
+        "b": b,
+        "changes": parse_settings(changes),
+        "outcomes": outcome or (),
+        "overwrite": overwrite,
+    }
 
 
 @app.command()
@@ -145,9 +155,10 @@ def restrict(
         ),
     ],
     role: Annotated[str | None, typer.Option(help="The seat's role; the game's first by default.")] = None,
+    overwrite: Overwrite = False,
 ) -> Arguments:
     """Forbid one seat an asset, an action or its vote, let it adapt, and show what that costs it."""
-    return {"forbid": forbid, "role": role, "ruleset": request.ruleset}
+    return {"forbid": forbid, "role": role, "ruleset": request.ruleset, "overwrite": overwrite}
 
 
 @app.command()
@@ -185,7 +196,9 @@ def tune(
             help="Such as baron_wins=45% or 40%..50% or max or min; may be repeated. `outcomes` lists them.",
         ),
     ],
-    trials: Annotated[int, typer.Option(help="Settings to try.")] = budgets.TUNE_TRIALS,
+    trials: Annotated[
+        int | None, typer.Option(help="Settings to try.", show_default=str(budgets.TUNE_TRIALS))
+    ] = None,
     resume: Resume = True,
 ) -> Arguments:
     """Search options and rule values for a target, confirm the winner afresh, and write it as tuned.toml."""

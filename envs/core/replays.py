@@ -12,17 +12,25 @@ from commonground.envs.core.files import PathLike, read_text
 from commonground.envs.core.game import Table
 
 
+class Sitting(BaseModel):
+    """Who plays a game at the terminal."""
+
+    seat: int
+    bots: dict[str, str]  # By role.
+
+
 class GameRecord(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     format: Literal["commonground-record"]
-    version: Literal[1]
+    version: Literal[1, 2]  # 2 has the sitting.
     game: str
     options: dict[str, Any]
     ruleset: dict[str, Any]  # Whole, so that a later default ruleset cannot change the game.
     seed: int = Field(ge=0, le=MAX_SEED)
     moves: list[str]
     result: dict[str, Any] | None = None
+    sitting: Sitting | None = None
 
     def table(self) -> Table:
         from commonground.envs.registry import find_game
@@ -44,7 +52,7 @@ def write_record(
         seed=seed,
         moves=[table.action_names[move] for move in moves],
         result=result,
-    ).model_dump()
+    ).model_dump(exclude={"sitting"})
 
 
 def read_record(source: PathLike | Mapping[str, Any]) -> GameRecord:

@@ -14,7 +14,7 @@ from commonground.agents.neural import NeuralBot
 from commonground.agents.scripted import RandomBot, ScriptedBot
 from commonground.envs.core.chance import bots_seed, checked_seed
 from commonground.envs.core.errors import InputError
-from commonground.envs.core.files import PathLike, plain_name, write_atomically
+from commonground.envs.core.files import PathLike, plain_name
 from commonground.envs.core.game import Game
 from commonground.envs.core.ruleset import RulesetSource
 from commonground.evaluation.arena.matches import Pairing, Scored, arena_of, play, talking_table
@@ -25,7 +25,7 @@ from commonground.evaluation.bluff.opponents import Opponents
 from commonground.evaluation.core.estimates import contrast, ratio
 from commonground.evaluation.core.figures import Estimate
 from commonground.evaluation.core.panels import Bots, members_of
-from commonground.evaluation.report import prepare_folder
+from commonground.outputs import Output
 
 MOST_GAMES, MOST_BOTS = 2000, 16
 _POWER, _FEWEST_TO_TELL = 0.8, 30
@@ -45,6 +45,7 @@ def arena(
     out: PathLike | None = None,
     ruleset: RulesetSource = None,
     opponents: PathLike | None = None,
+    overwrite: bool = False,
     progress: Callable[[int, int], None] | None = None,
     **options: Any,
 ) -> Standings:
@@ -59,6 +60,7 @@ def arena(
         meet: Whether each bot also plays against each other one.
         seed: Other deals than the set's standard ones.
         out: A folder for report.html, report.json and transcripts.jsonl.
+        overwrite: Replace the run that `out` holds.
         ruleset: Other rule values than the set's.
         opponents: The frozen set: "v1", "v2" or a folder.
         progress: Is told the matches played so far and their total.
@@ -76,7 +78,7 @@ def arena(
     *entrants, host = (
         load_bot(game, frozen.bot(each), bots_seed(seed)) for each in (*sources, against or kind.against)
     )
-    folder = None if out is None else prepare_folder(out)
+    output = Output(out, "arena", overwrite)
     hosted = [Pairing(table, each, bot, host) for each in roles for bot in entrants]
     pairings = hosted + [Pairing(table, roles[0], *pair) for pair in permutations(entrants, 2) if meet]
     models = [bot for bot in (*entrants, host) if isinstance(bot, LanguageBot)]
@@ -115,9 +117,8 @@ def arena(
         ],
         meetings=standings[len(hosted) :],
     )
-    if folder is not None:
-        write_atomically(folder / TRANSCRIPTS_FILE, "".join(as_lines(each.transcripts) for each in scored))
-    return report_of(result, [each.transcripts[0] for each in scored if each.transcripts]).write(folder)
+    output.drafts[TRANSCRIPTS_FILE] = "".join(as_lines(each.transcripts) for each in scored)
+    return report_of(result, [each.transcripts[0] for each in scored if each.transcripts]).write(output)
 
 
 def _standing(pairing: Pairing, scored: Scored) -> Standing:

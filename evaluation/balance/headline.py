@@ -24,8 +24,6 @@ def headline_grids(survey: Survey) -> list[Grid]:
 
 def verdict(survey: Survey) -> list[str]:
     sizes = [match for match in survey.sizes if match.games]
-    if not sizes:
-        return ["No game was finished, so there is no verdict."]
     *outcomes, caveats = summary(survey)
     return [*outcomes, *seat_verdict(sizes), *analysis_for(survey.table).fairness(sizes), caveats]
 

@@ -1,7 +1,7 @@
 """A balance report from start to finish."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from commonground.agents.lineup import Lineup
@@ -16,8 +16,9 @@ from commonground.evaluation.balance.report import Balance, balance_report
 from commonground.evaluation.balance.results import Survey
 from commonground.evaluation.core.metrics import Metric
 from commonground.evaluation.core.panels import PANEL, Bots, members_of
-from commonground.evaluation.report import Report, prepare_folder
+from commonground.evaluation.report import Report
 from commonground.evaluation.report.failures import save_failures
+from commonground.outputs import Output
 
 
 def measure_balance(
@@ -29,6 +30,7 @@ def measure_balance(
     *,
     ruleset: RulesetSource = None,
     metrics: Sequence[Metric] = (),
+    overwrite: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
     **options: Any,
@@ -42,6 +44,7 @@ def measure_balance(
         games: At each table size, or at `players` seats if that option is given.
         seed: Makes the result repeatable.
         out: A folder for the full report, whose findings and sections are then returned too.
+        overwrite: Replace the run that `out` holds.
         ruleset: A TOML file or a mapping of the rule values that differ.
         metrics: Your own, which are measured beside the game's.
         workers: Local processes; one a core by default.
@@ -54,36 +57,17 @@ def measure_balance(
     for lineup in lineups:
         if lineup.game.name != game.name:
             raise InputError(f"The lineup is for {lineup.game.name}, not for {game.name}.")
-    survey = plan(lineups, games, checked_seed(seed), out, ruleset, options, metrics).play(
-        workers, scheduler, None
-    )
-    result = conclude(survey, out).write(out)
+    planned = Plan(lineups, games, checked_seed(seed), ruleset, options, out is not None, metrics)
+    output = Output(out, "balance", overwrite)
+    result = conclude(planned.play(workers, scheduler, None), output).result
     for failure in result.failures[:1]:
         problem = f"'{failure.bot}' {failure.reason}. See {failure.replay}"
         warnings.warn(f"{result.failed_games:,} games are left out. In the first, {problem}", stacklevel=2)
     return result
 
 
-def plan(
-    lineups: Sequence[Lineup],
-    games: int,
-    seed: int,
-    out: PathLike | None,
-    ruleset: RulesetSource,
-    options: Mapping[str, Any],
-    metrics: Sequence[Metric] = (),
-) -> Plan:
-    """Refuses bad bots, options or folders before any game is played."""
-    planned = Plan(lineups, games, seed, ruleset, options, out is not None, metrics)
-    if out is not None:
-        prepare_folder(out)
-    return planned
-
-
-def conclude(survey: Survey, out: PathLike | None) -> Report[Balance]:
-    failures = save_failures(survey.failures, out)
-    if not any(match.games for match in survey.sizes):
-        raise InputError(
-            f"No game was finished: '{failures[0].bot}' {failures[0].reason}. See {failures[0].replay}"
-        )
-    return balance_report(survey, failures, out is not None)
+def conclude(survey: Survey, output: Output) -> Report[Balance]:
+    """The report, which has been written."""
+    report = balance_report(survey, save_failures(survey.failures, output), output.path is not None)
+    report.write(output)
+    return report

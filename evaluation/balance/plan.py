@@ -20,6 +20,8 @@ from commonground.evaluation.balance.results import OWN_BOTS, MatchResult, Sums,
 from commonground.evaluation.core.metrics import Metric, metrics_of
 from commonground.evaluation.core.panels import PANEL, shared_out
 from commonground.evaluation.core.workers import worker_pool
+from commonground.evaluation.report.english import option_text, seats
+from commonground.evaluation.report.failures import check_few_failed
 
 _ASIDE_SHARE, _FEWEST_ASIDE, _MOST_ASIDE = 10, 400, 2000
 
@@ -198,6 +200,10 @@ def _measure(
 
 def _result(setting: _Setting, runs: Sequence[Measured]) -> MatchResult:
     columns = [name for name in runs[0].columns if name not in ("number", "sums", "metrics")]
+    failures, table = [failure for run in runs for failure in run.failures], setting.table
+    check_few_failed(
+        len(failures), setting.games, f"at {seats(table.players)}, with {option_text(table)}", failures
+    )
     return MatchResult(
         setting.table,
         setting.bots,
@@ -205,6 +211,6 @@ def _result(setting: _Setting, runs: Sequence[Measured]) -> MatchResult:
         Sums.over_runs([run["sums"] for run in runs]),
         Sums.over_runs([run["metrics"] for run in runs]),
         {name: np.concatenate([run[name] for run in runs]) for name in columns},
-        [failure for run in runs for failure in run.failures],
+        failures,
         max(run.refusal for run in runs),
     )

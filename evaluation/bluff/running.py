@@ -25,8 +25,9 @@ from commonground.evaluation.bluff.pooling import pooled
 from commonground.evaluation.bluff.results import Bluffing, Row
 from commonground.evaluation.core.panels import PANEL, Bots, members_of
 from commonground.evaluation.core.workers import worker_pool
-from commonground.evaluation.report import Bullets, Page, Report, Section, prepare_folder
+from commonground.evaluation.report import Bullets, Page, Report, Section
 from commonground.evaluation.report.failures import save_failures
+from commonground.outputs import Output
 
 MOST_GAMES = 100_000
 _MATCHES_OF_A_BOT, _MATCHES_OF_OURS = 20, 150  # Roughly; enough to tell whether workers are worth starting.
@@ -43,6 +44,7 @@ def score_bluffing(
     out: PathLike | None = None,
     ruleset: RulesetSource = None,
     opponents: PathLike | None = None,
+    overwrite: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Callable[[int, int], None] | None = None,
@@ -60,6 +62,7 @@ def score_bluffing(
         games: For each pairing; the set's own number by default.
         seed: Other deals than the set's standard ones.
         out: A folder for report.html and report.json.
+        overwrite: Replace the run that `out` holds.
         ruleset: Other rule values than the set's.
         opponents: The frozen set: "v1", "v2" or a folder.
         workers: Local processes; one a core by default.
@@ -78,7 +81,7 @@ def score_bluffing(
     # With nobody named, the set's own bots are ranked, and the shipped panel is scored beside them.
     ranking, panels = not panels, panels or _entrants(frozen, PANEL, {"baron": None, "citizen": None}, seed)
     contests = [contest] * ranking + [replace(contest, entrants=entrants) for entrants in panels]
-    folder = None if out is None else prepare_folder(out)
+    output = Output(out, "bluff", overwrite)
 
     sources = [entrant.source for entrant in panels[0].values()]
     if workers is None and scheduler is None and not all(map(_is_named, (bots, baron, citizens))):
@@ -103,12 +106,12 @@ def score_bluffing(
         ]
     ours, studies = scored.pop(0) if ranking else ([], [])
     rows, by_member = _rows(frozen, [rows for rows, _ in scored])
-    result = _result(contests[0], ours or rows, studies, folder)
+    result = _result(contests[0], ours or rows, studies, output)
     result.panel, result.members = rows if by_member else [], by_member
     result.notes.append(_scope(len(panels), ranking))
     result.verdict = benchmark.verdict(result)
     result.notes += benchmark.verdict(_of_panel(result)) if ranking else []
-    return report_of(result).write(folder)
+    return report_of(result).write(output)
 
 
 def report_of(result: Bluffing) -> Report[Bluffing]:
@@ -180,7 +183,7 @@ def _is_named(source: Bots | None) -> bool:
     return source is None or isinstance(source, str | os.PathLike)
 
 
-def _result(contest: Contest, rows: list[Any], studies: list[Any], folder: PathLike | None) -> Bluffing:
+def _result(contest: Contest, rows: list[Any], studies: list[Any], output: Output) -> Bluffing:
     frozen, table, failed = contest.opponents, contest.tracks[0].table, len(contest.failures)
     options = table.options.model_dump(exclude={frozen.benchmark.track_option})
     standard = (
@@ -216,7 +219,7 @@ def _result(contest: Contest, rows: list[Any], studies: list[Any], folder: PathL
         panel=[],
         members=[],
         failed_games=failed,
-        failures=save_failures(contest.failures, folder),
+        failures=save_failures(contest.failures, output),
         notes=[note for note, applies in notes.items() if applies],
         verdict=[],
     )

@@ -49,9 +49,14 @@ def policy_of(bot: Bot, role: str) -> NeuralBot | None:
     return bot if isinstance(bot, NeuralBot) else None
 
 
+def policies_in(bot: BotSource) -> list[NeuralBot]:
+    if isinstance(bot, ByRole):
+        return [policy for each in bot.bots for policy in policies_in(each)]
+    return [bot.policy] if isinstance(bot, SearchBot) else [bot] if isinstance(bot, NeuralBot) else []
+
+
 def weights_hash(bots: Sequence[BotSource], digits: int = 12) -> str | None:
     """Of the trained bots among these; None if there is none."""
-    bots = [bot for each in bots for bot in (each.bots if isinstance(each, ByRole) else [each])]
-    networks = [bot.network.weights for bot in bots if isinstance(bot, NeuralBot)]
+    networks = [policy.network.weights for bot in bots for policy in policies_in(bot)]
     weights = b"".join(network[name].tobytes() for network in networks for name in sorted(network))
     return hashlib.sha256(weights).hexdigest()[:digits] if weights else None

@@ -31,9 +31,9 @@ from commonground.evaluation.report import (
     Section,
     in_bullets,
     interval_chart,
-    prepare_folder,
 )
 from commonground.evaluation.report.english import listed, seats
+from commonground.outputs import Output
 
 _FEWEST_GAMES = 5  # To call a difference on.
 _WORDS = {"differ": "differ", "alike": "are alike", "too few games": "have too few games to tell"}
@@ -71,6 +71,7 @@ def playtests(
     out: PathLike | None = None,
     *,
     ruleset: RulesetSource = None,
+    overwrite: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Callable[[int], None] | None = None,
@@ -85,6 +86,7 @@ def playtests(
         games: For the bots, shared among the tables as people's games are.
         seed: Makes the result repeatable.
         out: A folder for the report.
+        overwrite: Replace the run that `out` holds.
         ruleset: That of the score sheets' games. A record has its own.
         workers: Local processes; one a core by default.
         scheduler: The address of a Dask cluster to work on instead.
@@ -95,8 +97,7 @@ def playtests(
     measures = table.game.require("playtests").measures
     check_game_count(games)
     played, skipped = read_playtests(table, options, [paths] if isinstance(paths, str | os.PathLike) else paths)
-    if out is not None:
-        prepare_folder(out)
+    output = Output(out, "playtests", overwrite)
     tables: dict[tuple[str, Any], list[Playtest]] = {}
     for each in played:
         tables.setdefault((each.table.ruleset.fingerprint, each.table.options), []).append(each)
@@ -149,7 +150,7 @@ def playtests(
         failed_games=sum(len(each.failures) for each in measured),
         figures=figures,
     )
-    return playtests_report(result).write(out)
+    return playtests_report(result).write(output)
 
 
 def _values(measure: Callable[[Ending], float | None], endings: Sequence[Ending]) -> Array:

@@ -2,7 +2,7 @@
 
 from commonground.evaluation.report.blocks import Block, Bullets, Chart, Details, Finding, Grid, Section
 from commonground.evaluation.report.charts import chart, interval_chart, line_chart
-from commonground.evaluation.report.files import prepare_folder, write_csv, write_json
+from commonground.evaluation.report.files import write_json
 from commonground.evaluation.report.page import Page
 from commonground.evaluation.report.report import Report, Rows, in_bullets
 
@@ -21,7 +21,5 @@ __all__ = [
     "in_bullets",
     "interval_chart",
     "line_chart",
-    "prepare_folder",
-    "write_csv",
     "write_json",
 ]

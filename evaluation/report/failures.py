@@ -6,11 +6,13 @@ from tempfile import mkdtemp
 from typing import Any
 
 from commonground.agents.match import Failure
-from commonground.envs.core.files import PathLike
+from commonground.envs.core.errors import InputError
 from commonground.evaluation.core.result import Result
-from commonground.evaluation.report.files import write_json
+from commonground.evaluation.report.files import json_text, write_json
+from commonground.outputs import Output
 
 MOST_FAILURES_KEPT = 5
+_MOST_FAILED_PERCENT = 1
 
 
 class SavedFailure(Result):
@@ -23,17 +25,35 @@ class SavedFailure(Result):
     replay: str
 
 
-def save_failures(failures: Sequence[Failure], out: PathLike | None) -> list[SavedFailure]:
-    """Write the first few failures' views and replays to `out`/failures, or else to a new temporary folder."""
+def save_failures(failures: Sequence[Failure], output: Output | None) -> list[SavedFailure]:
+    """The first few failures' views and replays go with the report, or else to a new temporary folder."""
     kept = [failure for failure in failures if failure.record is not None][:MOST_FAILURES_KEPT]
     if not kept:
         return []
-    folder = Path(mkdtemp(prefix="commonground-failures-")) if out is None else Path(out) / "failures"
-    saved = []
+    beside = None if output is None else output.path
+    folder, saved = beside / "failures" if beside else Path(mkdtemp(prefix="commonground-failures-")), []
     for count, failure in enumerate(kept, 1):
-        view_file, replay_file = folder / f"{count}-view.json", folder / f"{count}-replay.json"
-        write_json(view_file, failure.view)
-        write_json(replay_file, failure.record)
+        files = {f"{count}-view.json": failure.view, f"{count}-replay.json": failure.record}
+        for name, document in files.items():
+            if output and beside:
+                output.drafts[f"failures/{name}"] = json_text(document)
+            else:
+                write_json(folder / name, document)
         facts = failure.number, failure.seed, failure.bot, failure.reason, failure.view
-        saved.append(SavedFailure(*facts, str(view_file), str(replay_file)))
+        saved.append(SavedFailure(*facts, *(str(folder / name) for name in files)))
     return saved
+
+
+def check_few_failed(failed: int, games: int, where: str, failures: Sequence[Failure] = ()) -> None:
+    """Failures are seldom by chance, so the games that are left of many would misjudge the game."""
+    if 100 * failed > _MOST_FAILED_PERCENT * games:
+        first = "".join(
+            f" In the first, '{each.bot}' {each.reason}. It was shown {each.view_file}; "
+            f"the game up to there is {each.replay}"
+            for each in save_failures(failures, None)[:1]
+        )
+        finished = "No game was finished" if failed == games else "Too few games were finished"
+        raise InputError(
+            f"{finished} {where}: a bot failed in {failed:,} of {games:,}. "
+            f"Above {_MOST_FAILED_PERCENT}% there is no verdict.{first}"
+        )

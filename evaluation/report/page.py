@@ -9,7 +9,6 @@ from itertools import groupby
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from commonground import __version__
-from commonground.envs.core.files import PathLike, write_atomically
 from commonground.evaluation.report.blocks import Block, Finding, Section
 
 _COMMAND = re.compile(r"`(commonground [^`]+)`")
@@ -43,9 +42,6 @@ class Page:
             split_at_commands=_COMMAND.split,
             longest_unbroken=_LONGEST_UNBROKEN_CELL,
         )
-
-    def write(self, path: PathLike) -> None:
-        write_atomically(path, self.html())
 
 
 def _runs(blocks: Sequence[Block]) -> list[tuple[str, list[Block]]]:

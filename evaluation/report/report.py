@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from commonground.envs.core.files import PathLike
 from commonground.evaluation.core.result import Result
 from commonground.evaluation.report.blocks import Bullets, Finding, Grid
-from commonground.evaluation.report.files import write_csv, write_json
+from commonground.evaluation.report.files import csv_bytes, json_text
 from commonground.evaluation.report.page import Page
+from commonground.outputs import Output
 
 Told = TypeVar("Told", bound=Result)
 Rows = Iterator[Sequence[Any]]  # The header first.
@@ -24,14 +23,14 @@ class Report(Generic[Told]):
     page: Callable[[], Page]
     spreadsheets: Mapping[str, Callable[[], Rows]] = field(default_factory=dict)
 
-    def write(self, out: PathLike | None) -> Told:
-        """Write report.html, report.json and the spreadsheets to `out`, if given, and return the result."""
-        if out is not None:
-            write_json(Path(out) / "report.json", self.result)
+    def write(self, output: Output) -> Told:
+        """Publish report.html, report.json and the spreadsheets together, and return the result."""
+        if output.path is not None:
+            output.drafts |= {"report.json": json_text(self.result), "report.html": self.page().html()}
             for name, made in self.spreadsheets.items():
                 rows = made()
-                write_csv(Path(out) / name, next(rows), rows)
-            self.page().write(Path(out) / "report.html")
+                output.drafts[name] = csv_bytes(next(rows), rows)
+            output.publish()
         return self.result
 
 

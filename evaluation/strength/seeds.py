@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from commonground.agents.botfile import SUFFIX, save_bot
+from commonground.agents.loading import load_bot
 from commonground.agents.neural import NeuralBot
 from commonground.envs.core.chance import MAX_SEED, checked_seed
 from commonground.envs.core.errors import InputError, checked_count
@@ -20,7 +21,8 @@ from commonground.evaluation.core.estimates import mean
 from commonground.evaluation.core.figures import Estimate, number
 from commonground.evaluation.core.panels import MAX_MEMBERS
 from commonground.evaluation.core.result import Result
-from commonground.evaluation.report import Grid, Page, Report, Section, line_chart, prepare_folder, write_json
+from commonground.evaluation.report import Grid, Page, Report, Section, line_chart, write_json
+from commonground.outputs import Output, config_name
 
 _POINTS = 40
 _CURVE_FILE = "curve.json"
@@ -67,8 +69,9 @@ def train_seeds(
         checked_seed(1 if seed is None else seed),
     )
     numbers = [number % (MAX_SEED + 1) for number in range(first, first + count)]
-    folders = [prepare_folder(out).absolute() / f"seed_{number}" for number in numbers]
-    curves = {} if shared_disk else _finished(folders, settings)
+    folders = [Path(out).absolute() / f"seed_{number}" for number in numbers]
+    output = _claimed(game, Path(out), folders, settings)
+    curves = {} if shared_disk else _finished(folders)
     waiting = [
         (number, folder) for number, folder in zip(numbers, folders, strict=True) if folder not in curves
     ]
@@ -78,10 +81,11 @@ def train_seeds(
     ):
         assert bot.info is not None
         if not shared_disk:
-            for role in bot.info.roles:
-                save_bot(folder / f"{role}{SUFFIX}", bot.network, bot.info)
-            write_atomically(folder / "config.toml", config)
-            write_json(folder / _CURVE_FILE, curve)
+            with Output(folder, "train", overwrite=True).drafting() as draft:  # An unfinished one starts again.
+                for role in bot.info.roles:
+                    save_bot(draft / f"{role}{SUFFIX}", bot.network, bot.info)
+                write_atomically(draft / config_name(folder), config)
+                write_json(draft / _CURVE_FILE, curve)
         curves[folder] = curve
         if progress is not None:
             progress(len(curves), count)
@@ -93,17 +97,32 @@ def train_seeds(
         decisions=decisions,
         curves=bands,
     )
-    return seeds_report(result).write(out)
+    output.going_on = True
+    return seeds_report(result).write(output)
 
 
-def _finished(folders: Sequence[Path], settings: Mapping[str, Any]) -> dict[Path, Curve]:
-    held = [folder for folder in folders if any(folder.glob(f"*{SUFFIX}"))]
-    if held and not (settings.get("resume") or settings.get("overwrite")):
-        raise InputError(
-            f"{held[0]} already holds a run. Keep it with --resume, or replace it with --overwrite."
-        )
-    kept = (folder for folder in held if settings.get("resume") and (folder / _CURVE_FILE).exists())
-    return {folder: read_json(folder / _CURVE_FILE) for folder in kept}
+def _claimed(game: Game, out: Path, folders: Sequence[Path], settings: dict[str, Any]) -> Output:
+    """Every old seed goes before a new one is begun, so that a kill cannot leave some of each."""
+    from commonground.training import train
+
+    resume, overwrite = bool(settings.get("resume")), bool(settings.pop("overwrite", False))
+    if resume and overwrite:
+        raise InputError("Resuming does not go with --overwrite.")
+    output = Output(out, "train --seeds", overwrite, resume)
+    if output.going_on:
+        held = {file.parent for file in out.absolute().glob(f"seed_*/*{SUFFIX}")}
+        if others := sorted(held - set(folders)):
+            raise InputError(f"{others[0]} is not among these seeds. Give the run's own --seed and --seeds.")
+    elif output.leaving():
+        if settings.get("start_from") is not None:  # It may be among the old.
+            settings["start_from"] = load_bot(game, settings["start_from"])
+        train(game, **{**settings, "decisions": 1})  # Settings that cannot start must cost nothing.
+        output.publish()
+    return output
+
+
+def _finished(folders: Sequence[Path]) -> dict[Path, Curve]:
+    return {folder: read_json(folder / _CURVE_FILE) for folder in folders if (folder / _CURVE_FILE).exists()}
 
 
 def _run(

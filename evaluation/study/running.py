@@ -9,8 +9,9 @@ from operator import call
 from pathlib import Path
 from typing import Any
 
+from commonground.agents.bot import Bot
 from commonground.agents.lineup import Lineup
-from commonground.agents.loading import load_bot, panel_names
+from commonground.agents.loading import DEFAULT_BOT, panel_names
 from commonground.agents.neural import NeuralBot, RulesetWarning
 from commonground.envs.core.chance import checked_seed, derived_seed
 from commonground.envs.core.errors import InputError, checked_count
@@ -25,7 +26,7 @@ from commonground.evaluation.balance.report import RulesetFacts
 from commonground.evaluation.balance.results import MatchResult
 from commonground.evaluation.core.budgets import STUDY_MINUTES, STUDY_SEEDS
 from commonground.evaluation.core.metrics import Metric, metrics_of
-from commonground.evaluation.core.panels import MAX_MEMBERS, weights_hash
+from commonground.evaluation.core.panels import MAX_MEMBERS
 from commonground.evaluation.core.workers import worker_pool
 from commonground.evaluation.report import Report
 from commonground.evaluation.strength.exploitability import store_exploitability
@@ -55,12 +56,13 @@ def study(
     out: PathLike | None = None,
     *,
     ruleset: RulesetSource = None,
-    minutes: float = STUDY_MINUTES,
-    seeds: int = STUDY_SEEDS,
+    minutes: float | None = None,
+    seeds: int | None = None,
     from_scratch: bool = False,
     metrics: Sequence[Metric] = (),
     seed: int | None = None,
     resume: bool = True,
+    overwrite: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
@@ -70,56 +72,65 @@ def study(
 
     Args:
         game: Its name.
-        out: A folder for the report, the trained bots and the state to resume from.
+        out: A folder for the report, the trained bots and the work so far. A study that is there goes on,
+            with its own bots, and its own minutes, seeds and seed where none is given.
         ruleset: A TOML file, a mapping of the rule values that differ, or a name such as "lean".
-        minutes: How much work to do, as the time that it takes on two cores.
-        seeds: Independent training runs. Each starts from its own member of the panel, while those last.
+        minutes: How much work to do, as the time that it takes on two cores; 10 by default.
+        seeds: Training runs; 4 by default. Each starts from its own member of the panel, while those last.
         from_scratch: Start none from the panel.
         metrics: Your own, which are measured beside the game's.
         seed: Makes the result repeatable.
-        resume: Whether to go on with the work in `out`, or start again.
+        resume: False is the same as `overwrite`.
+        overwrite: Replace the run that `out` holds.
         workers: Local processes; one a core by default.
         scheduler: The address of a Dask cluster to work on instead.
         progress: Is told the work done and its total, in seconds of one core.
         **options: The game's options.
     """
     table = find_game(game).table(ruleset, **options)
-    work = planned(table, StudyFolder(out, resume), minutes, seeds, from_scratch, metrics, seed)
-    return work.run(workers, scheduler, progress).write(out)
+    work = planned(
+        table, StudyFolder(out, overwrite or not resume), minutes, seeds, from_scratch, metrics, seed
+    )
+    return work.run(workers, scheduler, progress).write(work.folder.output)
 
 
 def planned(
     table: Table,
     folder: StudyFolder,
-    minutes: float,
-    seeds: int,
+    minutes: float | None,
+    seeds: int | None,
     from_scratch: bool,
     metrics: Sequence[Metric],
     seed: int | None,
 ) -> "Work":
     """Refuses bad settings before any work."""
+    stored, minutes = folder.state.settings, folder.setting("minutes", minutes, STUDY_MINUTES)
+    seeds = len(stored.get("starts", range(STUDY_SEEDS))) if seeds is None else seeds
     if isinstance(minutes, bool) or not (isinstance(minutes, int | float) and 0 < minutes <= MAX_MINUTES):
         raise InputError(f"minutes is above 0 and at most {MAX_MINUTES:,}, not {minutes!r:.60}.")
     seeds, game = checked_count("seeds", seeds, 2, MAX_MEMBERS), table.game
     metrics_of(table, metrics)
     panel = [] if from_scratch else panel_names(game, table.ruleset)[:seeds]
     # Two seeds from one member would share its luck, so any further seeds begin afresh.
-    starts = {f"seed_{number}": name for number, name in enumerate(panel + [SCRATCH] * (seeds - len(panel)), 1)}
+    names = panel + [SCRATCH] * (seeds - len(panel))
+    if len(stored.get("starts", ())) == seeds and not from_scratch:
+        names = stored["starts"]
     roles = dealt_roles(table)
     attacks = len(roles) + (len(roles) > 1 and game.hints.lying_low is not None)
-    budget, costs = budget_for(table, minutes, seeds, attacks, SCRATCH in starts.values())
-    seed = checked_seed(folder.state.settings.get("seed") if seed is None else seed)
+    budget, costs = budget_for(table, minutes, seeds, attacks, SCRATCH in names)
+    seed = checked_seed(folder.setting("seed", seed))
+    budget = Budget(**folder.setting("budget", None, budget))
     settings = {
         "game": game.name,
         "options": table.options.model_dump(),
         "ruleset": table.ruleset.fingerprint,
         "minutes": minutes,
-        "starts": list(starts.values()),
-        "weights": weights_hash([load_bot(game, name) for name in panel]),
+        "starts": names,
         "seed": seed,
         "budget": budget,
     }
-    folder.open(settings, list(starts))
+    folder.check(game, settings)
+    starts = folder.open(table, settings)
     return Work(table, folder, minutes, starts, attacks, budget, costs, metrics, seed)
 
 
@@ -148,7 +159,7 @@ class Work:
                 progress(round(done), max(1, round(total)))
 
         advance(0)
-        rehearsed = [Lineup(self.table.game, next(iter(self.starts.values())).replace(SCRATCH, "random"))]
+        rehearsed = [Lineup(self.table.game, DEFAULT_BOT if panel_names(self.table.game) else "random")]
         with (
             warnings.catch_warnings(action="ignore", category=RulesetWarning),
             worker_pool(self.table, rehearsed, workers=workers, scheduler=scheduler) as pool,
@@ -167,10 +178,12 @@ class Work:
         game, folder = self.table.game, self.folder
         bots = {name: bot for name in self.starts if (bot := folder.bot(game, name))}
         jobs = {
-            name: partial(
+            name: partial(_resumed, game, folder.checkpoints(name))
+            if shares_our_disk and folder.has_checkpoint(name)
+            else partial(
                 _trained,
                 self.table,
-                start,
+                folder.start(game, start),
                 self.budget.decisions,
                 derived_seed(self.seed, name),
                 folder.checkpoints(name) if shares_our_disk else None,
@@ -187,19 +200,16 @@ class Work:
         self, bots: Sequence[NeuralBot], pool: Executor, advance: Callable[[float], None]
     ) -> list[dict[str, BestAttempt]]:
         effort, jobs = (self.budget.exploiter_decisions, self.budget.exploiter_games), {}
-        keys: list[dict[str, list[str]]] = [{} for _ in bots]
-        for bot, by_role in zip(bots, keys, strict=True):
+        for bot in bots:
             for attack in attacks_on(self.table, bot, [OWN_WEIGHTS, SLEEPER]):
-                by_role.setdefault(attack.role, []).append(key := f"{bot.name}, {attack.role}, {attack.start}")
-                if key not in self.folder.state.attempts:
+                if (key := f"{bot.name}, {attack.role}, {attack.start}") not in self.folder.state.attempts:
                     seed = derived_seed(self.seed, bot.name, "attack")
                     jobs[key] = partial(run_attack, self.table, bot, *effort, seed, attack)
         for key, attempt in zip(jobs, pool.map(call, jobs.values()), strict=True):
             self.folder.keep_attempt(key, attempt)
             advance(self.costs.attack)
-        found = [
-            {role: best_of(list(map(self.folder.attempt, own))) for role, own in each.items()} for each in keys
-        ]
+        roles = dealt_roles(self.table)
+        found = [{role: best_of(self.folder.attempts(bot.name, role)) for role in roles} for bot in bots]
         for bot, by_role_found in zip(bots, found, strict=True):
             store_exploitability(self.table, bot, effort[0], self.seed, by_role_found)
         return found
@@ -235,8 +245,14 @@ class Work:
         )
 
 
-def _trained(table: Table, start: str, decisions: int, seed: int, checkpoints: Path | None) -> NeuralBot:
+def _trained(table: Table, start: Bot | None, decisions: int, seed: int, checkpoints: Path | None) -> NeuralBot:
     from commonground.training import fine_tune
 
-    fresh = start == SCRATCH
-    return fine_tune(table, None if fresh else start, decisions, seed, out=checkpoints, whole_recipe=fresh)
+    return fine_tune(table, start, decisions, seed, out=checkpoints, whole_recipe=start is None)
+
+
+def _resumed(game: Game, checkpoints: Path | None) -> NeuralBot:
+    """By the checkpoint's own config, whatever fine-tuning has become."""
+    from commonground.training import train
+
+    return train(game, out=checkpoints, resume=True).bot

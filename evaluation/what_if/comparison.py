@@ -10,7 +10,6 @@ from commonground.evaluation.balance.checked import with_those_named
 from commonground.evaluation.core import budgets
 from commonground.evaluation.core.metrics import Metric, metrics_of
 from commonground.evaluation.core.panels import PANEL, Bots
-from commonground.evaluation.report import prepare_folder
 from commonground.evaluation.what_if.contrast import contrast, described
 from commonground.evaluation.what_if.experiment import Arm, Experiment, Progress, ticker
 from commonground.evaluation.what_if.reports import report_of
@@ -19,6 +18,7 @@ from commonground.evaluation.what_if.results import (
     Side,
 )
 from commonground.evaluation.what_if.values import differences, starting_table, varied
+from commonground.outputs import Output
 
 
 def compare(
@@ -35,6 +35,7 @@ def compare(
     repeats: int = budgets.COMPARE.repeats,
     seed: int | None = None,
     out: PathLike | None = None,
+    overwrite: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
@@ -55,6 +56,7 @@ def compare(
         repeats: Fine-tunes behind each figure, rounded up so that every member has as many.
         seed: Makes the result repeatable.
         out: A folder for the report.
+        overwrite: Replace the run that `out` holds.
         workers: Local processes; one a core by default.
         scheduler: The address of a Dask cluster to work on instead.
         progress: Is told the jobs done and their total.
@@ -65,8 +67,7 @@ def compare(
     metrics = with_those_named(first, [outcomes] if isinstance(outcomes, str) else outcomes, metrics)
     measured = metrics_of(first, metrics) | metrics_of(second, metrics)
     experiment = Experiment.checked(first, bots, games, decisions, budgets.COMPARE.decisions, repeats, seed)
-    if out is not None:
-        prepare_folder(out)
+    output = Output(out, "compare", overwrite)
     stages = experiment.stages
     arms = [Arm(table, budget, own_metrics=metrics) for budget in stages.values() for table in (first, second)]
     with experiment.pool(len(arms), workers, scheduler) as executor:
@@ -76,14 +77,14 @@ def compare(
             for stage, arm in zip(stages, arms[::2], strict=True)
         }
     result = Comparison(
-        basis=experiment.basis(out),
+        basis=experiment.basis(output),
         a=_side(first),
         b=_side(second),
         differences=differences(first, second),
         outcomes=described(measured),
         **figures,
     )
-    report_of(result).write(out)
+    report_of(result).write(output)
     return result
 
 

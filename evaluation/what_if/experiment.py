@@ -17,18 +17,20 @@ from commonground.agents.match import Failure, Match, Measured, Played, play_mat
 from commonground.agents.neural import NeuralBot, RulesetWarning
 from commonground.envs.core.chance import bots_seed, checked_seed, derived_seed
 from commonground.envs.core.errors import InputError, checked_count
-from commonground.envs.core.files import PathLike
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
 from commonground.evaluation.balance.analysis import analysis_for
 from commonground.evaluation.balance.checked import Checked
 from commonground.evaluation.core.figures import Estimate
 from commonground.evaluation.core.metrics import Metric, metrics_of
-from commonground.evaluation.core.panels import PANEL, Bots, members_of, shared_out, weights_hash
+from commonground.evaluation.core.panels import PANEL, Bots, members_of, policies_in, shared_out, weights_hash
 from commonground.evaluation.core.workers import worker_pool
-from commonground.evaluation.report.failures import MOST_FAILURES_KEPT, save_failures
+from commonground.evaluation.report.failures import MOST_FAILURES_KEPT, check_few_failed, save_failures
 from commonground.evaluation.what_if.contrast import Columns, level
 from commonground.evaluation.what_if.results import Basis
+from commonground.evaluation.what_if.text import changes_in_words
+from commonground.evaluation.what_if.values import differences
+from commonground.outputs import Output
 
 MAX_GAMES = 200_000
 MAX_REPEATS = 100
@@ -70,6 +72,10 @@ class Experiment:
     decisions: int
     repeats: int
     seed: int
+    label: str  # Of the members together.
+    weights: str | None  # A hash.
+    trained_on: str | None  # The hash of the first member's ruleset.
+    unfinished: int = 0  # Cells that were never played, and whose bots are gone.
     failed_games: int = 0  # A bot could not finish them, so they are left out.
     first_failures: list[Failure] = field(default_factory=list)
 
@@ -94,15 +100,19 @@ class Experiment:
             raise InputError(
                 f"'{scripted[0]}' is not one trained bot, so it cannot adapt. Leave out --decisions."
             )
-        # Every member gets as many repeats as any other.
-        repeats = -(-checked_count("repeats", repeats, 2, MAX_REPEATS) // len(loaded)) * len(loaded)
+        repeats = evened(repeats, len(loaded))
         games = checked_count("games", games, repeats, MAX_GAMES)
         # Weights travel with each job, since a cluster's workers may not have the file.
         members = [
-            bot if isinstance(bot, NeuralBot | ByRole) else source
+            bot if isinstance(bot, ByRole) or policies_in(bot) else source
             for bot, source in zip(loaded, sources, strict=True)
         ]
-        return cls(table, members, [bot.name for bot in loaded], games, decisions, repeats, seed)
+        names, info = [bot.name for bot in loaded], loaded[0].info if isinstance(loaded[0], NeuralBot) else None
+        label = PANEL if names == panel_names(table.game, table.ruleset) else ", ".join(names)
+        trained_on = info.ruleset_hash if info else None
+        return cls(
+            table, members, names, games, decisions, repeats, seed, label, weights_hash(members), trained_on
+        )
 
     @property
     def stages(self) -> dict[str, int]:
@@ -111,7 +121,7 @@ class Experiment:
 
     def has_runs(self, arm: Arm) -> bool:
         """Whether its blocks of deals differ by the luck of training too."""
-        return arm.decisions > 0 or len(self.members) > 1
+        return arm.decisions > 0 or len(self.names) > 1
 
     def levels(self, arm: Arm, columns: Columns) -> dict[str, Estimate]:
         return {
@@ -125,33 +135,31 @@ class Experiment:
             "game": self.table.game.name,
             "options": self.table.options.model_dump(),
             "ruleset": self.table.ruleset.fingerprint,
-            "weights": weights_hash(self.members),
-            "bots": PANEL
-            if self.names == panel_names(self.table.game, self.table.ruleset)
-            else ", ".join(self.names),
+            "weights": self.weights,
+            "bots": self.label,
             "games": self.games,
             "decisions": self.decisions,
             "repeats": self.repeats,
             "seed": self.seed,
         }
 
-    def basis(self, out: PathLike | None) -> Basis:
-        """The first games that a bot failed in are saved, under `out` if given."""
-        info = first.info if isinstance(first := self.members[0], NeuralBot) else None
+    def basis(self, output: Output) -> Basis:
+        """The first games that a bot failed in are saved with the report."""
         return Basis(
             **self.settings(),
             panel=self.names,
             changed_rules=self.table.ruleset.changes(),
-            bots_trained_on=info.ruleset_hash if info else None,
+            bots_trained_on=self.trained_on,
+            unfinished=self.unfinished,
             failed_games=self.failed_games,
-            failures=save_failures(self.first_failures, out),
+            failures=save_failures(self.first_failures, output),
         )
 
     @contextmanager
     def pool(self, arms: int, workers: int | None, scheduler: str | None) -> Iterator[Executor]:
         games, lineups = (
             None if self.decisions else arms * self.games,
-            [Lineup(self.table.game, self.members[0])],
+            [Lineup(self.table.game, member) for member in self.members[:1]],
         )
         with (
             warnings.catch_warnings(action="ignore", category=RulesetWarning),  # Other rules are the point.
@@ -172,21 +180,22 @@ class Experiment:
         Another `stage` has other deals and other training seeds. A member's repeats make one block, since
         they share its luck.
         """
-        sizes, members = shared_out(self.games, self.repeats)[:repeats], len(self.members)
+        sizes, members = shared_out(self.games, self.repeats)[:repeats], len(self.names)
         jobs = [
             (arm, self.members[repeat % members], games, derived_seed(self.seed, stage, repeat))
             for arm in arms
             for repeat, games in enumerate(sizes)
         ]
         results, runs = executor.map(_repeat, jobs), len(sizes) if members == 1 else min(members, len(sizes))
-        for _ in arms:
+        for arm in arms:
             parts = []
             for part in islice(results, len(sizes)):
                 parts.append(part)
                 tick()
             failures = [failure for part in parts for failure in part.failures]
-            if len(failures) == sum(sizes):
-                raise InputError(f"No game was finished: the bot '{failures[0].bot}' {failures[0].reason}.")
+            changes = changes_in_words(differences(self.table, arm.table))
+            where = f"after changing {changes}" if changes else "at the starting table"
+            check_few_failed(len(failures), sum(sizes), where, failures)
             self.failed_games += len(failures)
             self.first_failures = [*self.first_failures, *failures][:MOST_FAILURES_KEPT]
             yield {
@@ -194,6 +203,11 @@ class Experiment:
                 for name in parts[0].columns
                 if name != "number"
             }
+
+
+def evened(repeats: int, members: int) -> int:
+    """Every member gets as many repeats as any other."""
+    return -(-checked_count("repeats", repeats, 2, MAX_REPEATS) // members) * members
 
 
 def ticker(progress: Progress | None, total: int) -> Callable[[], None]:

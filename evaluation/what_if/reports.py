@@ -108,6 +108,7 @@ def _report(
     rows: Callable[[], Rows],
 ) -> Report[Told]:
     basis, rests_on = result.basis, text.basis_sentences(result)
+    summary = [*text.unfinished_sentences(basis.unfinished), *summary]
 
     def page() -> Page:
         meanings = [[name, outcome.meaning] for name, outcome in result.outcomes.items()]

@@ -24,7 +24,6 @@ from commonground.envs.core.states import Games
 from commonground.evaluation.core import budgets
 from commonground.evaluation.core.metrics import Counts, Metric, by_game, game_metrics
 from commonground.evaluation.core.panels import PANEL, Bots
-from commonground.evaluation.report import prepare_folder
 from commonground.evaluation.what_if.contrast import contrast, described
 from commonground.evaluation.what_if.experiment import Arm, Experiment, Progress, ticker
 from commonground.evaluation.what_if.reports import report_of
@@ -33,6 +32,7 @@ from commonground.evaluation.what_if.results import (
     Restriction,
 )
 from commonground.evaluation.what_if.values import starting_table
+from commonground.outputs import Output
 
 MAX_RESTRICTIONS = 50
 _DEALS_TO_FIND_A_ROLE = 200
@@ -50,6 +50,7 @@ def restrict(
     repeats: int = budgets.RESTRICT.repeats,
     seed: int | None = None,
     out: PathLike | None = None,
+    overwrite: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
@@ -70,6 +71,7 @@ def restrict(
         repeats: Fine-tunes behind each figure, rounded up so that every member has as many.
         seed: Makes the result repeatable.
         out: A folder for the report.
+        overwrite: Replace the run that `out` holds.
         workers: Local processes; one a core by default.
         scheduler: The address of a Dask cluster to work on instead.
         progress: Is told the jobs done and their total.
@@ -84,8 +86,7 @@ def restrict(
     for member, name in zip(experiment.members, experiment.names, strict=True):
         if not isinstance(load_bot(table.game, member, 0), NeuralBot | RandomBot | OutsiderBot):
             raise InputError(f"'{name}' would not keep to a restriction. Use one trained bot, or your own.")
-    if out is not None:
-        prepare_folder(out)
+    output = Output(out, "restrict", overwrite)
     arms = [
         SeatArm(table, budget, role, bans, ban)
         for budget in experiment.stages.values()
@@ -103,13 +104,13 @@ def restrict(
                 shown = shared | {"uses": metrics[_uses_name(ban)]}
                 costs[ban][stage] = contrast(shown, a, b, experiment.has_runs(arm), len(bans))
     result = Restriction(
-        basis=experiment.basis(out),
+        basis=experiment.basis(output),
         variant=table.ruleset.is_variant(),
         role=role,
         outcomes=described(shown),
         restrictions=[Cost(forbid=ban, actions=bans[ban], **stages) for ban, stages in costs.items()],
     )
-    report_of(result).write(out)
+    report_of(result).write(output)
     return result
 
 

@@ -25,6 +25,7 @@ class Basis(Result):
     panel: list[str]
     changed_rules: dict[str, Any]
     bots_trained_on: str | None
+    unfinished: int  # Settings with no figures: they were never played, and the run's bots are gone.
     failed_games: int
     failures: list[SavedFailure]
 

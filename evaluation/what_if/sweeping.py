@@ -14,7 +14,7 @@ from commonground.evaluation.core import budgets
 from commonground.evaluation.core.metrics import Metric, find_metrics, metrics_of
 from commonground.evaluation.core.panels import PANEL, Bots
 from commonground.evaluation.what_if.contrast import described
-from commonground.evaluation.what_if.experiment import Experiment, Progress, ticker
+from commonground.evaluation.what_if.experiment import Progress, ticker
 from commonground.evaluation.what_if.ledger import Ledger
 from commonground.evaluation.what_if.reports import report_of
 from commonground.evaluation.what_if.results import (
@@ -34,12 +34,13 @@ def sweep(
     ruleset: RulesetSource = None,
     metrics: Sequence[Metric] = (),
     bots: Bots = PANEL,
-    games: int = budgets.SWEEP.games,
+    games: int | None = None,
     decisions: int | None = None,
-    repeats: int = budgets.SWEEP.repeats,
+    repeats: int | None = None,
     seed: int | None = None,
     out: PathLike | None = None,
     resume: bool = True,
+    overwrite: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
@@ -60,8 +61,10 @@ def sweep(
         decisions: Of each fine-tune. With 0, or scripted bots, they stay frozen.
         repeats: Fine-tunes behind each figure, rounded up so that every member has as many.
         seed: Makes the result repeatable.
-        out: A folder for the report.
-        resume: Whether to go on with the work in `out`, or start again.
+        out: A folder for the report and the work so far. A run that is there goes on, with its own bots, and
+            its own budgets and seed where none is given.
+        resume: False is the same as `overwrite`.
+        overwrite: Replace the run that `out` holds.
         workers: Local processes; one a core by default.
         scheduler: The address of a Dask cluster to work on instead.
         progress: Is told the jobs done and their total.
@@ -77,15 +80,12 @@ def sweep(
     )
     metrics = with_those_named(table, named, metrics)
     known, chosen = metrics_of(table, metrics), find_metrics(table, named, metrics)
-    ledger = Ledger(out, resume, metrics)
-    experiment = Experiment.checked(
-        table, bots, games, decisions, budgets.SWEEP.decisions, repeats, ledger.seed(seed)
-    )
-    ledger.open(experiment, study="sweep", vary=space)
+    ledger = Ledger(out, "sweep", overwrite or not resume, metrics)
+    experiment = ledger.open(table, bots, games, decisions, repeats, seed, budgets.SWEEP, vary=space)
     with experiment.pool(size, workers, scheduler) as executor:
         figures = ledger.measure(experiment, executor, cells, ticker(progress, size * experiment.repeats))
     result = Sweep(
-        basis=experiment.basis(out),
+        basis=experiment.basis(ledger.output),
         vary=space,
         today=current_values(table, space),
         outcomes=described(known),
@@ -95,5 +95,5 @@ def sweep(
             for values, at, each in zip(cells, tables, figures, strict=True)
         ],
     )
-    report_of(result).write(out)
+    report_of(result).write(ledger.output)
     return result

@@ -64,6 +64,14 @@ def basis_sentences(result: WhatIf) -> list[str]:
     return sentences
 
 
+def unfinished_sentences(cells: int) -> list[str]:
+    return [
+        f"This run stopped with {cells:,} of its steps still to measure, and the bots that it began with are "
+        "gone. These are its finished figures. Other bots' would not compare with them: for the whole, run "
+        "it again in another folder."
+    ] * bool(cells)
+
+
 def variant_sentences(subject: str, is_variant: bool) -> list[str]:
     return [f"{subject} a variant of the game: it changes a printed value."] * is_variant
 
@@ -192,11 +200,12 @@ def restriction_grids(result: Restriction) -> list[Grid]:
 
 def sweep_summary(result: Sweep) -> list[str]:
     cells, names = result.cells, sweep_names(result, result.shown)
+    played = [cell for cell in cells if any(figure.games for figure in cell.figures.values())]
     variants = sum(cell.variant for cell in cells)
     today = ", ".join(f"{key.rstrip('+')} is {written(value)}" for key, value in result.today.items())
     return [
         f"{len(cells)} settings of {' and '.join(result.vary)}, on the same deals. Today {today}.",
-        *_unused(result.vary, [(cell.values_, cell.figures) for cell in cells]),
+        *_unused(result.vary, [(cell.values_, cell.figures) for cell in played]),
         *(
             _span(result, name)
             for name in sorted(names, key=partial(_reach, result), reverse=True)[:_MOST_SPANS]
@@ -294,6 +303,7 @@ def tuning_findings(result: Tuning) -> list[Finding]:
         ),
         "missed": ("misses the target", "Widen the ranges, vary another value, or allow more trials."),
         "best found": ("is the best found", ""),
+        "unconfirmed": ("not confirmed against the target", "The best trial may owe its place to luck."),
     }
     findings = []
     for target in result.targets:
@@ -303,6 +313,9 @@ def tuning_findings(result: Tuning) -> list[Finding]:
             words[target.verdict],
         )
         wanted = aim if isinstance(aim, str) else " to ".join(outcome.bare(end) for end in aim)
+        if target.verdict == "unconfirmed":
+            findings.append(Finding(f"{outcome.meaning}: {verdict} ({wanted}).", advice, tag=target.outcome))
+            continue
         claim = f"{outcome.meaning}: {outcome.bare(target.figure.value)} {verdict} ({wanted})."
         evidence = (
             f"{outcome.figure(target.figure)} over {target.figure.games:,} games, on seeds that the "

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import product
 from math import prod
 from typing import TYPE_CHECKING, Any
 
 from commonground.envs.core.chance import derived_seed
 from commonground.envs.core.errors import InputError, checked_count
-from commonground.envs.core.files import PathLike, write_atomically
+from commonground.envs.core.files import PathLike
 from commonground.envs.core.game import Game, Table
 from commonground.envs.core.ruleset import RulesetSource
 from commonground.evaluation.balance.checked import with_those_named
@@ -17,8 +18,8 @@ from commonground.evaluation.core.figures import Estimate
 from commonground.evaluation.core.metrics import Metric, find_metrics, metrics_of
 from commonground.evaluation.core.panels import PANEL, Bots
 from commonground.evaluation.what_if.contrast import described
-from commonground.evaluation.what_if.experiment import Experiment, Progress, ticker
-from commonground.evaluation.what_if.ledger import Ledger
+from commonground.evaluation.what_if.experiment import Progress, ticker
+from commonground.evaluation.what_if.ledger import SEARCH, Ledger
 from commonground.evaluation.what_if.reports import RULESET_FILE, report_of
 from commonground.evaluation.what_if.results import (
     Reached,
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     import optuna
 
 MAX_TRIALS = 1000
+_CONFIRMATION = "confirmation"
 _AT_ONCE = 4  # Trials asked for together. It is fixed, so that the search does not depend on the workers.
 
 Measure = Callable[[Sequence[Values]], list[dict[str, Estimate]]]
@@ -51,16 +53,17 @@ def tune(
     vary: Space,
     targets: Mapping[str, Aim],
     *,
-    trials: int = budgets.TUNE_TRIALS,
+    trials: int | None = None,
     ruleset: RulesetSource = None,
     metrics: Sequence[Metric] = (),
     bots: Bots = PANEL,
-    games: int = budgets.TUNE.games,
+    games: int | None = None,
     decisions: int | None = None,
-    repeats: int = budgets.TUNE.repeats,
+    repeats: int | None = None,
     seed: int | None = None,
     out: PathLike | None = None,
     resume: bool = True,
+    overwrite: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
@@ -82,8 +85,10 @@ def tune(
         decisions: Of each fine-tune. With 0, or scripted bots, they stay frozen.
         repeats: Fine-tunes behind each figure, rounded up so that every member has as many.
         seed: Makes the result repeatable.
-        out: A folder for the report.
-        resume: Whether to go on with the work in `out`, or start again.
+        out: A folder for the report and the work so far. A run that is there goes on, with its own bots, and
+            its own budgets and seed where none is given.
+        resume: False is the same as `overwrite`.
+        overwrite: Replace the run that `out` holds.
         workers: Local processes; one a core by default.
         scheduler: The address of a Dask cluster to work on instead.
         progress: Is told the jobs done and their total.
@@ -92,31 +97,37 @@ def tune(
     table, space = starting_table(game, ruleset, options), checked_space(vary)
     metrics = with_those_named(table, list(targets), metrics)
     aims = _checked_targets(table, targets, metrics)
-    trials = min(checked_count("trials", trials, 1, MAX_TRIALS), prod(map(len, space.values())))
+    wanted = checked_count("trials", budgets.TUNE_TRIALS if trials is None else trials, 1, MAX_TRIALS)
+    wanted = min(wanted, prod(map(len, space.values())))
     for key, values in space.items():
         for value in (values[0], values[-1]):
             varied(table, {key: value})
     if str(out).lower().endswith(".toml"):
         raise InputError(f"--out is a folder, not {out}. The ruleset is written in it as {RULESET_FILE}.")
-    ledger = Ledger(out, resume, metrics)
-    experiment = Experiment.checked(
-        table, bots, games, decisions, budgets.TUNE.decisions, repeats, ledger.seed(seed)
-    )
-    ledger.open(
-        experiment, study="tune", vary=space, targets=[{"outcome": aim.outcome, "aim": aim.aim} for aim in aims]
-    )
-    tick = ticker(progress, trials + experiment.repeats)
-    with experiment.pool(1 + trials // experiment.repeats, workers, scheduler) as executor:
+    ledger = Ledger(out, "tune", overwrite or not resume, metrics)
+    question = {"vary": space, "targets": [{"outcome": aim.outcome, "aim": aim.aim} for aim in aims]}
+    experiment = ledger.open(table, bots, games, decisions, repeats, seed, budgets.TUNE, **question)
+    searched = [{key: values[key] for key in space} for values in ledger.finished(SEARCH)]
+    # A search that has ended is read back, since another Optuna might ask for other trials.
+    has_ended = ledger.finished(_CONFIRMATION) and (trials is None or wanted == len(searched))
+    is_read_back = has_ended or not experiment.members
+    tick = ticker(progress, (len(searched) if is_read_back else wanted) + experiment.repeats)
+    with experiment.pool(1 + wanted // experiment.repeats, workers, scheduler) as executor:
 
         def measure(cells: Sequence[Values]) -> list[dict[str, Estimate]]:
-            return ledger.measure(experiment, executor, cells, tick, "search", repeats=1)
+            return ledger.measure(experiment, executor, cells, tick, SEARCH)
 
-        tried = _search(table, space, aims, trials, experiment.seed, measure)
+        if not is_read_back:
+            tried = _search(table, space, aims, wanted, experiment.seed, measure)
+        elif not (tried := list(filter(None, map(partial(_scored, aims), searched, measure(searched))))):
+            raise InputError(f"{out} has no finished trial, and its bots are gone. --overwrite starts again.")
+        elif not has_ended:
+            experiment.unfinished = max(0, wanted - len(searched))
         best = min(tried, key=lambda trial: trial.loss)
-        (confirmed,) = ledger.measure(experiment, executor, [best.values_], tick, "confirmation")
-    tuned = varied(table, best.values_)
+        (confirmed,) = ledger.measure(experiment, executor, [best.values_], tick, _CONFIRMATION)
+    tuned, is_confirmed = varied(table, best.values_), best.values_ in ledger.finished(_CONFIRMATION)
     result = Tuning(
-        basis=experiment.basis(out),
+        basis=experiment.basis(ledger.output),
         vary=space,
         today=current_values(table, space),
         values_=best.values_,
@@ -125,16 +136,20 @@ def tune(
         ruleset=tuned.ruleset.changes(),
         variant=tuned.ruleset.is_variant(),
         targets=[
-            Reached(aim.outcome, aim.aim, confirmed[aim.outcome], aim.verdict(confirmed[aim.outcome]))
+            Reached(
+                aim.outcome,
+                aim.aim,
+                confirmed[aim.outcome],
+                aim.verdict(confirmed[aim.outcome]) if is_confirmed else "unconfirmed",
+            )
             for aim in aims
         ],
         outcomes=described(metrics_of(tuned, metrics)),
         confirmed=confirmed,
         trials=tried,
     )
-    if ledger.folder is not None:
-        write_atomically(ledger.folder / RULESET_FILE, tuned.ruleset.to_toml())
-    report_of(result).write(out)
+    ledger.output.drafts[RULESET_FILE] = tuned.ruleset.to_toml()
+    report_of(result).write(ledger.output)
     return result
 
 
@@ -169,17 +184,23 @@ def _search(
                     problem = str(error)
                     study.tell(trial, state=optuna.trial.TrialState.PRUNED)
             for (trial, values), figures in zip(asked, measure([values for _, values in asked]), strict=True):
-                reached = {aim.outcome: figures[aim.outcome]["value"] for aim in aims}
-                losses = [aim.loss(value) for aim in aims if (value := reached[aim.outcome]) is not None]
-                if len(losses) < len(aims):
-                    problem = f"With these options, no game has a figure for {' and '.join(reached)}."
+                if (scored := _scored(aims, values, figures)) is None:
+                    outcomes = " and ".join(aim.outcome for aim in aims)
+                    problem = f"With these options, no game has a figure for {outcomes}."
                     study.tell(trial, state=optuna.trial.TrialState.PRUNED)
                     continue
-                study.tell(trial, sum(losses))
-                tried.append(Tried(values, reached, sum(losses)))
+                study.tell(trial, scored.loss)
+                tried.append(scored)
     if not tried:
         raise InputError(problem)
     return tried
+
+
+def _scored(aims: list[Target], values: Values, figures: Mapping[str, Estimate]) -> Tried | None:
+    reached = {aim.outcome: figures[aim.outcome]["value"] for aim in aims}
+    if None in reached.values():
+        return None
+    return Tried(values, reached, sum(aim.loss(reached[aim.outcome]) for aim in aims))
 
 
 def _ask_for_new(

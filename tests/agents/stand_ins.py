@@ -25,3 +25,14 @@ class Noting(Bot):
     def choose(self, turns):
         self.asked.append(turns)
         return np.argmax(turns.masks, axis=1)
+
+
+class Stumbler:
+    """Fails in just so many games."""
+
+    def __init__(self, times):
+        self.times = times
+
+    def act(self, view):
+        self.times -= 1
+        return "sulk" if self.times >= 0 else view["legal"][-1]

@@ -20,6 +20,14 @@ class Clumsy:
         return "sulk" if view["round"] == 1 and view["card"] == 10 else "common"
 
 
+class FailsOnce:
+    has_failed = False
+
+    def act(self, view):
+        move, FailsOnce.has_failed = "common" if FailsOnce.has_failed else "sulk", True
+        return move
+
+
 class Hopeless:
     def act(self, view):
         raise RuntimeError("no idea")
@@ -83,26 +91,13 @@ def test_departures_from_the_printed_game_are_named(flags, labels):
     assert [word for word in ("provisional", "variant") if word in document["verdict"][-1]] == labels
 
 
-def test_failed_games_are_reported_with_a_replay_and_the_others_are_kept(tmp_path):
-    bot = f"{__name__}:Clumsy"
-    ran = run(
-        "balance",
-        "tragedy",
-        "--bots",
-        bot,
-        "--players",
-        2,
-        "--games",
-        20,
-        "--seed",
-        1,
-        "--out",
-        tmp_path,
-        "--json",
-    )
+def test_failed_games_are_reported_with_a_replay_and_the_others_are_kept(tmp_path, monkeypatch):
+    monkeypatch.setattr(FailsOnce, "has_failed", False)
+    words = ("--players", 2, "--games", 100, "--workers", 1, "--out", tmp_path, "--json")
+    ran = run("balance", "tragedy", "--bots", f"{__name__}:FailsOnce", *words)
     document = ran.json()
     size, failure = document["sizes"][0], document["failures"][0]
-    assert 0 < size["failed_games"] == 20 - size["games"] < 20
+    assert size["failed_games"] == 100 - size["games"] == 1
     assert "left out" in document["verdict"][-1]
     assert "answered 'sulk'" in ran.err
     assert failure["replay"] in ran.err
@@ -110,6 +105,14 @@ def test_failed_games_are_reported_with_a_replay_and_the_others_are_kept(tmp_pat
     assert (
         env.view(env.agent_selection) == failure["view"] == json.loads(Path(failure["view_file"]).read_text())
     )
+
+
+def test_many_failed_games_give_no_verdict(tmp_path):
+    words = ("--players", 2, "--games", 40, "--seed", 1, "--out", tmp_path)
+    ran = run("balance", "tragedy", "--bots", f"{__name__}:Clumsy", *words)
+    assert (ran.code, ran.out, list(tmp_path.iterdir())) == (2, "", [])
+    assert "there is no verdict" in ran.err
+    assert aec.replay(ran.err.split()[-1]).record()["result"] is None
 
 
 def test_a_bot_that_finishes_no_game_is_an_error(tmp_path):

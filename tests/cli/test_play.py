@@ -1,10 +1,13 @@
 import json
+import shutil
 
 import pytest
 
+from commonground.agents.botfile import save_bot
 from commonground.cli.play import moves_meant
 from commonground.envs import replay
 from tests.agents.serving.positions import GAMES, SAMPLES
+from tests.agents.untrained import untrained
 from tests.cli.running import run
 
 FIRST_MOVES = "1\n" * 400
@@ -35,6 +38,59 @@ def test_a_game_left_half_way_goes_on_as_it_would_have(tmp_path):
     assert json.loads(broken.read_text())["result"] is None
     run("play", "tragedy", "--resume", broken, stdin=FIRST_MOVES)
     assert broken.read_text() == whole.read_text()
+
+
+def test_a_resumed_game_keeps_its_seat_and_bots_from_any_folder(tmp_path, monkeypatch):
+    bot, whole, broken = untrained(), tmp_path / "whole.json", tmp_path / "broken.json"
+    save_bot(tmp_path / "mine.safetensors", bot.network, bot.info)
+    monkeypatch.chdir(tmp_path)
+    words = (
+        "play",
+        "common-ground",
+        "--seed",
+        4,
+        "--seat",
+        2,
+        "--bots",
+        "mine.safetensors",
+        "--baron",
+        "overt",
+    )
+    run(*words, "--out", whole, stdin=FIRST_MOVES)
+    run(*words, "--out", broken, stdin="1\n1\n")
+    monkeypatch.chdir(tmp_path.parent)
+    assert "Your seat" in run("play", "common-ground", "--resume", broken, "--seat", 0).err
+    ran = run("play", "common-ground", "--resume", broken, stdin=FIRST_MOVES)
+    assert "You are player_2" in ran.out
+    assert "You are player_0" not in ran.out
+    assert broken.read_text() == whole.read_text()
+
+
+def test_a_record_of_version_1_goes_on_once_its_seat_is_given(tmp_path):
+    replay(golden("tragedy"), 5).save(file := tmp_path / "g.json")
+    ran = run("play", "tragedy", "--resume", file)
+    assert (ran.code, ran.out, "--seat" in ran.err) == (2, "", True)
+    assert run("play", "tragedy", "--resume", file, "--seat", 1, "--bots", "random").code == 0
+    assert json.loads(file.read_text())["sitting"] == {"seat": 1, "bots": {"farmer": "random"}}
+
+
+def test_a_record_of_version_2_goes_on_but_never_runs_code_that_it_names(tmp_path):
+    text, file = (SAMPLES / "tragedy_record_v2.json").read_text(), tmp_path / "g.json"
+    file.write_text(text.replace('"counter"', '"tests.agents.stand_ins:Anything"'))
+    assert "name it with --bots" in run("play", "tragedy", "--resume", file).err
+    file.write_text(text)
+    assert "player_1 (you)" in run("play", "tragedy", "--resume", file, stdin=FIRST_MOVES).out
+    assert replay(file).record()["result"]
+
+
+def test_a_record_is_replaced_only_when_asked(tmp_path):
+    file, other = (shutil.copy(golden("tragedy"), tmp_path / name) for name in ("g.json", "other.json"))
+    assert "--overwrite" in run("play", "tragedy", "--out", file).err
+    assert "--overwrite" in run("play", "tragedy", "--resume", other, "--seat", 0, "--out", file).err
+    assert run("play", "tragedy", "--resume", file, "--seat", 0).code == 0
+    assert file.read_bytes() == golden("tragedy").read_bytes()
+    assert run("play", "tragedy", "--out", file, "--overwrite").code == 0
+    assert json.loads(file.read_text())["result"] is None
 
 
 def test_a_role_can_be_asked_for(tmp_path):

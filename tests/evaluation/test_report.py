@@ -2,9 +2,7 @@ import csv
 from xml.etree import ElementTree
 
 import matplotlib
-import pytest
 
-from commonground.envs.core.errors import InputError
 from commonground.evaluation.core.estimates import rate
 from commonground.evaluation.report import (
     Details,
@@ -14,9 +12,8 @@ from commonground.evaluation.report import (
     Section,
     interval_chart,
     line_chart,
-    prepare_folder,
-    write_csv,
 )
+from commonground.evaluation.report.files import csv_bytes
 
 MARKUP = "<script>alert(1)</script>"
 
@@ -50,12 +47,6 @@ def test_the_same_figures_draw_the_same_chart():
 
 
 def test_a_spreadsheet_gets_no_formula_but_keeps_negative_numbers(tmp_path):
-    write_csv(tmp_path / "a.csv", ["=head", "b"], [["+1", -2], [" @x", None], ["a,\nb", "é"]])
+    (tmp_path / "a.csv").write_bytes(csv_bytes(["=head", "b"], [["+1", -2], [" @x", None], ["a,\nb", "é"]]))
     with (tmp_path / "a.csv").open(encoding="utf-8-sig", newline="") as file:
         assert list(csv.reader(file)) == [["'=head", "b"], ["'+1", "-2"], ["' @x", ""], ["a,\nb", "é"]]
-
-
-def test_a_file_in_place_of_the_folder_is_refused(tmp_path):
-    (tmp_path / "taken").touch()
-    with pytest.raises(InputError, match="Cannot write to the folder"):
-        prepare_folder(tmp_path / "taken")

@@ -129,9 +129,9 @@ def test_a_stopped_study_goes_on_to_the_same_result_and_repeats_no_job(tmp_path,
 
 def test_the_stored_state_of_version_1_opens(tmp_path):
     shutil.copy(Path(__file__).parents[1] / "samples" / "study_state_v1.json", tmp_path / "state.json")
-    folder = StudyFolder(tmp_path, True)
+    folder = StudyFolder(tmp_path, overwrite=False)
     assert folder.state.trained == ["seed_1", "seed_2"]
-    assert folder.attempt("seed_1, farmer, own weights").gain.games == 200
+    assert folder.attempts("seed_1", "farmer")[0].gain.games == 200
 
 
 @pytest.mark.parametrize("bad", [{"minutes": 0}, {"minutes": float("nan")}, {"minutes": 1e9}, {"seeds": 1}])

@@ -3,11 +3,13 @@ import json
 
 import pytest
 
+from commonground.envs import InputError
 from commonground.evaluation.core.metrics import metrics_of
-from commonground.evaluation.what_if import compare
+from commonground.evaluation.what_if import compare, restrict, sweep, tune
 from commonground.evaluation.what_if.contrast import contrast
 from commonground.evaluation.what_if.experiment import Arm, Experiment
 from commonground.evaluation.what_if.values import starting_table
+from tests.agents.stand_ins import Stumbler
 from tests.agents.untrained import untrained
 from tests.browser import browser_page
 from tests.cli.running import run
@@ -86,17 +88,27 @@ def test_an_outcome_that_one_side_lacks_has_no_difference():
     assert (baron_wins["b"]["value"], baron_wins["difference"]["value"]) == (None, None)
 
 
-class Stumbler:
-    def act(self, view):
-        return "nonsense" if view["round"] == 7 and view["legal"] == ["private", "common"] else view["legal"][0]
-
-
 def test_games_that_a_bot_fails_in_are_counted_and_saved(tmp_path):
-    result = compare("tragedy", changes={"players": 2}, bots=Stumbler(), games=60, seed=1, out=tmp_path)
+    result = compare("tragedy", changes={"players": 2}, bots=Stumbler(1), games=100, seed=1, out=tmp_path)
     finished = sum(result["frozen"]["score"][side]["games"] for side in "ab")
-    assert 0 < result["basis"]["failed_games"] == 120 - finished
-    assert "nonsense" in result["basis"]["failures"][0]["reason"]
+    assert result["basis"]["failed_games"] == 200 - finished == 1
+    assert "sulk" in result["basis"]["failures"][0]["reason"]
     assert (tmp_path / "failures" / "1-view.json").exists()
+
+
+@pytest.mark.parametrize(
+    ("ask", "question"),
+    [
+        (compare, {"changes": {"players": 2}}),
+        (restrict, {"forbid": "private"}),
+        (sweep, {"vary": {"players": [2, 3]}}),
+        (tune, {"vary": {"players": [2, 3]}, "targets": {"score": "max"}}),
+    ],
+)
+def test_one_arm_with_over_a_game_in_a_hundred_failed_gives_no_verdict(tmp_path, ask, question):
+    with pytest.raises(InputError, match=r"failed in 2 of (100|25)\. Above 1% there is no verdict.*sulk"):
+        ask("tragedy", bots=Stumbler(2), games=100, seed=1, out=tmp_path, workers=1, **question)
+    assert not list(tmp_path.glob("report.*"))
 
 
 @pytest.mark.parametrize(
