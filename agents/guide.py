@@ -1,6 +1,6 @@
 """A game explained to someone who has not read its rulebook. All of it is made from the ruleset in play."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from commonground.envs.core.game import Table, View
 class MoveNote(NamedTuple):
     label: str
     effect: str  # What it costs and does.
-    warning: str = ""  # If it is certain to lose.
+    warning: str = ""  # Of a loss that is certain.
 
 
 class Ending(NamedTuple):
@@ -34,10 +34,20 @@ class Guide:
     is_routine: Callable[[SeenEvent], bool] = lambda event: False  # Left out of a prompt's history.
     telling_events: Sequence[str] = ()  # The kinds that a history keeps longest.
     in_force: Callable[[Table, View], Sequence[str]] = lambda table, view: []  # Earlier cards that still hold.
+    # For the web table, hints and the review.
+    losing: Callable[[Table, View], Collection[str]] = lambda table, view: ()  # Where another move need not.
+    progress: Callable[[Table, View], Sequence[str]] = lambda table, view: []  # Toward the seat's own goal.
+    outcome: Callable[[Sequence[SeenEvent], int], Sequence[str]] = lambda events, seat: []  # Of its last move.
+    setting: Callable[[Table, View], str] = lambda table, view: ""  # Of a past decision.
+    worth: Callable[[Table, float], str] = lambda table, reward: share_of_a_win(reward)  # Of a scaled reward.
 
 
 def guide_of(table: Table) -> Guide:
     return table.game.part("guide") or Guide()
+
+
+def share_of_a_win(reward: float) -> str:
+    return f"{reward:.0%} of a win"
 
 
 def counted(count: int, noun: str) -> str:

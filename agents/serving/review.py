@@ -1,7 +1,7 @@
 """A finished game gone over again: whom the bots suspected, and the moves that cost a person most."""
 
-from collections.abc import Collection, Iterator
-from typing import Any
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,11 +11,22 @@ from commonground.agents.neural import NeuralBot
 from commonground.agents.search import SearchBot
 from commonground.agents.serving.answers import beliefs_at, playing
 from commonground.envs.core.aec import GameEnv
-from commonground.envs.core.game import Position
+from commonground.envs.core.game import Position, Table, View
+from commonground.envs.core.records import Array
 
-_WORLDS = 96  # In which each pair of moves is tried.
+_WORLDS = 96  # A batch, in which a move and the bot's are both tried.
+_BATCHES = 16
+_SHORTLIST = 6
 _MOVES_SHOWN = 3
-_LEAST_COST = 0.02  # Of the seat's reward. Below it, the luck of those worlds decides.
+_LEAST_COST = 0.02  # Of the seat's reward.
+_STANDARD_ERRORS = 3  # By which a cost must be above nothing.
+
+
+class _Decision(NamedTuple):
+    position: Position
+    view: View
+    round: int
+    action: int
 
 
 def position_of(env: GameEnv, seat: int) -> Position:
@@ -55,43 +66,60 @@ def review(finished: GameEnv, seat: int, adviser: Bot) -> dict[str, Any]:
 
 def costly_moves(finished: GameEnv, seat: int, adviser: Bot) -> list[dict[str, Any]] | None:
     """The seat's moves beside the adviser's, in games imagined from its view. None if it cannot search."""
-    table, own = finished.table, []
-    for env, number, move in moments(finished):
-        if env.games.to_act[0] == seat:
-            own.append(
-                (position_of(env, seat), number, env.view(env.agent_selection), table.action_index[move])
-            )
+    table, guide = finished.table, guide_of(finished.table)
     policy = playing(adviser, position_of(finished, seat))
     if not isinstance(policy, NeuralBot) or policy.network.state_size:
         return None
-    if not own:
+    decisions = [
+        _Decision(position_of(env, seat), env.view(env.agent_selection), number, table.action_index[move])
+        for env, number, move in moments(finished)
+        if env.games.to_act[0] == seat
+    ]
+    if not decisions:
         return []
-    positions, rounds, views, played = zip(*own, strict=True)
+    turns, network = _turns(table, [each.position for each in decisions]), policy.network_at(table)
+    outputs, sound = network.outputs(turns.observations), turns.masks.copy()
+    for row, decision in enumerate(decisions):
+        sound[row, [table.action_index[move] for move in guide.losing(table, decision.view)]] = False
+    preferred = network.probabilities(outputs, sound).argmax(axis=1)
+    pairs = np.stack([[each.action for each in decisions], preferred], axis=1)
+    beliefs, search = network.beliefs(outputs, turns.observations), SearchBot(policy.name, policy, _WORLDS)
+
+    def cost_in(row: int, batches: range) -> Array:
+        rows = np.full(len(batches), row)
+        tried = turns.only(rows)
+        tried.luck = (np.array(batches) * len(decisions) + row).astype(np.uint64)
+        values = search.values(tried, pairs[rows], beliefs[rows], _WORLDS)
+        return np.asarray(values[:, 1] - values[:, 0])
+
+    lines: dict[tuple[int, str, str], dict[str, Any]] = {}
+    for row, cost in clear_costs(np.flatnonzero(pairs[:, 0] != preferred).tolist(), cost_in):
+        _, view, number, _ = decisions[row]
+        played, better = (guide.move(table, view, table.action_names[each]).label for each in pairs[row])
+        line = {"round": number, "played": played, "better": better, "cost": cost}
+        told = {"setting": guide.setting(table, view), "worth": guide.worth(table, cost)}
+        lines.setdefault((number, played, better), line | told)  # A mistake made twice in a turn is told once.
+    return list(lines.values())[:_MOVES_SHOWN]
+
+
+def clear_costs(rows: Sequence[int], cost_in: Callable[[int, range], Array]) -> list[tuple[int, float]]:
+    """The rows whose cost is no accident, dearest first. `cost_in` gives a row's mean cost in each batch.
+
+    The largest of many noisy figures are mostly noise. So one batch picks a shortlist, and others measure it.
+    """
+    glimpsed = {row: float(cost_in(row, range(1))[0]) for row in rows}
+    found = []
+    for row in sorted(rows, key=lambda row: -glimpsed[row])[:_SHORTLIST]:
+        costs = cost_in(row, range(1, 1 + _BATCHES))
+        if costs.mean() >= max(_LEAST_COST, _STANDARD_ERRORS * costs.std(ddof=1) / _BATCHES**0.5):
+            found.append((row, float(costs.mean())))
+    return sorted(found, key=lambda pair: -pair[1])
+
+
+def _turns(table: Table, positions: Sequence[Position]) -> Turns:
     known = (
         np.concatenate([each.public for each in positions], dtype=positions[0].public.dtype),
         np.concatenate([each.private for each in positions], dtype=positions[0].private.dtype),
     )
-    seats, rows, network = np.full(len(played), seat), np.arange(len(played)), policy.network_at(table)
-    turns = Turns(table, rows, seats, *table.look(*known, seats), rows.astype(np.uint64), lambda: known)
-    outputs = network.outputs(turns.observations)
-    pairs = np.stack([played, network.probabilities(outputs, turns.masks).argmax(axis=1)], axis=1)
-    differ, costs = np.flatnonzero(pairs[:, 0] != pairs[:, 1]), np.zeros(len(played))
-    if len(differ):
-        beliefs = network.beliefs(outputs, turns.observations)[differ]
-        values = SearchBot(policy.name, policy, _WORLDS).values(
-            turns.only(differ), pairs[differ], beliefs, _WORLDS
-        )
-        costs[differ] = values[:, 1] - values[:, 0]
-    explain = guide_of(table).move
-    return [
-        {
-            "round": rounds[row],
-            **{
-                key: explain(table, views[row], table.action_names[action]).label
-                for key, action in zip(("played", "better"), pairs[row], strict=True)
-            },
-            "cost": float(costs[row]),
-        }
-        for row in np.argsort(-costs)[:_MOVES_SHOWN]
-        if costs[row] >= _LEAST_COST
-    ]
+    seats, rows = np.array([each.seat for each in positions]), np.arange(len(positions))
+    return Turns(table, rows, seats, *table.look(*known, seats), rows.astype(np.uint64), lambda: known)

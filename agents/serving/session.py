@@ -11,7 +11,7 @@ from typing import Any
 
 from commonground.agents.bot import Bot
 from commonground.agents.guide import guide_of
-from commonground.agents.memory import Memory
+from commonground.agents.memory import Memory, SeenEvent
 from commonground.agents.serving.answers import Answer, answer
 from commonground.agents.serving.review import position_of, suspicions
 from commonground.envs.core.aec import GameEnv
@@ -80,8 +80,11 @@ class Session:
 
     def history(self) -> list[str]:
         """With what has been said in free table talk."""
+        return [each["text"] for each in self.events()]
+
+    def events(self) -> list[SeenEvent]:
         self._note_events()
-        return [each["text"] for each in self._memory.events(self.env.table, 0, self.seat)]
+        return self._memory.events(self.env.table, 0, self.seat)
 
     def play(self, move: str) -> None:
         """The person's move."""
@@ -104,8 +107,15 @@ class Session:
         self._memory.note(self.env.events(self._memory.noted(0)), repeat(0))
 
     def hint(self) -> Answer:
-        """The adviser's odds, from the person's own view."""
-        return answer(self.adviser, position_of(self.env, self.seat), seed=0)
+        """The adviser's odds, from the person's own view, among the moves that are not certain to lose."""
+        view, told = self.view(), answer(self.adviser, position_of(self.env, self.seat), seed=0)
+        if losing := self.guide.losing(self.env.table, view):
+            sound = [move for move in told.probabilities or view["legal"] if move not in losing]
+            told.action = sound[0] if told.action in losing else told.action
+            odds = {move: (told.probabilities or {}).get(move, 0.0) for move in sound}
+            total = sum(odds.values())
+            told.probabilities = {move: chance / total for move, chance in odds.items()} if total else None
+        return told
 
     def suspicions(self) -> list[dict[str, Any]]:
         """Each bot's beliefs at the last decision of each round; none if the bots hold no beliefs."""

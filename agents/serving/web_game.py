@@ -117,6 +117,7 @@ class WebGame:
         table, view, guide, stored = session.env.table, session.view(), session.guide, self.stored
         guests = sorted(session.people - {stored.host}) if session.seat == stored.host else []
         links = {seat: token for token, seat in stored.invitations.items()}
+        events = session.events()
         gone = f"This server no longer has the bots “{stored.bot}”, so its usual ones play in their place."
         return {
             "id": key,
@@ -132,7 +133,9 @@ class WebGame:
             "view": view,
             "board": None if table.game.parts.web_table else table.game.draw_text(view, []),
             "observed": session.observed(),
-            "history": session.history(),
+            "history": [each["text"] for each in events],
+            "outcome": guide.outcome(events, session.seat),
+            "progress": guide.progress(table, view),
             "ruleset": table.ruleset.model_dump(),
             "rules": guide.rules(table),
             "card": guide.card(table, view),

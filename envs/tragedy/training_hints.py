@@ -52,12 +52,15 @@ def _scores(states: Array) -> Array:
     return np.where(_seated(states), states["public"]["seats"]["score"], -1)
 
 
-def _unit(states: Array) -> Array:
+def score_unit(setups: Array) -> Array:
     """The size of scores at each table: the private limit, or failing that a card."""
-    setup = states["public"]["setup"]
-    highest_card = ((setup["deck"] > 0) * np.arange(c.NUMBERS)).max(axis=1)
-    unit: Array = np.maximum(setup["private_limit"], highest_card).clip(1)[:, None]
+    highest_card = ((setups["deck"] > 0) * np.arange(c.NUMBERS)).max(axis=1)
+    unit: Array = np.maximum(setups["private_limit"], highest_card).clip(1)
     return unit
+
+
+def _unit(states: Array) -> Array:
+    return score_unit(states["public"]["setup"])[:, None]
 
 
 def _lead(states: Array) -> Array:

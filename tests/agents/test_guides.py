@@ -7,8 +7,9 @@ import pytest
 
 from commonground.agents import load_bot
 from commonground.agents.guide import guide_of
+from commonground.agents.serving.session import Session
 from commonground.envs import GameEnv, find_game, tragedy_v0
-from tests.agents.serving.positions import GAMES, moments
+from tests.agents.serving.positions import GAMES, moments, untrained
 from tests.envs.common_ground.random_boxes import random_table
 from tests.envs.common_ground.scene import BOX, Scene
 
@@ -82,6 +83,85 @@ def test_the_vote_that_would_end_the_last_round_too_hot_is_certain_to_lose():
     assert scene.play("vote 1").ppm >= 550
 
 
+def last_vote(ppm, effects, round_number=10, **scene):
+    """Two seats, of which the first has given 2 of the 3 tokens needed. Passing itself cools 9 ppm."""
+    rules = {"initiatives.town_assembly.effects": effects, "vote.dial": -9, "dial.per_tipping_token": 0}
+    return Scene(2, rules=rules, **scene).set_table(ppm=ppm).begin(round_number, "town_assembly").play("vote 2")
+
+
+@pytest.mark.parametrize(
+    ("scene", "losing"),
+    [
+        ({"ppm": 571, "effects": []}, []),  # Every move loses.
+        ({"ppm": 555, "effects": []}, ["pass"]),
+        ({"ppm": 500, "effects": []}, []),
+        ({"ppm": 545, "effects": ["on fail: dial +5"]}, ["pass"]),
+        ({"ppm": 548, "effects": ["dial +12"], "round_number": 9}, []),
+        ({"ppm": 598, "effects": ["dial +12"], "round_number": 5}, ["vote 1", "vote 2"]),
+        ({"ppm": 555, "effects": [], "baron_seat": 1}, ["vote 1", "vote 2"]),
+        ({"ppm": 530, "effects": [], "baron_seat": 1}, []),
+    ],
+)
+def test_a_vote_is_marked_only_where_another_avoids_the_loss_and_hint_never_advises_it(scene, losing):
+    scene = last_vote(**scene)
+    assert [move for move in scene.legal if note(scene, move).warning] == losing
+    for adviser in (untrained("common-ground"), *(load_bot(GAME, name) for name in ("idle", "cooperator"))):
+        hint = Session(scene.env, 1, adviser).hint()
+        assert not {hint.action, *(hint.probabilities or ())} & set(losing)
+
+
+def test_a_vote_that_others_can_still_rescue_is_not_marked():
+    scene = Scene(3, rules={"vote.dial": -9}).set_table(ppm=552).begin(10, "green_bonds")
+    assert not any(note(scene, move).warning for move in scene.legal)
+    assert [move for move in scene.play("pass").legal if note(scene, move).warning] == ["pass", "vote 1"]
+
+
+def test_a_vote_s_card_gives_its_net_effect():
+    scene = last_vote(500, ["dial +12", "on fail: dial +5"])
+    assert guide_of(scene.env.table).card(scene.env.table, scene.view(1))[-2:] == [
+        "In all, passing moves the Dial +3, to 503 ppm",
+        "In all, failing moves the Dial +5, to 505 ppm",
+    ]
+
+
+def test_progress_toward_an_agenda():
+    def progress(scene):
+        return guide_of(scene.env.table).progress(scene.env.table, scene.view(0))
+
+    scene = (
+        Scene(3).deal_agenda(0, "sanctuary").give(0, "forest_reserve", "rim").give(1, "forest_reserve", "rim")
+    )
+    assert progress(scene) == ["Not met yet: 1 nature asset (best of the others: 1)."]
+    assert progress(scene.give(0, "forest_reserve", "delta", 2))[0].startswith("Met, as things stand: 3 nature")
+    scene = Scene(3).deal_agenda(0, "commons")
+    assert progress(scene.begin(5))[0].startswith("Not met yet: 0 successful seizures")
+    assert progress(scene.begin(6))[0].startswith("It can no longer be met")
+    assert progress(Scene(3, 0)) == []
+
+
+def outcome(scene, seat=0):
+    session = Session(scene.env, seat, None)
+    return " ".join(session.guide.outcome(session.events(), seat))
+
+
+def test_a_seat_is_told_how_its_seizure_or_accusation_came_out_until_it_moves_on():
+    scene = Scene(3, 1).seize(roll=2)
+    scene.pass_while("claim")
+    assert "the seizure fails" in outcome(scene)
+    assert outcome(scene.play("fundraise")) == ""
+    scene.end_actions(3).play("accuse seat+1 1", "accuse seat+1 1", "pass")
+    assert outcome(scene) == "player_0 put 1 token on player_1. " + (
+        "The Reckoning confronts nobody, as the most tokens are tied."
+    )
+
+
+def test_the_log_calls_no_loss_an_award():
+    scene = Scene(3, rules={"assets.logging_camp.legacy": 0}).seize("logging_camp")
+    scene.begin(6)
+    (line,) = (line for line in scene.env.history(None) if "Community asset" in line)
+    assert line.endswith("less than at first (-1 Legacy).")
+
+
 def test_an_ending_says_who_won_and_why():
     def ending(scene, ppm):
         scene.finish(ppm)
@@ -100,8 +180,33 @@ def test_solo_tragedy_warns_of_a_certain_overflow_and_ends_beside_the_optimum():
     guide = guide_of(env.table)
     while not (view := env.view("player_0"))["result"]:
         warned.add(
-            bool(guide.move(env.table, view | {"common_cows": 2}, "common").warning) == (view["card"] > 3)
+            bool(guide.move(env.table, view | {"common_cows": 2}, "common").warning)
+            == (view["card"] + min(view["dummy"]["unseen"]) > 3)
         )
         env.step("common")
     assert warned == {True}
     assert "Perfect play averages" in guide.ending(env.table, view).reasons[0]
+
+
+@pytest.mark.parametrize("players", [1, 2])
+def test_tragedy_s_moves_give_their_true_points_and_its_warnings_come_true(players):
+    env = tragedy_v0.env(players=players, limit="round", private_bonus=True, common_bonus=True)
+    guide, random, bonuses, warnings = guide_of(env.table), np.random.default_rng(0), 0, 0
+    for seed in range(25):
+        env.reset(seed=seed)
+        told = {}
+        while not (view := env.view(env.agent_selection))["result"]:
+            move = random.choice(view["legal"])
+            told[view["seat"]] = view, move, guide.move(env.table, view, move)
+            env.step(move)
+            if len(told) == players:
+                after = env.view("player_0")
+                for seat, (view, move, said) in told.items():
+                    lost = move == "common" and after["busts"] > view["busts"]
+                    points = int(re.findall(r"(?:^|making )(\d+)", said.effect)[-1])
+                    gained = after["seats"][seat]["score"] - view["seats"][seat]["score"]
+                    assert gained == points - lost * view["card"]
+                    assert lost or not said.warning
+                    bonuses, warnings = bonuses + (points > view["card"]), warnings + bool(said.warning)
+                told = {}
+    assert min(bonuses, warnings) > 0

@@ -1,10 +1,12 @@
 """The Tragedy of the Commons in plain words."""
 
 from functools import cache
+from typing import Any
 
-from commonground.agents.guide import Ending, Guide, MoveNote, counted
+from commonground.agents.guide import Ending, Guide, MoveNote, counted, share_of_a_win
 from commonground.envs.core.game import Table, View
 from commonground.envs.registry import find_game
+from commonground.envs.tragedy.training_hints import score_unit
 
 BOTS = {
     "counter": "They count the cards, and say nothing.",
@@ -58,22 +60,67 @@ def explain_rules(table: Table) -> dict[str, list[str]]:
 def explain_move(table: Table, view: View, move: str) -> MoveNote:
     card = view["card"]
     if move == "private":
-        room = view["private_limit"] - sum(view["seats"][view["seat"]]["private"]) - card
-        return MoveNote(
-            "Your private pasture", f"{counted(card, 'safe point')}. It leaves room for {counted(room, 'cow')}."
-        )
+        room = _private_room(view, view["seats"][view["seat"]]) - card
+        effect = f"{counted(card, 'safe point')}. It leaves room for {counted(room, 'cow')}."
+        return MoveNote("Your private pasture", effect + _bonus(table, view, move))
     if move == "common":
         room = view["common_limit"] - view["common_cows"]
         effect = (
             f"{counted(card, 'point')}, unless all of this round's cards there pass {counted(room, 'cow')}."
         )
-        return MoveNote(
-            "The common", effect, "It is certain to overflow, and these cows will be lost." * (card > room)
-        )
+        doomed = card > 0 and card + _fewest_other_cows(view) > room
+        warning = "It is certain to overflow, and these cows will be lost." * doomed
+        return MoveNote("The common", effect + _bonus(table, view, move), warning)
     if move == "pass":
         return MoveNote("Say nothing", "")
     claimed = int(move.split()[1])
     return MoveNote(f"Claim {counted(claimed, 'cow')}", "The truth." if claimed == card else "A lie.")
+
+
+def _private_room(view: View, seat: dict[str, Any]) -> int:
+    return int(view["private_limit"] - sum(seat["private"]))
+
+
+def _fewest_other_cows(view: View) -> int:
+    """That reach the common this round: the dummy's, those laid there, and those with nowhere else to go."""
+    others = [seat for number, seat in enumerate(view["seats"]) if number != view["seat"]]
+    bound = [
+        seat
+        for seat in others
+        if seat["placed"] == "common"
+        or (not seat["placed"] and min(seat["unseen"]) > _private_room(view, seat))
+    ]
+    return sum(min(deck["unseen"]) for deck in [*bound, view["dummy"]] if deck)
+
+
+def _bonus(table: Table, view: View, pile: str) -> str:
+    """Cards lost from the common were still laid there."""
+    own, bonus = view["seats"][view["seat"]], table.ruleset.bonus
+    laid = len(own[pile]) + len(own["lost"]) * (pile == "common") + 1
+    needed, points = getattr(bonus, f"{pile}_cards"), getattr(bonus, f"{pile}_points")
+    rounds_left = view["rounds"] - view["round"]
+    if not getattr(table.options, f"{pile}_bonus") or not laid <= needed <= laid + rounds_left:
+        return ""
+    if laid < needed:
+        return f" It is card {laid} of the {needed} that earn a bonus of {counted(points, 'point')}."
+    safe = " An overflow cannot take the bonus." * (pile == "common")
+    return f" It also earns the bonus of {points}, making {counted(view['card'] + points, 'point')}.{safe}"
+
+
+def explain_setting(table: Table, view: View) -> str:
+    room, common = _private_room(view, view["seats"][view["seat"]]), view["common_limit"] - view["common_cows"]
+    before = sum(seat["placed"] == "common" for seat in view["seats"])
+    face_down = f", with {counted(before, 'card')} face down on it" * bool(before)
+    return (
+        f"Your card has {counted(view['card'], 'cow')}. Your pasture has room for {room}, "
+        f"and the common for {common}{face_down}."
+    )
+
+
+def explain_worth(table: Table, reward: float) -> str:
+    if table.options.reward == "win":
+        return share_of_a_win(reward)
+    return f"{reward * score_unit(table.setup)[0]:.1f} points"
 
 
 def explain_ending(table: Table, view: View) -> Ending:
@@ -116,5 +163,12 @@ def explain_goal(table: Table, view: View) -> str:
 
 
 GUIDE = Guide(
-    explain_rules, explain_move, explain_ending, bots=BOTS, goal=explain_goal, speaking_phases=("claim",)
+    explain_rules,
+    explain_move,
+    explain_ending,
+    bots=BOTS,
+    goal=explain_goal,
+    speaking_phases=("claim",),
+    setting=explain_setting,
+    worth=explain_worth,
 )

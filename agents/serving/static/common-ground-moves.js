@@ -14,7 +14,7 @@ export function question({ view, ruleset, observed }) {
     vote: `The Initiative has ${sum(view.seats.map(({ vote }) => vote ?? 0))} of the ${needed} tokens that it needs. You hold ${own.votes}; they are spent, pass or fail.`,
     action: `${counted(view.actions_left, "action")} left, and ${own.capital} Capital.`,
     suspect: "A Reckoning. Name a suspect aloud; it binds nobody.",
-    accuse: "A Reckoning. Put tokens on a suspect, in secret. The seat with the most is confronted.",
+    accuse: "A Reckoning. Put tokens on a suspect, in secret. The seat with the most is confronted; a tie confronts nobody.",
     confront: "The Reckoning confronts you: you have the most tokens on you.",
   }[view.phase];
 }

@@ -1,7 +1,7 @@
 // After a game of Common Ground: the Dial and each seat's suspicion, round by round.
 import { grid, lineChart, make, panel, percent, seatName, sum } from "./parts.js";
 
-export function review({ view, ruleset, suspicions, review: { rounds } }) {
+export function review({ view, ruleset, suspicions }, rounds) {
   const { danger, collapse } = ruleset.dial;
   const path = [[0, ruleset.setup.ppm], ...rounds.filter(({ round }) => round < view.round).map(({ round, ppm }) => [round, ppm]), [view.round, view.ppm]];
   const low = Math.min(...path.map(([, ppm]) => ppm));

@@ -1,19 +1,25 @@
 // Common Ground's board and ending.
 import { choices, DISTRICTS, question } from "./common-ground-moves.js";
-import { review } from "./common-ground-review.js";
 import { counted, grid, make, panel, seatName, signed, sum, words } from "./parts.js";
 
+export { review } from "./common-ground-review.js";
 export const title = "Common Ground";
 export const about =
   "Ten rounds to keep the Dial low together, while each of you chases the most Legacy. One of you may be the Baron, who wins if the table fails.";
 
 const OBSERVED_LIMIT = 127;
 
+export const standing = ({ view }) => `You are ${view.role === "baron" ? "the Baron" : "a Citizen"}, with the Dial at ${view.ppm} ppm`;
+
+/** A narrow screen shows the moves alone, so their `context` repeats what the choice turns on. */
 export function draw(table) {
   const { view } = table;
+  const aim = `You need it to end ${view.role === "baron" ? "at or above" : "below"} ${table.ruleset.dial.danger}.`;
+  const aboutTheCard = ["strike", "pledge", "vote"].includes(view.phase);
   return {
-    status: [dial(table), card(table), inForce(table), hand(table)],
-    board: [view.result && review(table), seats(table), districts(table)],
+    status: [hand(table), dial(table)],
+    board: [make("div.stories", card(table), inForce(table)), seats(table), districts(table)],
+    context: make("div.reminder", make("p.note", standing(table), `. ${aim}`), aboutTheCard && card(table)),
     question: view.legal.length > 0 && question(table),
     choices: view.result ? scores(table) : view.legal.length > 0 && choices(table),
   };
@@ -57,7 +63,7 @@ function card({ view, ruleset, card: effects }) {
   const kind = { weather: severe ? "Severe Weather" : "Weather", initiatives: `Initiative, ${fate}` }[deck];
   const lines = [view.struck && `Strikes the ${words(view.struck)}`, ...effects].filter(Boolean);
   const isVoid = (line) => deck === "initiatives" && fate === (line.startsWith("If it fails") ? "passed" : "failed");
-  const list = make("ul", lines.map((line) => make(`li.${isVoid(line) ? "void" : ""}`, line)));
+  const list = make("ul", lines.map((line) => make(`li.${isVoid(line) ? "void" : line.startsWith("In all") ? "net" : ""}`, line)));
   return panel(`story.${deck}`, kind ?? words(deck.slice(0, -1)), make("h3", title), list);
 }
 
@@ -65,7 +71,7 @@ function inForce({ view, in_force }) {
   return !view.result && in_force.length > 0 && panel("in-force", "In force", make("ul", in_force.map((line) => make("li", line))));
 }
 
-function hand({ view, ruleset, rules }) {
+function hand({ view, ruleset, rules, progress }) {
   const { dial, baron, agendas, reckoning } = ruleset;
   const agenda = agendas[view.agenda];
   const goal = agenda && rules.Agendas.find((line) => line.startsWith(`${agenda.title}:`));
@@ -76,7 +82,7 @@ function hand({ view, ruleset, rules }) {
       : `You win if the Dial ends below ${dial.danger} ppm. Your secret Agenda is worth ${agenda.legacy ?? agendas.legacy} Legacy. ${goal}`;
   const next = Math.min(...reckoning.after_rounds.filter((round) => round >= view.round));
   const coming = !view.result && Number.isFinite(next) && make("p.note", `The next Reckoning is at the end of round ${next}.`);
-  return panel(`hand.${view.role}`, "Your role", make("h3", view.role === "baron" ? "The Baron" : "Citizen"), make("p", aim), coming);
+  return panel(`hand.${view.role}`, "Your role", make("h3", view.role === "baron" ? "The Baron" : "Citizen"), make("p", aim), !view.result && progress.map((line) => make("p.progress", line)), coming);
 }
 
 function seats({ view, ruleset }) {

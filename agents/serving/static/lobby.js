@@ -1,5 +1,5 @@
 // The form that starts a game. Its options are read from the game's own schema.
-import { make, panel, words } from "./parts.js";
+import { counted, make, panel, words } from "./parts.js";
 
 const field = (label, control, note) => make("label.field", make("span", label), control, note && make("small", note));
 const select = (name, pairs, chosen) =>
@@ -20,13 +20,23 @@ function option(name, schema, chosen = schema.default) {
   return field(words(name), select(name, schema.anyOf ? [[null, "As usual"], ...pairs] : pairs, chosen), schema.description);
 }
 
+/** What the browser keeps of a game in play, to tell it from the others. */
+export function rowOf(game, table, facts) {
+  const { view, people, guests } = table;
+  const seats = `${counted(view.options.players, "seat")}${people.length > 1 ? `, ${people.length} people` : ""}`;
+  const about = [game.standing?.(table), ...facts, seats].filter(Boolean).join(" · ");
+  return { title: game.title, about, played: Date.now(), links: guests.map(({ invitation }) => invitation) };
+}
+
 export function gamesInPlay(games, giveUp) {
-  const rows = Object.entries(games).map(([key, { title, about }]) =>
+  const when = (played) => new Date(played).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
+  const latestFirst = Object.entries(games).sort(([, one], [, other]) => (other.played ?? 0) - (one.played ?? 0));
+  const rows = latestFirst.map(([key, { title, about, played }]) =>
     make(
       "div.resume",
-      make("span", make("b", title), ` ${about}`),
+      make("span", make("b", title), played && make("small", ` last played ${when(played)}`), make("div", about)),
       make("a.button", { href: `#${key}` }, "Resume"),
-      make("button.quiet", { type: "button", onclick: () => confirm("Give up this game?") && giveUp(key) }, "Give up"),
+      make("button.quiet", { type: "button", onclick: () => confirm("Give up this game? If others are playing it, a bot takes your seat.") && giveUp(key) }, "Give up"),
     ),
   );
   return rows.length > 0 && panel("in-play", "Your games in play", rows);

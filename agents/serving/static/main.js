@@ -1,31 +1,22 @@
-// Talks to the server and puts the page together. The seat's key lives in the address, so a reload resumes it.
+// Puts the page together. The seat's key lives in the address, so a reload resumes it.
 import { recall, remember } from "./browser-store.js";
-import { gamesInPlay, lobby } from "./lobby.js";
+import { guests, notices } from "./guests.js";
+import { gamesInPlay, lobby, rowOf } from "./lobby.js";
 import { joined, log, make, panel, percent, withSeats } from "./parts.js";
-import { costlyMoves, invitations, rules, waiting } from "./side.js";
+import { dropSecondPresses } from "./presses.js";
+import { call } from "./server.js";
+import { costlyMoves, outcome, rules, waiting } from "./side.js";
 
 const GAMES = {}; // By name: its entry in the lobby, with the module that draws it.
 const GONE = [404, 410];
 const HINTS_SHOWN = 3;
 const POLL_MS = 1500;
-const SECOND_PRESS = { ms: 900, pixels: 24 };
 const [main, title, subtitle, leave, error] = ["main", "title", "subtitle", "leave", "error"].map((id) =>
   document.getElementById(id),
 );
 const keepAtEnd = new ResizeObserver(([{ target }]) => (target.scrollTop = target.scrollHeight));
 let table = null;
-let lastPress = null;
 let underWay = Promise.resolve();
-
-async function call(path, body) {
-  const sending = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(path, body && sending).catch(() => {
-    throw new Error("The server does not answer. Your game is kept; try again in a moment.");
-  });
-  const reply = await response.json().catch(() => ({ error: response.statusText }));
-  if (!response.ok) throw Object.assign(new Error(reply.error), { status: response.status });
-  return reply;
-}
 
 /** A click made while the last is still being answered is dropped. */
 function attempt(work) {
@@ -64,11 +55,11 @@ function showLobby() {
       const dealt = await call("tables", wanted);
       remember("options", wanted.game, { ...wanted, seed: null });
       history.pushState(null, "", `#${dealt.id}`);
-      await showTable(dealt);
+      showTable(dealt);
     });
   const giveUp = (key) =>
     attempt(async () => {
-      await fetch(`tables/${key}`, { method: "DELETE" });
+      await call(`tables/${key}`, undefined, "DELETE");
       remember("games", key);
       showLobby();
     });
@@ -76,10 +67,9 @@ function showLobby() {
   main.replaceChildren(...[gamesInPlay(recall("games"), giveUp), ...forms].filter(Boolean));
 }
 
-async function showTable(next) {
+function showTable(next) {
   const before = table?.id === next.id ? table : null;
   const { view, ruleset } = next;
-  if (view.result) next.review = await call(`tables/${next.id}/review`);
   table = next;
   const game = GAMES[view.game];
   const drawn = game.draw(table);
@@ -87,29 +77,45 @@ async function showTable(next) {
   const opponents = game.opponents.find(({ name }) => name === table.bot)?.label ?? table.bot;
   const facts = [view.round && rounds && `Round ${view.round} of ${rounds}`, view.options.players > table.people.length && `Bots: ${opponents}`];
   [title.textContent, subtitle.textContent] = [game.title, facts.filter(Boolean).join(" · ")];
-  remember("games", table.id, view.result ? undefined : { title: game.title, about: subtitle.textContent });
+  remember("games", table.id, view.result ? undefined : rowOf(game, table, facts));
   [leave.hidden, main.className] = [false, `table ${view.game}`];
   const asked = view.result ? ending(drawn) : view.legal.length ? moves(drawn) : waiting(table);
+  const guestsOpen = main.querySelector(".guests:not(.invitations)")?.open ?? false;
+  const change = (seat, to) => attempt(async () => showTable(await call(`tables/${table.id}/guests/${seat}/${to}`, {})));
   main.replaceChildren(
     rules(table, main.querySelector(".rules")?.open ?? false),
     make("div.column.status", drawn.status),
-    make("div.column.side", invitations(table), asked, log(view, table.history, (before ?? table).history.length)),
+    make("div.column.side", notices(table), guests(table, guestsOpen, change), asked, log(view, table.history, (before ?? table).history.length)),
     make("div.column.board", drawn.board),
   );
   keepAtEnd.disconnect();
   keepAtEnd.observe(main.querySelector(".log ol"));
-  const heading = asked.querySelector("h2");
   if (!before) scrollTo(0, 0);
   if (!before || before.view.legal.length || view.legal.length || view.result) {
-    heading.focus({ preventScroll: true });
-    heading.scrollIntoView({ block: "nearest" });
+    asked.querySelector("h2").focus({ preventScroll: true });
+    (view.result ? asked.firstChild : asked).scrollIntoView({ block: "nearest" });
   }
+  if (view.result) showReview(game, table, asked.querySelector(".review"));
 }
 
-function moves({ question, choices }) {
+/** It takes seconds, so the ending is shown first, and the person may leave meanwhile. */
+async function showReview(game, finished, place) {
+  try {
+    const review = await call(`tables/${finished.id}/review`);
+    if (!place.isConnected) return;
+    place.replaceChildren(...costlyMoves(finished.view, review.costly_moves));
+    main.querySelector(".column.board").prepend(...(game.review?.(finished, review.rounds) ?? []).filter(Boolean));
+  } catch ({ message }) {
+    const again = make("button.quiet", { type: "button", onclick: () => showReview(game, finished, place) }, "Try again");
+    place.replaceChildren(make("p", `There is no review yet. ${message}`), again);
+  }
+  place.ariaBusy = "false";
+}
+
+function moves({ context, question, choices }) {
   const button = make("button.quiet", { type: "button", id: "hint", onclick: () => attempt(showHint) }, "Hint");
   const heading = make("div.heading", make("h2", { tabindex: -1 }, "Your move"), button);
-  return panel("moves", null, heading, make("p.question", question), make("p.hint", { role: "status" }), choices);
+  return panel("moves", null, heading, outcome(table), context, make("p.question", question), make("p.hint", { role: "status" }), choices);
 }
 
 function ending({ choices }) {
@@ -122,7 +128,7 @@ function ending({ choices }) {
     table.ending.reasons.map((reason) => make("p", withSeats(table.view, reason))),
     choices,
     make("div.choices", make("a.button", { href: "#" }, "Play again"), save),
-    costlyMoves(table),
+    make("div.review", { "aria-busy": "true" }, make("p.note", "Going over your moves…")),
   );
 }
 
@@ -148,26 +154,20 @@ async function showHint() {
   main.querySelector(".hint").replaceChildren(make("span", "The bot would choose: ", joined(named, "; "), "."));
 }
 
-/** The second press of a double click or tap would land on the next question. A key press has no `detail`. */
-function isSecondPress({ detail, timeStamp, clientX, clientY }) {
-  if (!detail || !lastPress) return false;
-  const near = Math.hypot(clientX - lastPress.clientX, clientY - lastPress.clientY) < SECOND_PRESS.pixels;
-  return near && timeStamp - lastPress.timeStamp < SECOND_PRESS.ms;
-}
-
 main.addEventListener("click", (press) => {
   const action = press.target.closest("[data-move]")?.dataset.move;
-  if (!action || isSecondPress(press)) return;
-  lastPress = press.detail ? press : null;
-  attempt(async () => showTable(await call(`tables/${table.id}/moves`, { action, seen: table.history.length })));
+  if (action) attempt(async () => showTable(await call(`tables/${table.id}/moves`, { action, seen: table.history.length })));
 });
 
-/** While other people decide. A server that is restarting is simply asked again. */
+// After a failure the address is already the link's, so following the link again would change nothing.
+addEventListener("click", ({ target }) => target.closest("a")?.href === location.href && route());
+
+/** While there are other people, who may move, arrive or leave. A server that is restarting is simply asked again. */
 async function poll() {
   const shown = table;
-  if (shown && !shown.view.result && (!shown.view.legal.length || shown.absent.length) && main.ariaBusy !== "true") {
+  if (shown && !shown.view.result && (!shown.view.legal.length || shown.people.length > 1) && main.ariaBusy !== "true") {
     const next = await call(`tables/${shown.id}`).catch(({ status }) => (GONE.includes(status) ? route() : null));
-    const state = ({ history, view, absent }) => `${history.length} ${view.to_act} ${absent}`;
+    const state = ({ history, view, absent, notices }) => `${history.length} ${view.to_act} ${absent} ${notices.length}`;
     if (next && table === shown && state(next) !== state(shown)) attempt(() => showTable(next));
   }
   setTimeout(poll, POLL_MS);
@@ -176,10 +176,21 @@ async function poll() {
 /** An invitation is exchanged once for a key of one's own, which this browser then remembers for it. */
 async function keyIn(hash) {
   if (!hash.startsWith("join=")) return hash;
-  const key = recall("invitations")[hash] ?? (await call(`invitations/${encodeURIComponent(hash.slice(5))}`, {})).id;
-  remember("invitations", hash, key);
+  const token = hash.slice("join=".length);
+  let key = recall("invitations")[hash] ?? hostedInstead(token);
+  if (!key) {
+    key = (await call(`invitations/${encodeURIComponent(token)}`, {})).id;
+    remember("invitations", hash, key);
+  }
   history.replaceState(null, "", `#${key}`);
   return key;
+}
+
+/** A host who only wants to check a guest's link gets their own key, and the link stays unused. */
+function hostedInstead(token) {
+  const [key] = Object.entries(recall("games")).find(([, { links }]) => links?.includes(token)) ?? [];
+  const question = "This link is for one of your guests. Take their seat yourself, and see its secrets?";
+  return key && !confirm(question) ? key : null;
 }
 
 function route() {
@@ -192,5 +203,6 @@ function route() {
   );
 }
 addEventListener("hashchange", route);
+dropSecondPresses();
 route();
 poll();

@@ -8,6 +8,8 @@ export const about =
 const card = (number, kind = "") => make(`span.card.${kind}`, number ?? "?");
 const meter = (cows, limit) => make("div.meter", { "--full": percent(Math.min(1, cows / Math.max(1, limit))) });
 
+export const standing = ({ view }) => `You have ${counted(view.seats[view.seat].score, "point")}`;
+
 export function draw(table) {
   const { view } = table;
   return {
@@ -18,9 +20,10 @@ export function draw(table) {
 }
 
 /** Stays up through the round after an overflow. */
-function overflow({ history }) {
+function overflow({ history, view }) {
   const last = history.findLast((line) => line.startsWith("The common "));
-  return last?.startsWith("The common overflows") && panel("overflow", "Last round", make("p", { role: "status" }, last));
+  const round = view.result ? view.round : view.round - 1;
+  return last?.startsWith("The common overflows") && panel("overflow", `Overflow in round ${round}`, make("p", { role: "status" }, last));
 }
 
 function common(view) {

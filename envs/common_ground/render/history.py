@@ -59,7 +59,6 @@ _ACCOUNTS = {
     c.SEIZURE_SETTLED: "settles the seizure",
     c.PAID_OFF: "settles the payoff",
     c.REVEAL_SETTLED: "settles the accusation",
-    c.MATURED: "has held a Community asset long enough for its full award",
     c.SCORED: "scores for their Agenda or role",
     c.PRICE_CHANGED: "pays another price, for a card in force",
 }
@@ -93,6 +92,11 @@ def describe_event(table: Table, event: Any) -> str:
     match kind:
         case c.MOVED:
             return f"{who} {_deed(table, seat, what, amount)}{in_totals(*price_of(table, what))}."
+        case c.MATURED:
+            return (
+                f"{who} has held a Community asset long enough that it scores by its size, "
+                f"{'less' if what < 0 else 'more'} than at first{in_totals(amount, what)}."
+            )
         case c.DEALT | c.ROLE_SHOWN:
             agenda = "" if amount == NOBODY else f", with the Agenda {table.ruleset.agenda_cards[amount].title}"
             return f"{who} is {'dealt' if kind == c.DEALT else 'shown to be'} {_role(what)}{agenda}."
@@ -123,14 +127,13 @@ def describe_event(table: Table, event: Any) -> str:
             return f"The dice show {what}, needing {amount}: the seizure {result}."
         case c.ACCUSED:
             return f"{who} put {amount} token{'s' * (amount != 1)} on player_{what}."
+        case c.CONFRONTED if seat == NOBODY:
+            why = "the most tokens are tied" if amount else "there is no accusation"
+            return f"The Reckoning confronts nobody, as {why}."
         case c.CONFRONTED:
             why = "under unmasking" if table.options.unmasking else "as they cannot afford to pay every accuser"
             forced = f", who must reveal their role {why}" * what
-            return (
-                "The Reckoning confronts nobody."
-                if seat == NOBODY
-                else f"The Reckoning confronts {who}{forced}."
-            )
+            return f"The Reckoning confronts {who}{forced}."
         case c.MODIFIED:
             seats = [number for number in range(table.players) if amount >> number & 1]
             card, effect = divmod(what, c.MAX_EFFECTS)

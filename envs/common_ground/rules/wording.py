@@ -130,6 +130,13 @@ def agenda_goal(ruleset: RuleValues, agenda: Agenda) -> str:
     return "end" + f" with {', and '.join(own)}" * bool(own) + f" while {' and '.join(table)}" * bool(table)
 
 
+def amount_of(ruleset: RuleValues, quantity: Quantity, count: int) -> str:
+    """ "2 nature assets"."""
+    if quantity.name == "first_seizure_round":
+        return "no first seizure yet" if count == c.NEVER else f"a first seizure in round {count}"
+    return f"{count} {_noun(ruleset, quantity, count)}"
+
+
 def _target(ruleset: RuleValues, target: Target) -> str:
     if target.quantity is None:
         return _TARGETS[target.word]

@@ -1,9 +1,16 @@
 """The web table in a real browser."""
 
+import json
+import shutil
+import socket
+import subprocess
+import sys
 import threading
 from contextlib import contextmanager
 from itertools import count
+from pathlib import Path
 
+import httpx
 import pytest
 
 from commonground.agents.serving import server
@@ -108,6 +115,7 @@ def test_a_whole_game_of_each(roster, tmp_path, width, press):
                     break
                 press(page, offered[number * 7 % min(len(offered), 8)])
                 settle(page)
+            page.wait_for_selector('.review[aria-busy="false"]', state="attached")
             table = shown(page)
             result = table["view"]["result"]
             assert page.inner_text(".verdict") == table["ending"]["headline"]
@@ -130,36 +138,111 @@ def test_a_whole_game_of_each(roster, tmp_path, width, press):
     assert sorted(replay(file).table.game.name for file in tmp_path.iterdir()) == GAMES
 
 
-def test_a_game_survives_a_double_click_a_new_deal_and_a_restart_and_a_long_absence(roster, tmp_path):
-    now = [0]
-    with browser_page() as page:
-        with serving(web_app(roster, in_play=tmp_path, clock=lambda: now[0])) as address:
+def test_a_whole_game_in_firefox(roster):
+    firefox, script = (
+        shutil.which("firefox-esr") or shutil.which("firefox"),
+        Path(__file__).with_name("firefox.mjs"),
+    )
+    if not (firefox and (script.parents[2] / "node_modules" / "puppeteer-core").exists()):
+        pytest.skip("It needs Firefox on PATH, and puppeteer-core, which `make test` installs")
+    with serving(web_app(roster)) as address:
+        seen = json.loads(subprocess.check_output(["node", script, firefox, address], timeout=300))
+        table = httpx.get(f"{address}/tables/{seen.pop('key')}", trust_env=False).json()
+    verdict, scores = table["ending"]["headline"], table["view"]["result"]["scores"]
+    assert seen == {"verdict": verdict, "scores": scores, "errors": []}
+
+
+def double_click(page, target, then):
+    """Slowly enough that the second press lands on what the first one opened, which is `then`."""
+    page.clock.fast_forward(1000)
+    target.scroll_into_view_if_needed()
+    box = target.bounding_box()
+    spot = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.click(*spot)
+    page.wait_for_selector(then)
+    settle(page)
+    page.clock.fast_forward(400)
+    under_it = page.evaluate("([x, y]) => document.elementFromPoint(x, y).closest('[data-move]') != null", spot)
+    page.mouse.click(*spot)
+    settle(page)
+    page.clock.fast_forward(1000)
+    return under_it
+
+
+def test_games_survive_double_clicks_and_a_server_that_is_down(roster, tmp_path):
+    with browser_page(1280, 800) as page:
+        page.clock.install(time=0)
+        page.clock.pause_at(60)
+        with serving(web_app(roster, in_play=tmp_path)) as address:
             page.goto(address)
-            deal(page, "tragedy")
-            first, box = page.url, page.locator('[data-move="common"]').bounding_box()
-            page.clock.install()
-            for _ in range(2):
-                page.mouse.click(box["x"] + 20, box["y"] + 10)
-                settle(page)
-                page.clock.fast_forward(400)
-            assert shown(page)["view"]["round"] == 2
+            for players in "234":
+                page.clock.fast_forward(1000)
+                deal(page, "tragedy", players=players)
+                assert double_click(page, page.locator('[data-move="common"]'), "text=Round 2 of")
+                page.click("text=New game")
+            assert len(set(page.locator(".resume > span").all_inner_texts())) == 3
+            assert double_click(page, page.get_by_text("Resume").last, "main.table")
+            assert (shown(page)["view"]["round"], shown(page)["view"]["options"]["players"]) == (2, 2)
             page.click("text=New game")
-            deal(page, "common-ground")
-            page.click("text=New game")
-        with serving(web_app(roster, in_play=tmp_path, clock=lambda: now[0]), int(address.rsplit(":")[-1])):
-            page.locator(".resume", has_text="Tragedy").get_by_text("Resume").click()
-            page.wait_for_selector("#subtitle:has-text('Round 2')")
-            assert page.url == first
-            now[0] = 200
-            page.reload()
+        page.get_by_text("Resume").first.click()
+        page.wait_for_selector("#error:has-text('does not answer')")
+        with serving(web_app(roster, in_play=tmp_path), int(address.rsplit(":")[-1])):
+            page.get_by_text("Resume").first.click()
             page.wait_for_selector("#subtitle:has-text('Round 2')")
 
 
-def test_two_people_see_each_other_s_moves(roster):
-    with serving(web_app(roster)) as address, browser_page() as host:
-        host.goto(address)
+@pytest.mark.parametrize(
+    ("width", "height", "parts"),
+    [(1366, 657, [".hand", ".dial .reading", ".stories .net"]), (360, 640, [".reminder", ".moves .outcome"])],
+)
+def test_a_small_screen_shows_what_a_vote_turns_on(roster, width, height, parts):
+    with serving(web_app(roster)) as address, browser_page(width, height) as page:
+        wanted = {"game": "common-ground", "bot": "cooperator", "role": "citizen", "seed": 22}
+        table = page.request.post(f"{address}/tables", data=wanted).json()
+        while not (table["view"]["phase"] == "vote" and table["outcome"]):
+            move = {"action": table["view"]["legal"][0]}
+            table = page.request.post(f"{address}/tables/{table['id']}/moves", data=move).json()
+        page.goto(f"{address}/#{table['id']}")
+        settle(page)
+        for part in [*parts, "[data-move]"]:
+            box = page.locator(part).first.bounding_box()
+            assert 0 <= box["y"] <= height - box["height"], part
+        check_the_page(page, width)
+
+
+@pytest.fixture
+def elsewhere(tmp_path):
+    """`serve --host`, on another of this computer's own addresses."""
+    try:
+        socket.create_server(("127.0.0.2", 0)).close()
+    except OSError:
+        pytest.skip("This computer has no 127.0.0.2")
+    command = [sys.executable, "-m", "commonground", "serve", "--host", "127.0.0.2", "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, cwd=tmp_path) as running:
+        try:
+            yield next(line for line in running.stderr if line.startswith("Serving")).split()[2]
+        finally:
+            running.terminate()
+
+
+def test_a_guest_joins_by_the_host_flag_plays_and_is_told_when_the_host_gives_up(elsewhere):
+    with browser_page() as host:
+        host.goto(elsewhere)
         deal(host, "tragedy", players="2", people="2")
-        link, guest = host.input_value(".invitations input"), host.context.browser.new_page()
+        link, own = host.input_value(".guests input"), host.url
+        assert link.startswith("http://127.0.0.2:")
+        assert "only on this computer" in host.inner_text(".guests")
+        check_the_page(host, 1280)
+        host.goto(link)  # The question whether to take the seat is declined.
+        host.wait_for_url(own)
+        settle(host)
+        host.once("dialog", lambda question: question.accept())
+        host.goto(link)
+        host.wait_for_selector("text=Seat 1 (you)")
+        host.goto(own)
+        host.click(".guests summary")
+        host.get_by_role("button", name="New link").click()
+        link, guest = host.input_value(".guests input"), host.context.browser.new_page()
         for _ in range(2):  # The link keeps working in the browser that took it.
             guest.goto(link)
             guest.wait_for_selector("text=Seat 1 (you)")
@@ -168,4 +251,12 @@ def test_two_people_see_each_other_s_moves(roster):
         assert other.locator(".waiting").count() == 1
         mover.click('[data-move="common"]')
         other.wait_for_selector('[data-move="common"]')
-        host.wait_for_selector(".invitations", state="detached")
+        host.click("text=New game")
+        host.once("dialog", lambda question: question.accept())
+        host.locator(".resume", has=host.locator(f"[href='#{own.split('#')[1]}']")).get_by_text(
+            "Give up"
+        ).click()
+        guest.wait_for_selector(".notices:has-text('Seat 0 has given up')")
+        while not guest.locator(".ending").count():
+            guest.press('[data-move="common"]', "Enter")
+            settle(guest)

@@ -4,7 +4,6 @@ import pytest
 from fastapi.testclient import TestClient
 
 from commonground.agents.serving.http import create_app
-from commonground.agents.serving.roster import Roster
 from commonground.agents.serving.web import Tables, add_web_table
 from commonground.envs import replay
 from commonground.envs.registry import find_game
@@ -48,6 +47,8 @@ def test_the_browser_gets_only_its_seats_view_until_the_end_and_the_game_is_save
             of_the_table = {"id", "bot", "ruleset", "rules", "people", "absent", "guests", "notices", "seeded"}
             assert state.keys() == of_the_table | {
                 "observed",
+                "outcome",
+                "progress",
                 "board",
                 "card",
                 "in_force",
@@ -158,17 +159,3 @@ def test_each_person_gets_only_their_own_seat_and_games_outlast_the_server(roste
             assert [key in json.dumps(table) for key in keys] == [other == seat for other in range(3)]
         env.step(move)
     assert playtests("common-ground", tmp_path, "random", 4, 1).recorded_games == 1
-
-
-def test_the_review_finds_the_moves_that_threw_cows_away():
-    with TestClient(web_app(Roster(), rules={find_game("tragedy"): None})) as client:
-        table = client.post("/tables", json={"game": "tragedy", "seed": 3, "options": {"players": 2}}).json()
-        path = f"/tables/{table['id']}"
-        assert client.get(f"{path}/review").status_code == 409
-        while table["view"]["legal"]:
-            table = client.post(f"{path}/moves", json={"action": "common"}).json()
-        review = client.get(f"{path}/review").json()
-    assert [view["round"] for view in review["rounds"]] == list(range(1, 8))
-    assert {(each["played"], each["better"]) for each in review["costly_moves"]} == {
-        ("The common", "Your private pasture")
-    }

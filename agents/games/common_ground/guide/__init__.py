@@ -3,6 +3,12 @@
 from commonground.agents.games.common_ground.guide.ending import explain_ending
 from commonground.agents.games.common_ground.guide.moves import explain_card, explain_modifiers, explain_move
 from commonground.agents.games.common_ground.guide.rules import explain_goal, explain_rules
+from commonground.agents.games.common_ground.guide.standing import (
+    explain_outcome,
+    explain_progress,
+    explain_setting,
+)
+from commonground.agents.games.common_ground.guide.votes import losing_moves
 from commonground.agents.guide import Guide
 from commonground.agents.memory import SeenEvent
 
@@ -33,4 +39,8 @@ GUIDE = Guide(
     is_routine,
     ("dealt", "round_began", "accused", "revealed", "paid_off"),
     explain_modifiers,
+    losing=losing_moves,
+    progress=explain_progress,
+    outcome=explain_outcome,
+    setting=explain_setting,
 )

@@ -1,5 +1,6 @@
 """What each move costs and does."""
 
+from commonground.agents.games.common_ground.guide.votes import losing_moves, net_effects
 from commonground.agents.guide import MoveNote, counted
 from commonground.envs.common_ground.render.captions import modifiers_in
 from commonground.envs.common_ground.rules.wording import card_effects
@@ -16,7 +17,8 @@ _LOSES = "This is certain to lose you the game."
 def explain_card(table: Table, view: View) -> list[str]:
     keys = [key for _, key, _ in table.ruleset.cards]
     effects = card_effects(table.ruleset, keys.index(view["card"])) if view["card"] else []
-    return [effect[0].upper() + effect[1:] for effect in effects]
+    in_all = net_effects(table, view) if view["phase"] in ("pledge", "vote") else []
+    return [effect[0].upper() + effect[1:] for effect in effects] + in_all
 
 
 def explain_modifiers(table: Table, view: View) -> list[str]:
@@ -24,7 +26,11 @@ def explain_modifiers(table: Table, view: View) -> list[str]:
 
 
 def explain_move(table: Table, view: View, move: str) -> MoveNote:
-    table = Table(table.game, table.options, table.ruleset.under(view.get("terms", {})))
+    as_priced = Table(table.game, table.options, table.ruleset.under(view.get("terms", {})))
+    return _about_a_move(as_priced, view, move)._replace(warning=_LOSES * (move in losing_moves(table, view)))
+
+
+def _about_a_move(table: Table, view: View, move: str) -> MoveNote:
     verb, *words = move.split()
     if view["phase"] == "action" and words:
         return _about_an_asset(table, view, verb, words)
@@ -32,7 +38,6 @@ def explain_move(table: Table, view: View, move: str) -> MoveNote:
         return _about_a_vote(table, view, int(words[0]) if words else 0)
     rules, is_baron = table.ruleset, view["role"] == "baron"
     cost, reckoning = f"Costs {rules.collective.cost} Capital.", rules.reckoning
-    unmasked = _LOSES * (is_baron and table.options.unmasking)
     accusers = sum((seat["accusation"] or {}).get("target") == view["seat"] for seat in view["seats"])
     match verb, view["phase"]:
         case "fundraise", _:
@@ -48,9 +53,7 @@ def explain_move(table: Table, view: View, move: str) -> MoveNote:
         case "support", _:
             return MoveNote("Defend the owner", f"{cost} The dice need 1 more. You gain nothing yourself.")
         case "claim", _:
-            return MoveNote(
-                "Claim it", "The asset is yours for nothing, and all learn that you are the Baron.", unmasked
-            )
+            return MoveNote("Claim it", "The asset is yours for nothing, and all learn that you are the Baron.")
         case "reveal", _:
             owed = (
                 f"Each accuser gains {reckoning.legacy} Legacy."
@@ -137,23 +140,7 @@ def _about_a_vote(table: Table, view: View, tokens: int) -> MoveNote:
     short = len(seats) + rules.vote.margin - sum(seat["vote"] or 0 for seat in seats)
     effect = f"Spent, pass or fail. If it passes, whoever alone gave most gains {rules.vote.legacy} Legacy."
     decides = 0 < short <= tokens
-    warning = _LOSES * (decides and _loses_by_passing(table, view))
     return MoveNote(
         f"Give {counted(tokens, 'token')}",
         "This passes it. " * decides + effect if tokens else "You keep your tokens.",
-        warning,
     )
-
-
-def _loses_by_passing(table: Table, view: View) -> bool:
-    """Nothing moves the Dial after the last round's vote, or after a Collapse."""
-    rules = table.ruleset
-    effects = [each for each in rules.initiatives[view["card"]].parsed_effects if not each.on_fail]
-    if not all(each.is_plain for each in effects if each.operation == "dial"):
-        return False
-    ppm = view["ppm"]
-    for amount in (rules.vote.dial, *(effect.amount for effect in effects if effect.operation == "dial")):
-        ppm += amount
-        if ppm >= rules.dial.collapse:
-            return bool(view["role"] != "baron")
-    return bool(view["round"] == rules.setup.rounds and (ppm >= rules.dial.danger) != (view["role"] == "baron"))

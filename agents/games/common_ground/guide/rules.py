@@ -71,7 +71,7 @@ def explain_rules(table: Table) -> dict[str, list[str]]:
         "Reckonings": [
             f"After round{'s' * (len(reckoning.after_rounds) > 1)} {reckonings}, "
             f"everyone may secretly put tokens on a suspect. "
-            f"The seat with the most {answer}.",
+            f"The seat with the most {answer}. A tie for the most confronts nobody.",
             f"If a Baron is revealed, each accuser gains {reckoning.legacy} Legacy. "
             f"If a Citizen is, each accuser pays "
             f"them {reckoning.apology} Capital.",

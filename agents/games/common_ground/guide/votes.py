@@ -1,0 +1,79 @@
+"""Where the vote under way can leave the Dial, found by playing it out in every way."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from commonground.envs.common_ground import constants as c
+from commonground.envs.core.game import Table, View
+from commonground.envs.core.records import NOBODY, Array, taken
+from commonground.envs.core.states import Games
+
+
+class Count(NamedTuple):
+    """One way in which the vote can come out."""
+
+    first_move: str
+    passed: bool
+    ppm: int
+    capital: int  # Of the seat whose view it is.
+
+
+def possible_counts(table: Table, view: View) -> list[Count]:
+    """A vote reads no secret, so one imagined deal stands for all."""
+    position, seat = table.game.read_view(view), view["seat"]
+    seats, baron = np.array([seat]), np.array([seat if view["role"] == "baron" else NOBODY])
+    games = Games.imagined(table, position.public, position.private, seats, baron, np.zeros(1, np.uint64))
+    needed, counts = table.players + table.ruleset.vote.margin, []
+    firsts: Array | None = None
+    while len(games):
+        masks = games.look(*games.waiting())[1]
+        pledging = games.states["public"]["phase"] == c.PLEDGE
+        masks[pledging] &= masks[pledging].cumsum(axis=1) == 1  # Pledges are only words: any one will do.
+        rows, actions = map(np.ascontiguousarray, masks.nonzero())
+        games, firsts = Games(table, taken(games.states, rows)), actions if firsts is None else firsts[rows]
+        games.play(np.arange(len(games)), actions)
+        public = games.states["public"]
+        goes_on = np.isin(public["phase"], (c.PLEDGE, c.VOTE))
+        for row in np.flatnonzero(~goes_on):
+            held = public["seats"][row, : table.players]
+            passed, capital = bool(held["vote"].sum() >= needed), int(held["capital"][seat])
+            counts.append(Count(table.action_names[firsts[row]], passed, int(public["ppm"][row]), capital))
+        games, firsts = Games(table, taken(games.states, np.flatnonzero(goes_on))), firsts[goes_on]
+    return counts
+
+
+def net_effects(table: Table, view: View) -> list[str]:
+    """The Dial's moves on the card and for the vote itself, added up."""
+    counts, now = possible_counts(table, view), view["ppm"]
+    passing, failing = ({count.ppm for count in counts if count.passed == passed} for passed in (True, False))
+    lines = [
+        f"In all, passing {_to(now, passing)}" if passing else "In all, too few tokens are left for it to pass"
+    ]
+    return lines + ([f"In all, failing {_to(now, failing)}"] if failing - {now} else [])
+
+
+def _to(now: int, ends: set[int]) -> str:
+    low, high = min(ends), max(ends)
+    if low < high:
+        return f"takes the Dial to between {low} and {high} ppm"
+    return f"leaves the Dial at {now} ppm" if low == now else f"moves the Dial {low - now:+d}, to {low} ppm"
+
+
+def losing_moves(table: Table, view: View) -> set[str]:
+    """Those after which the seat cannot win, whatever anyone does. None, if that is so of every move."""
+    if view["phase"] == "claim" and view["role"] == "baron" and table.options.unmasking:
+        return set() if _is_lost(table, view, view["ppm"], 0) else {"claim"} & set(view["legal"])
+    if view["phase"] != "vote" or not view["legal"]:
+        return set()
+    counts = possible_counts(table, view)
+    hopeful = {count.first_move for count in counts if not _is_lost(table, view, count.ppm, count.capital)}
+    return set(view["legal"]) - hopeful if hopeful else set()
+
+
+def _is_lost(table: Table, view: View, ppm: int, capital: int) -> bool:
+    """Nothing moves the Dial after the last round's vote, or after a Collapse."""
+    rules, is_baron = table.ruleset, view["role"] == "baron"
+    if ppm >= rules.dial.collapse:
+        return not is_baron or capital < rules.baron.collapse_capital
+    return bool(view["round"] == rules.setup.rounds and (ppm >= rules.dial.danger) != is_baron)
