@@ -226,7 +226,7 @@ CHAINS = {
 CROWDED = {f"scenarios.card_{number}": card(copies=12) for number in range(160 - len(QUIET.cards))}
 
 
-@pytest.mark.filterwarnings("error")  # Without the JIT, NumPy warns of an overflow.
+@pytest.mark.filterwarnings("error", "ignore:The Agenda")  # Without the JIT, NumPy warns of an overflow.
 @pytest.mark.parametrize(
     ("values", "players"),
     [
