@@ -3,13 +3,15 @@
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache, partial
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
 
-from commonground.envs.core.kernel_cache import KernelCache
+from commonground.envs.core.kernel_cache import KernelCache, PartCache
+from commonground.envs.core.kernel_parts import PartCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -40,13 +42,20 @@ def specialised(template: Function, **kernels: Any) -> Function:
 def _compiled(function: Function, **options: Any) -> Function:
     if numba.config.DISABLE_JIT:
         return function
-    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False, **options)(
-        function
-    )
-    dispatcher.get_call_template = _with_plain_types(dispatcher.get_call_template)
+    jit = partial(numba.njit, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
+    whole = _cached(jit(nogil=True)(function), KernelCache)
+    # Other kernels call a twin, which is made only if one of them is compiled.
+    as_part = jit(no_cpython_wrapper=True, pipeline_class=PartCompiler, **options)
+    part = cache(lambda: _cached(as_part(function), PartCache))
+    whole.get_call_template = _with_plain_types(lambda *call: part().get_call_template(*call))
+    whole.get_overload = lambda signature: part().get_overload(signature)
+    return cast(Function, whole)
+
+
+def _cached(dispatcher: Any, kind: type[KernelCache]) -> Any:
     with suppress(RuntimeError):  # Nowhere is writable: compile in every process instead.
-        dispatcher._cache = KernelCache(function)
-    return cast(Function, dispatcher)
+        dispatcher._cache = kind(dispatcher.py_func)
+    return dispatcher
 
 
 def _with_plain_types(resolve: Callable[..., Any]) -> Callable[..., Any]:

@@ -34,6 +34,13 @@ class KernelCache(FunctionCache):
             super().save_overload(signature, compiled)
 
 
+class PartCache(KernelCache):
+    """Of a kernel as other kernels call it."""
+
+    def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
+        return *super()._index_key(signature, codegen), "part"
+
+
 @cache
 def fingerprint(function: FunctionType) -> str:
     """A hash of the function's code and of every constant and kernel that it reaches, wherever they live."""
