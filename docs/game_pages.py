@@ -28,11 +28,10 @@ def code(names: Iterable[object]) -> str:
 def common_ground_rewards(game: Game) -> list[str]:
     """Asks the engine what each ending pays."""
     public, ambition = blank(game.engine.state)[0].public, game.options().ambition
-    public.setup.ambition = ambition
 
     def paid(outcome: int, role: int, champion: int) -> str:
         public.ending.outcome, public.ending.champion, public.seats[0].known_role = outcome, champion, role
-        return f"{scoring.reward_of(public, 0):g}"
+        return f"{scoring.reward_of(public, 0, ambition):g}"
 
     endings = {
         "table": "the Dial ends below the table's limit",

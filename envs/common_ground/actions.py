@@ -12,6 +12,7 @@ from commonground.envs.common_ground.constants import (
     DISTRICT_COUNT,
     DISTRICTS,
     MAX_ASSETS,
+    MAX_OPTIONS,
     MAX_TOKENS,
 )
 from commonground.envs.core.records import MAX_SEATS, NOBODY
@@ -21,8 +22,8 @@ class Action(NamedTuple):
     verb: str
     asset: int = NOBODY
     district: int = NOBODY
-    target: int = NOBODY  # Places clockwise; for "seize", 0 is the bank.
-    tokens: int = 0
+    target: int = NOBODY  # Places clockwise; 0 is the bank for "seize", and the seat itself for "pick".
+    tokens: int = 0  # For "choose", the option's number.
 
     def name(self, assets: Sequence[str]) -> str:
         words = [self.verb]
@@ -31,7 +32,7 @@ class Action(NamedTuple):
         if self.district != NOBODY:
             words.append(DISTRICTS[self.district])
         if self.target != NOBODY:
-            words.append(f"seat+{self.target}" if self.target else "bank")
+            words.append(f"seat+{self.target}" if self.target else "bank" if self.verb == "seize" else "self")
         if self.tokens:
             words.append(str(self.tokens))
         return " ".join(words)
@@ -72,14 +73,22 @@ ACTIONS = (
     *(Action("accuse", target=target, tokens=tokens) for target in _OTHERS for tokens in _TOKENS),
 )
 # common_ground_v1's, where any slot may hold a dirty asset. v0's come first, so a number has one meaning.
-ALL_ACTIONS = (*ACTIONS, *_about_assets(range(ASSET_SLOTS, MAX_ASSETS), range(DIRTY_SLOTS, MAX_ASSETS)))
+V1_ACTIONS = (*ACTIONS, *_about_assets(range(ASSET_SLOTS, MAX_ASSETS), range(DIRTY_SLOTS, MAX_ASSETS)))
+# common_ground_v2's, with the answers to a card's offer.
+ALL_ACTIONS = (
+    *V1_ACTIONS,
+    *(Action("choose", tokens=option) for option in range(1, MAX_OPTIONS + 1)),
+    *(Action("pick", target=target) for target in range(MAX_SEATS)),
+    *(Action("sell", *place) for place in product(range(MAX_ASSETS), _DISTRICTS)),
+)
 
 # The first action of each verb. Within a verb the order is target, asset, district, tokens.
-_first = [action.verb for action in ACTIONS].index
+_first = [action.verb for action in ALL_ACTIONS].index
 PASS, FUNDRAISE, BUILD, BUY, DEFEND = map(_first, ("pass", "fundraise", "build", "buy", "defend"))
 RETIRE, SEIZE, DO_JOIN, DO_RECRUIT, DO_SUPPORT = map(_first, ("retire", "seize", "join", "recruit", "support"))
 DO_CLAIM, REVEAL, PAY, DO_STRIKE = map(_first, ("claim", "reveal", "pay", "strike"))
 DO_PLEDGE, DO_VOTE, DO_SUSPECT, DO_ACCUSE = map(_first, ("pledge", "vote", "suspect", "accuse"))
+DO_CHOOSE, DO_PICK, DO_SELL = map(_first, ("choose", "pick", "sell"))
 DIRTY_PLACE_COUNT = DIRTY_SLOTS * DISTRICT_COUNT
 
 # For kernels, by action: its verb (as that verb's first action), asset, district, target and tokens.
@@ -92,9 +101,9 @@ VERB_OF, ASSET_OF, DISTRICT_OF, TARGET_OF, TOKENS_OF = (
 
 # By asset, the action in the first district, which those in the others follow. SEIZING is by owner first.
 _numbers = {action: number for number, action in enumerate(ALL_ACTIONS)}
-BUILDING, BUYING, DEFENDING, RETIRING = (
+BUILDING, BUYING, DEFENDING, RETIRING, SELLING = (
     np.array([_numbers[Action(verb, asset, 0)] for asset in range(MAX_ASSETS)])
-    for verb in ("build", "buy", "defend", "retire")
+    for verb in ("build", "buy", "defend", "retire", "sell")
 )
 SEIZING = np.array(
     [[_numbers[Action("seize", asset, 0, owner)] for asset in range(MAX_ASSETS)] for owner in range(MAX_SEATS)]

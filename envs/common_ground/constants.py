@@ -51,7 +51,10 @@ MODIFIERS = (
 )
 COST, YIELD, BAN, DRIFT, ACTIONS, ROLL, RECKONING = range(12, 19)
 DEFEND_COST, RETIRE_COST, SEIZE_COST, BAN_SEIZURES, ALLOW_SEIZURES = range(19, 24)
-OPERATIONS = (*EFFECTS, *V1_EFFECTS, *MODIFIERS)
+# A card's offer is one of the first two, followed by the effects of its options.
+V2_EFFECTS = ("choose", "pick", "sell")
+OFFER_OPTIONS, OFFER_SEATS, SELL = range(24, 27)
+OPERATIONS = (*EFFECTS, *V1_EFFECTS, *MODIFIERS, *V2_EFFECTS)
 
 # What conditions and Agendas count. "nature" is "assets" of that kind, read from a running total.
 MEASURES = (
@@ -66,7 +69,7 @@ ANY_COVER, DEFENDED, UNDEFENDED = range(3)
 ONE_DISTRICT = DISTRICT_COUNT  # In a district's place: whichever one does best.
 NEVER = 99  # Later than any round.
 
-# A seat can be asked something in each of the first eleven.
+# A seat can be asked something in all but "world" and "over".
 PHASES = (
     "strike",
     "pledge",
@@ -81,8 +84,10 @@ PHASES = (
     "confront",
     "world",
     "over",
+    "choose",
 )
 STRIKE, PLEDGE, VOTE, ACTION, JOIN, RECRUIT, SUPPORT, CLAIM, SUSPECT, ACCUSE, CONFRONT, WORLD, OVER = range(13)
+CHOOSE = 13
 
 OUTCOMES = ("table", "baron", "failed", "collapse")
 TABLE_WON, BARON_WON, FAILED, COLLAPSE = range(4)
@@ -163,6 +168,40 @@ EVENT_KINDS = (
     *("price_changed", "modified", "destroyed", "protected"),
 )
 
+# What common_ground_v2 tells of a box. Rule values, each with its unit if that is money:
+TERMS = dict.fromkeys(
+    (
+        *("dial.asset_cap", "dial.per_tipping_token", "dial.collapse", "vote.max_tokens", "vote.margin"),
+        *("vote.dial", "vote.legacy", "income.votes", "income.later_votes", "actions.per_turn"),
+        *("collective.needed", "collective.full_rounds", "collective.early_legacy", "baron.legacy"),
+        *("reckoning.max_tokens", "reckoning.legacy", "rulings.smokestack_counts_community"),
+        *("rulings.known_baron_is_shunned", "rulings.revealed_baron_pays_again"),
+    ),
+    "",
+) | dict.fromkeys(
+    (
+        *(
+            "story.repair",
+            "income.community",
+            "actions.defend_cost",
+            "actions.retire_cost",
+            "actions.fundraise",
+        ),
+        *("collective.cost", "baron.collapse_capital", "reckoning.payoff", "reckoning.apology"),
+    ),
+    "coins",
+)
+LARGE_TERMS = (
+    "dial.asset_cap",
+    "dial.collapse",
+    "vote.dial",
+    "baron.legacy",
+    "baron.collapse_capital",
+)  # In fours.
+# And what a card comes to, roughly. The last two are 4 for a card that does so.
+CARD_SUMS = ("ppm", "cooling if passed", "ppm either way", "coins", "Legacy", "vote tokens", "wrecks", "lasts")
+CARD_DIAL, CARD_COOLING, CARD_SWING, CARD_CAPITAL, CARD_LEGACY, CARD_VOTES, CARD_WRECKS, CARD_LASTS = range(8)
+
 # Separate random streams, so that what players do never changes the deal, the cards or the weather.
 DEAL_STREAM, STORY_STREAM, WILDCARD_STREAM, WEATHER_STREAM, SEIZURE_STREAM = range(5)
 STREAM_COUNT = 5
@@ -170,6 +209,7 @@ STREAM_COUNT = 5
 MAX_ROUNDS = 12
 MAX_CARDS = 160
 MAX_EFFECTS = 8
+MAX_OPTIONS = 4
 MAX_CONDITIONS = 4  # Of an effect or an Agenda. A target is one or two.
 MAX_AGENDAS = 12
 MAX_MODIFIERS = 24

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from commonground.envs.common_ground.actions import ACTIONS, ALL_ACTIONS
+from commonground.envs.common_ground.actions import ACTIONS, ALL_ACTIONS, V1_ACTIONS
 from commonground.envs.common_ground.constants import ACCUSE, EVENT_KINDS, ROLES
 from commonground.envs.common_ground.options import CommonGroundOptions
 from commonground.envs.common_ground.records import State
@@ -14,6 +14,9 @@ from commonground.envs.common_ground.ruleset import CommonGroundRuleset
 from commonground.envs.common_ground.training_hints import HINTS
 from commonground.envs.common_ground.view.observation import LAYOUT, observe
 from commonground.envs.common_ground.view.observation_v1 import LAYOUT_V1, observe_v1
+from commonground.envs.common_ground.view.v2.observation import observe_v2
+from commonground.envs.common_ground.view.v2.parts import ACTION_PARTS, DESCRIBED, UNREAD
+from commonground.envs.common_ground.view.v2.sight import LAYOUT_V2
 from commonground.envs.common_ground.view.writing import write_result, write_view
 from commonground.envs.core.drivers import Engine
 from commonground.envs.core.game import Game, Parts, on_first_use
@@ -51,11 +54,22 @@ _V0 = Game(
         carry_over="commonground.agents.games.common_ground.carry_over:carry_over",
     ),
 )
+GAME_V2 = replace(
+    _V0,
+    env_name="common_ground_v2",
+    engine=replace(_V0.engine, layout=LAYOUT_V2, observe=observe_v2),
+    action_parts=ACTION_PARTS,
+    described_parts=DESCRIBED,
+    unread=UNREAD,
+    name_actions=lambda ruleset: ruleset.names_for(ALL_ACTIONS),
+)
 GAME_V1 = replace(
     _V0,
     env_name="common_ground_v1",
     engine=replace(_V0.engine, layout=LAYOUT_V1, observe=observe_v1),
-    action_parts=[action.parts() for action in ALL_ACTIONS],
-    name_actions=CommonGroundRuleset.name_all_actions,
+    action_parts=[action.parts() for action in V1_ACTIONS],
+    name_actions=lambda ruleset: ruleset.names_for(V1_ACTIONS),
+    successor=GAME_V2,
+    outgrown_by=lambda ruleset: ruleset.beyond_v1,
 )
 GAME = replace(_V0, successor=GAME_V1, outgrown_by=lambda ruleset: ruleset.beyond_v0)

@@ -1,10 +1,11 @@
 """The options of a Common Ground table."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from commonground.envs.common_ground.records import Setup
+from commonground.envs.common_ground.rules.players import GROUPS
 from commonground.envs.common_ground.ruleset import CommonGroundRuleset
 from commonground.envs.core.files import plain_name
 from commonground.envs.core.game import Options
@@ -25,6 +26,21 @@ class CommonGroundOptions(Options):
     ambition: float = Field(
         0.5, ge=0, le=1, description="Citizens' reward, from pure cooperation (0) to pure rivalry (1)."
     )
+    group: Annotated[Literal["family", "hobby", "expert", "cutthroat"], BeforeValidator(plain_name)] = Field(
+        "expert",
+        description="Who plays: family, hobby, expert or cutthroat. Each seat is dealt a type from it.",
+    )
+
+    @model_validator(mode="after")
+    def _one_source_of_ambition(self) -> Self:
+        if self.group != "expert" and self.ambition != type(self).model_fields["ambition"].default:
+            raise ValueError(f"the {self.group} group deals each seat its own ambition, so leave ambition out.")
+        return self
+
+    @model_serializer(mode="wrap")
+    def _experts_go_without_saying(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """A stored view, record or run with no group is one of experts, and stays equal to a new one."""
+        return {name: value for name, value in dump(self).items() if (name, value) != ("group", "expert")}
 
     @model_validator(mode="after")
     def _settle_the_baron(self) -> Self:
@@ -34,6 +50,10 @@ class CommonGroundOptions(Options):
 
     def pack(self, ruleset: CommonGroundRuleset) -> Array:
         setup = blank(Setup)
-        for name, value in self.model_dump().items():
-            setup[name] = getattr(ruleset.difficulty, value) if name == "difficulty" else value
+        numbers = {
+            "difficulty": getattr(ruleset.difficulty, self.difficulty),
+            "group": GROUPS.index(self.group),
+        }
+        for name, value in (dict(self) | numbers).items():
+            setup[name] = value
         return setup

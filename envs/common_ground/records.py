@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from commonground.envs.common_ground.constants import (
+    CARD_SUMS,
     CONDUCT_COUNT,
     DISTRICT_COUNT,
     MAX_AGENDAS,
@@ -17,9 +18,21 @@ from commonground.envs.common_ground.constants import (
     MAX_ROUNDS,
     MAX_TIPPING_MARKS,
     STREAM_COUNT,
+    TERMS,
 )
 from commonground.envs.core.events import Log
-from commonground.envs.core.records import MAX_SEATS, Array, Flag, Float64, Int8, Int16, Int32, Record, Stored
+from commonground.envs.core.records import (
+    MAX_SEATS,
+    Array,
+    Flag,
+    Float64,
+    Int8,
+    Int16,
+    Int32,
+    Int64,
+    Record,
+    Stored,
+)
 
 Tiles = Annotated[Array, Stored(np.int8, (MAX_ASSETS, DISTRICT_COUNT), seldom_read=True)]
 ByAsset = Annotated[Array, Stored(np.int8, (MAX_ASSETS,))]
@@ -67,6 +80,9 @@ class Effect(Record):
     on_fail: Flag
     otherwise: Flag  # For the seats that the last effect without this flag left out.
     multiplies: Flag
+    option: Int8  # Of the offer before it, from 1; 0 outside an offer.
+    may_decline: Flag  # Of an offer, whose amount is the number of its options,
+    not_self: Flag  # and of an offer of seats.
     rounds: Int16  # That it lasts,
     delay: Int16  # from this many rounds on.
     step: Int16  # The amount is for each `step` of `subject`; 0 if it is plain.
@@ -84,6 +100,25 @@ class Card(Record):
     severe: Flag
     effect_count: Int16
     effects: Annotated[list[Effect], Stored(shape=(MAX_EFFECTS,))]
+
+
+class Digest(Record):
+    """The box summed up, for observations alone. `view/v2/sight.py` gives the units."""
+
+    coins: Float64  # In one Capital.
+    terms: Annotated[Array, Stored(np.int8, (len(TERMS),))]
+    agenda_legacy: Int8
+    storm_faces: ByDistrict
+    storms: ByAsset
+    wrecks: ByAsset
+    card_capital: ByAsset
+    dirty: Int32  # A bit for each dirty asset,
+    twins: Annotated[Array, Stored(np.int32, (MAX_ASSETS,))]  # and for each other of an asset's kind and heat.
+    by_heat: ByAsset  # The assets that have a supply, heat by heat,
+    heat_starts: Annotated[Array, Stored(np.int8, (4,))]  # and where each heat starts and the last ends.
+    deck_starts: Annotated[Array, Stored(np.int16, (4,))]
+    cards: Annotated[Array, Stored(np.int8, (MAX_CARDS, len(CARD_SUMS)))]
+    leads: Annotated[list[Conditions], Stored(shape=(MAX_AGENDAS,))]  # What leads to each Agenda's goals.
 
 
 class Rules(Record):
@@ -142,12 +177,14 @@ class Rules(Record):
     assets: Annotated[list[Asset], Stored(shape=(MAX_ASSETS,))]
     agenda_count: Int16
     agendas: Annotated[list[Agenda], Stored(shape=(MAX_AGENDAS,))]
+    digest: Digest
     card_count: Int16
     cards: Annotated[list[Card], Stored(shape=(MAX_CARDS,))]
 
 
 class Setup(Record):
-    players: Int16
+    players: Int8
+    group: Int8
     baron: Flag
     talk: Flag
     open_roles: Flag
@@ -200,18 +237,26 @@ class CommunityAsset(Record):
 class Seizure(Record):
     """The Collective Action under way. Its proposer is the seat whose turn it is."""
 
-    asset: Int16  # NOBODY when there is none.
-    district: Int16
-    owner: Int16
-    attackers: Int16
-    defenders: Int16
+    asset: Int8  # NOBODY when there is none.
+    district: Int8
+    owner: Int8
+    attackers: Int8
+    defenders: Int8
     recruiting: Flag
+
+
+class Offer(Record):
+    """Where the card in play has stopped for the seats to choose. It is blank outside that phase."""
+
+    picked: Int64  # For each of the card's effects, a bit for each seat that it befalls.
+    effect: Int8
+    failed: Flag  # Of an Initiative.
 
 
 class Modifier(Record):
     """A lasting effect in force."""
 
-    card: Int16
+    card: Annotated[int, Stored(np.uint8)]
     effect: Int8
     seats: Int8  # A bit for each seat that it binds.
     first_round: Int8
@@ -253,6 +298,7 @@ class Public(Record):
     undrawn: Annotated[
         Array, Stored(np.int8, (MAX_CARDS,), seldom_read=True)
     ]  # Copies unseen since the shuffle.
+    offer: Annotated[Offer, Stored(seldom_read=True)]
     ending: Annotated[Ending, Stored(seldom_read=True)]
 
 
@@ -261,6 +307,9 @@ class Private(Record):
     agenda: Int8  # NOBODY for the Baron.
     sealed_target: Int8  # NOBODY without a commitment.
     sealed_tokens: Int8
+    # Its type. Both are 0 for an expert with the table's ambition.
+    own_ambition: Int8  # 1 + its ambition in hundredths.
+    inexperience: Int8  # Steps of skill below an expert.
 
 
 class Hidden(Record):

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 from pydantic import model_validator
 
 from commonground.envs.common_ground import constants as c
-from commonground.envs.common_ground.actions import ACTIONS, ALL_ACTIONS
+from commonground.envs.common_ground.actions import ACTIONS, ALL_ACTIONS, V1_ACTIONS, Action
 from commonground.envs.common_ground.box_sheets import PIECES
 from commonground.envs.common_ground.hopeless_agendas import hopeless_agendas
 from commonground.envs.common_ground.rules.packing import pack
@@ -23,13 +23,11 @@ class CommonGroundRuleset(RuleValues):
     collections: ClassVar[Sequence[str]] = ("assets", *c.DECKS, "agendas")
 
     def name_actions(self) -> tuple[str, ...]:
-        return (
-            self.name_all_actions() if self.beyond_v0 else tuple(each.name(self.asset_keys) for each in ACTIONS)
-        )
+        return self.names_for(ALL_ACTIONS if self.beyond_v1 else V1_ACTIONS if self.beyond_v0 else ACTIONS)
 
-    def name_all_actions(self) -> tuple[str, ...]:
+    def names_for(self, actions: Sequence[Action]) -> tuple[str, ...]:
         keys = (*self.asset_keys, *map(spare_key, range(len(self.asset_keys), c.MAX_ASSETS)))
-        return tuple(action.name(keys) for action in ALL_ACTIONS)
+        return tuple(action.name(keys) for action in actions)
 
     @classmethod
     def pieces(cls) -> Sequence[Pieces]:

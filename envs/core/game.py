@@ -1,6 +1,6 @@
 """The small description of a game that environments, bots, training and the CLI are written against."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pkgutil import resolve_name
@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict
 
 from commonground.envs.core.drivers import Drivers, Engine, drivers_for
 from commonground.envs.core.errors import InputError, UnknownOptionError, suggestion, validated
-from commonground.envs.core.layout import Layout
+from commonground.envs.core.layout import Described, Layout
 from commonground.envs.core.records import Array
 from commonground.envs.core.ruleset import Ruleset, RulesetSource
 
@@ -193,6 +193,8 @@ class Game:
         name_actions: (ruleset) -> a name for each action.
         successor: The same game on the same states, with larger spaces.
         outgrown_by: (ruleset) -> what it has that needs the successor, in words; empty if nothing does.
+        described_parts: By name, the action parts that are scored by what the observation says they do.
+        unread: Slices that our network's layers leave out, such as those that only describe parts.
     """
 
     name: str
@@ -218,6 +220,8 @@ class Game:
     name_actions: Callable[[Any], tuple[str, ...]] = lambda ruleset: ruleset.name_actions()
     successor: "Game | None" = None
     outgrown_by: Callable[[Any], str] = lambda ruleset: ""
+    described_parts: Mapping[str, Described] = field(default_factory=dict)
+    unread: Collection[str] = ()
 
     @cached_property
     def drivers(self) -> Drivers:

@@ -4,11 +4,11 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from commonground.envs.core.kernel import kernel
+from commonground.envs.core.kernel import inlined, kernel
 from commonground.envs.core.records import Array, Record, Stored, dtype_of, fields_of
 
 LIMIT = 127
@@ -28,6 +28,19 @@ def feature(meaning: str, size: int | None = None, unit: float = 1.0) -> Feature
 @kernel
 def clipped(value: int) -> int:
     return max(-LIMIT, min(LIMIT, value))
+
+
+@inlined
+def rounded(value: float) -> int:
+    """Half up, and clipped."""
+    return int(max(-LIMIT, min(LIMIT, value)) + (LIMIT + 1.5)) - (LIMIT + 1)
+
+
+class Described(NamedTuple):
+    """A part of an action that is scored by what it does: weights, which a policy chooses, times these columns."""
+
+    weights: str  # Parts that give one name share them.
+    columns: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -67,6 +80,9 @@ class Layout:
     def fingerprint(self) -> str:
         shape = [(piece.name, piece.size) for piece in self.slices.values()]
         return hashlib.sha256(repr(shape).encode()).hexdigest()[:12]
+
+    def column(self, name: str, index: int = 0) -> int:
+        return self.slices[name].start + index
 
     def is_scaled(self, floats: Any) -> bool:
         """Whether these observations were multiplied by `scale`, or only cast. Takes arrays and tensors."""

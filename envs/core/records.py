@@ -29,6 +29,7 @@ Flag = Annotated[bool, Stored(np.bool_)]  # Numba has no nested arrays of these:
 Int8 = Annotated[int, Stored(np.int8)]
 Int16 = Annotated[int, Stored(np.int16)]
 Int32 = Annotated[int, Stored(np.int32)]
+Int64 = Annotated[int, Stored(np.int64)]
 Float64 = Annotated[float, Stored(np.float64)]
 
 

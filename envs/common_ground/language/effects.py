@@ -42,9 +42,13 @@ FORMS = {
     "roll": "roll K DURATION",
     "ban": "ban GROUP|seizures DURATION",
     "allow": "allow seizures DURATION",
+    "sell": "sell [undefended] GROUP [in DISTRICT] for N",
 }
+OFFER_FORMS = ("choose: EFFECT or EFFECT", "may: EFFECT", "[TARGET] picks [another]: EFFECT")
 _OF_THE_TABLE = ("dial", "spawn", "close", "privatise", "draw", "drift", "reckoning")
 _PRICED_MOVES = ("defend", "retire", "seize")
+# Who is asked, the word that makes an offer, and whom they may pick.
+_OFFER = re.compile(r"(?:(.+?) )??(may )?(may|chooses?|either|picks?)(?: (an?|one|another)(?: player| seat)?)?")
 _DURATION = re.compile(r"(.+?) (?:(this round)|for (\d+) rounds?|for good|for the rest of the game)")
 
 
@@ -64,6 +68,15 @@ class ParsedEffect(NamedTuple):
     otherwise: bool = False
     conditions: tuple[Condition, ...] = ()
     target: Target | None = None
+    options: tuple[tuple["ParsedEffect", ...], ...] = ()  # Of "choose"; "pick" has one.
+    may_decline: bool = False
+    not_self: bool = False
+    option: int = 0  # Which one it is part of, from 1.
+
+    @property
+    def unfolded(self) -> list["ParsedEffect"]:
+        """Itself, and then the effects of its options."""
+        return [self, *(effect for option in self.options for effect in option)]
 
     @property
     def all_conditions(self) -> list[Condition]:
@@ -88,6 +101,13 @@ class ParsedEffect(NamedTuple):
         return ": ".join([*map(str, filter(None, before)), " ".join(filter(None, self._words()))])
 
     def _words(self) -> list[str]:
+        if self.options:
+            word = "may" if self.may_decline else "choose"
+            if self.operation == "pick":
+                word = ("may pick" if self.may_decline else "picks") + " another" * self.not_self
+            return [f"{word}:", " or ".join(" and ".join(map(str, option)) for option in self.options)]
+        if self.operation == "sell":
+            return ["sell", str(Quantity(self.subject, self.cover, self.district)), f"for {self.amount}"]
         if self.operation == "give":
             return [f"give {self.amount} to {self.taker}"]
         if self.operation in ("destroy", "defend"):
@@ -118,7 +138,13 @@ def parse_effect(text: str) -> ParsedEffect:
     if len(text) > MAX_LENGTH:
         raise ValueError(f"an effect has {MAX_LENGTH} characters at most.")
     *prefixes, operation = (part.strip() for part in normalised(text).split(":"))
-    effect = _operation(re.sub(r"^per asset\b", "per_asset", operation), text)
+    if operation.startswith(("may ", "choose ", "either ")):  # The colon after these may be left out.
+        word, operation = operation.split(" ", 1)
+        prefixes.append(word)
+    if prefixes and (offer := _OFFER.fullmatch(prefixes[-1])):
+        effect, prefixes = _offer(offer, operation), [*prefixes[:-1], *filter(None, [offer[1]])]
+    elif (effect := _operation(operation, text)).operation == "sell":  # The seat still chooses which tile.
+        effect = ParsedEffect("choose", options=((effect._replace(option=1),),))
     for prefix in prefixes:
         effect = _with_prefix(effect, prefix)
     if effect.of_the_table and effect.picks_seats:
@@ -136,7 +162,34 @@ def parse_effect(text: str) -> ParsedEffect:
 parse_checked = lru_cache(maxsize=4096)(parse_effect)  # For the text of a ruleset that has been checked.
 
 
+def _offer(opening: re.Match[str], words: str) -> ParsedEffect:
+    _, may, verb, whom = opening.groups()
+    typed = words.removeprefix("either ").split(" or ")
+    options = tuple(
+        tuple(_operation(each, each)._replace(option=number) for each in option.split(" and "))
+        for number, option in enumerate((each for each in typed if each != "nothing"), 1)
+    )
+    of_seats = verb.startswith("pick") or bool(whom)
+    may_decline = bool(may) or verb == "may" or "nothing" in typed
+    offer = ParsedEffect(
+        "pick" if of_seats else "choose", options=options, may_decline=may_decline, not_self=whom == "another"
+    )
+    operations = [effect.operation for effect in offer.unfolded[1:]]
+    if "draw" in operations:
+        raise ValueError("draw cannot be chosen: make it the card's last effect.")
+    if operations.count("sell") > 1 or any(each.operation == "sell" for own in options for each in own[1:]):
+        raise ValueError("an offer has one sell at most, and it comes first in its option.")
+    if of_seats and (len(options) != 1 or "sell" in operations or offer.unfolded[1].of_the_table):
+        raise ValueError("picks is followed by what befalls the seat that is picked, with no 'or' and no sell.")
+    fewest = 1 if of_seats or may_decline or "sell" in operations else 2
+    if not fewest <= len(options) <= c.MAX_OPTIONS:
+        raise ValueError(f"an offer has {fewest} to {c.MAX_OPTIONS} options, with 'or' between them.")
+    return offer
+
+
 def _with_prefix(effect: ParsedEffect, prefix: str) -> ParsedEffect:
+    if _OFFER.fullmatch(prefix):
+        raise ValueError(f"'{prefix}:' comes last, after any condition or target, and only once.")
     if prefix in ("on fail", "if it fails"):
         return effect._replace(on_fail=True)
     if prefix in ("else", "otherwise"):
@@ -152,12 +205,14 @@ def _with_prefix(effect: ParsedEffect, prefix: str) -> ParsedEffect:
 
 
 def _operation(words: str, text: str) -> ParsedEffect:
+    words = re.sub(r"^per asset\b", "per_asset", words)
     word = words.partition(" ")[0]
     if word not in FORMS:
         raise ValueError(f"{text!r:.60} is not an effect: use {', '.join(FORMS)}.{suggestion(word, FORMS)}")
     if (effect := _lasting(words) if "DURATION" in FORMS[word] else _at_once(words)) is None:
         durations = " A duration is 'this round', 'for N rounds' or 'for good'." * ("DURATION" in FORMS[word])
-        raise ValueError(f"{text!r:.60} is not an effect: write {FORMS[word]}.{durations}")
+        choice = " To offer a choice, start with 'choose:'." * (" or " in words)
+        raise ValueError(f"{text!r:.60} is not an effect: write {FORMS[word]}.{durations}{choice}")
     return effect
 
 
@@ -179,6 +234,10 @@ def _at_once(words: str) -> ParsedEffect | None:
             return ParsedEffect("spawn", *parse_place(" ".join(place)))
         case ["give", amount, "to", *taker] | ["give", amount, "capital", "to", *taker]:
             return ParsedEffect("give", amount=_count(amount), taker=Target.parse(" ".join(taker)))
+        case ["sell", *named, "for", price] | ["sell", *named, "for", price, "capital"] if named:
+            tiles = Quantity.parse(" ".join(named[len(named) > 1 and named[0] in ("1", "one", "a", "an") :]))
+            if tiles.counts_assets and tiles.district != ONE_DISTRICT and not tiles.on_the_board:
+                return ParsedEffect("sell", tiles.name, tiles.district, _count(price, least=0), tiles.cover)
         case ["destroy" | "defend" as operation, first, *rest]:
             count = _count(first) if first[0] in "+-0123456789" else None
             named = rest if count or (first == "all" and rest[:1] not in ([], ["in"])) else [first, *rest]

@@ -39,6 +39,10 @@ def _in_order(effects: list[str]) -> list[str]:
     parsed, antecedent = list(map(parse_checked, effects)), None
     if any(effect.operation == "draw" for effect in parsed[:-1]):
         raise ValueError("draw may only be a card's last effect.")
+    if sum(len(effect.unfolded) for effect in parsed) > MAX_EFFECTS:
+        raise ValueError(
+            f"a card has {MAX_EFFECTS} effects at most, counting each offer and all that is in it."
+        )
     for effect in parsed:
         if not effect.otherwise:
             antecedent = effect
@@ -81,7 +85,8 @@ class EffectCard(Section):
 
     @property
     def parsed_effects(self) -> list[ParsedEffect]:
-        return [parse_checked(text) for text in self.effects]
+        """As kernels number them: an offer is followed by the effects of its options."""
+        return [effect for text in self.effects for effect in parse_checked(text).unfolded]
 
 
 class AgendaCard(Section):

@@ -15,6 +15,7 @@ from commonground.envs.common_ground.rules.modifiers import (
     retire_cost,
     seize_cost,
 )
+from commonground.envs.common_ground.rules.offers import allow_answers, is_offered
 from commonground.envs.common_ground.rules.reckoning import has_someone_to_accuse, may_accuse, may_pay_off
 from commonground.envs.common_ground.rules.turns import owner_at
 from commonground.envs.core.kernel import inlined, kernel
@@ -60,6 +61,8 @@ def has_choice(rules: Rules, public: Public, number: int) -> bool:
         return public.setup.talk and has_someone_to_accuse(rules, public, number)
     if phase == c.ACCUSE:
         return seat.votes > 0 and has_someone_to_accuse(rules, public, number)
+    if phase == c.CHOOSE:
+        return is_offered(rules, public, number)
     confronted = phase == c.CONFRONT and number == public.confronted
     return confronted and not seat.revealed and may_pay_off(rules, public)
 
@@ -90,6 +93,8 @@ def legal(rules: Rules, public: Public, private: Private, number: int, mask: Arr
         allow_run(mask, a.DO_VOTE, min(seat.votes, rules.vote_max_tokens))
     elif phase == c.CONFRONT:
         mask[a.REVEAL] = mask[a.PAY] = True
+    elif phase == c.CHOOSE:
+        allow_answers(rules, public, number, mask)
     else:
         allow_accusations(rules, public, number, mask)
 

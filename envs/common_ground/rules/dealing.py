@@ -6,6 +6,7 @@ from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.records import Public, Rules, State
 from commonground.envs.common_ground.rules.board import has_bit, place_from_supply
 from commonground.envs.common_ground.rules.choices import has_choice
+from commonground.envs.common_ground.rules.players import deal_types
 from commonground.envs.common_ground.rules.reckoning import may_accuse
 from commonground.envs.common_ground.rules.rounds import advance
 from commonground.envs.common_ground.rules.story import shuffle
@@ -43,6 +44,7 @@ def deal(rules: Rules, state: State, seed: np.uint64) -> None:
     # One more role card than seats, so the Baron's may be the one returned unseen.
     baron = below(streams, c.DEAL_STREAM, players + 1)
     deal_secrets(rules, state, baron if public.setup.baron else NOBODY, NOBODY)
+    deal_types(state, seed, NOBODY)
     for number in range(players):
         seat, private = public.seats[number], state.private[number]
         seat.capital = rules.capital_by_place[places_after(public.narrator, number, players)]
@@ -84,6 +86,7 @@ def imagine(rules: Rules, state: State, number: int, baron: int, seed: np.uint64
     public, streams, players = state.public, state.hidden.streams, state.public.setup.players
     seed_streams(streams, seed)
     deal_secrets(rules, state, baron, number)
+    deal_types(state, seed, number)
     state.log.round_number = public.round_number
     if public.phase != c.ACCUSE:
         return

@@ -30,6 +30,8 @@ def pick_seats(rules: Rules, public: Public, card: Card) -> int:
     picked, left_out = 0, 0
     for index in range(card.effect_count):
         effect, seats = card.effects[index], (1 << int(public.setup.players)) - 1
+        if effect.option:  # It befalls whoever chooses it.
+            continue
         for number in range(public.setup.players if effect.conditions.count else 0):
             if gap_to(rules, public, number, effect.conditions) > 0:
                 seats ^= 1 << number
@@ -55,15 +57,23 @@ def amount_for(rules: Rules, public: Public, number: int, effect: Effect) -> int
 
 
 @kernel
-def apply_effects(rules: Rules, state: State, picked: int, failed: bool) -> bool:
-    """Apply the card in play, in the order written. Returns whether another Story card is to be drawn."""
+def apply_effects(rules: Rules, state: State, picked: int, failed: bool, first: int) -> bool:
+    """Apply the card in play from its effect `first` on, in the order written, and stop at an offer.
+
+    Returns whether another Story card is to be drawn.
+    """
     public, card, again = state.public, rules.cards[state.public.card], False
     open_accounts(state)
-    for index in range(card.effect_count):
-        seats = seats_of(picked, index)
-        if public.phase != c.OVER and seats and card.effects[index].on_fail == failed:
-            again = card.effects[index].operation == c.DRAW
-            apply_effect(rules, state, index, seats)
+    for index in range(first, card.effect_count):
+        seats, operation = seats_of(picked, index), card.effects[index].operation
+        if public.phase == c.OVER or seats == 0 or card.effects[index].on_fail != failed:
+            continue
+        if operation == c.OFFER_OPTIONS or operation == c.OFFER_SEATS:
+            public.offer.picked, public.offer.effect, public.offer.failed = picked, index, failed
+            public.phase = c.CHOOSE
+            break
+        again = operation == c.DRAW
+        apply_effect(rules, state, index, seats)
     close_accounts(state, c.CARD_PAID)
     return again
 

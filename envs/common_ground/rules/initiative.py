@@ -59,4 +59,4 @@ def resolve_vote(rules: Rules, state: State) -> None:
         if largest != NOBODY:
             public.seats[largest].awards += rules.vote_legacy
         move_needle(rules, state, rules.vote_dial, c.DIAL_MOVED)
-    apply_effects(rules, state, picked, total < needed)
+    apply_effects(rules, state, picked, total < needed, 0)

@@ -10,6 +10,7 @@ from commonground.envs.common_ground.language.conditions import ANY_ASSET, ONE_D
 from commonground.envs.common_ground.language.effects import ParsedEffect, delay_of, parse_place
 from commonground.envs.common_ground.records import Rules
 from commonground.envs.common_ground.rules.cards import WeatherCard
+from commonground.envs.common_ground.rules.digest import digest
 from commonground.envs.common_ground.rules.values import RuleValues
 from commonground.envs.core.records import MAX_SEATS, NOBODY, Array, blank, fields_of
 
@@ -53,9 +54,10 @@ def pack(ruleset: RuleValues) -> Array:
         if isinstance(card, WeatherCard):
             slot.assets, slot.severe = _asset_bits(ruleset, card.kinds), card.severe
         else:
-            slot.effect_count = len(card.effects)
+            slot.effect_count = len(card.parsed_effects)
             for record, effect in zip(slot.effects, card.parsed_effects, strict=False):
                 _pack_effect(ruleset, effect, deck, record)
+    digest(ruleset, rules)
     return packed
 
 
@@ -64,14 +66,17 @@ def _pack_effect(ruleset: RuleValues, effect: ParsedEffect, deck: str, packed: A
     packed.amount = int(effect.rounds > 0) if effect.amount is None else effect.amount  # A ban is a count too.
     packed.on_fail, packed.otherwise, packed.multiplies = effect.on_fail, effect.otherwise, effect.multiplies
     packed.rounds, packed.delay = effect.rounds, delay_of(effect, deck)
-    if effect.operation == "spawn":
+    packed.option, packed.may_decline, packed.not_self = effect.option, effect.may_decline, effect.not_self
+    if effect.options:
+        packed.amount = len(effect.options)
+    elif effect.operation == "spawn":
         packed.asset, packed.subject.district = (
             ruleset.asset_keys.index(effect.subject),
             _DISTRICTS[effect.district],
         )
     elif effect.subject:
         # What befalls every asset in a place befalls the unowned ones too.
-        unowned_too = effect.amount is None and not (effect.picks_seats or effect.otherwise)
+        unowned_too = effect.amount is None and not (effect.picks_seats or effect.otherwise or effect.option)
         tiles = Quantity(effect.subject, effect.cover, effect.district, unowned_too)
         _pack_quantity(ruleset, tiles, packed.subject)
     if effect.per:

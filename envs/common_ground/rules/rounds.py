@@ -3,11 +3,12 @@
 from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.records import Public, Rules, State
-from commonground.envs.common_ground.rules import collective, initiative, reckoning
+from commonground.envs.common_ground.rules import collective, initiative, offers, reckoning
 from commonground.envs.common_ground.rules.accounts import close_accounts, open_accounts
 from commonground.envs.common_ground.rules.board import recount_community, tally
 from commonground.envs.common_ground.rules.choices import first_to_ask, has_choice
 from commonground.envs.common_ground.rules.dial import turn_the_world
+from commonground.envs.common_ground.rules.effects import apply_effects
 from commonground.envs.common_ground.rules.income import collect_income
 from commonground.envs.common_ground.rules.modifiers import drop_modifiers, reckoning_follows, saving_on
 from commonground.envs.common_ground.rules.scoring import end_the_game
@@ -66,6 +67,8 @@ def answer(rules: Rules, state: State, number: int, action: int) -> None:
     elif phase == c.ACCUSE:
         state.private[number].sealed_target = clockwise(number, a.TARGETS[action], public.setup.players)
         state.private[number].sealed_tokens = a.TOKENS[action]
+    elif phase == c.CHOOSE:
+        offers.take_option(rules, state, number, action)
     elif action == a.PAY:
         reckoning.pay_off_accusers(rules, state)
 
@@ -116,8 +119,10 @@ def close_phase(rules: Rules, state: State) -> None:
         public.phase = c.VOTE
     elif phase == c.VOTE:
         initiative.resolve_vote(rules, state)
-        if public.phase != c.OVER:
+        if public.phase == c.VOTE:
             begin_turn(rules, public, public.narrator)
+    elif phase == c.CHOOSE:
+        finish_the_card(rules, state)
     elif phase == c.SUSPECT:
         public.phase = c.ACCUSE
     elif phase == c.ACCUSE:
@@ -141,6 +146,19 @@ def begin_round(rules: Rules, state: State) -> None:
     turn_the_world(rules, state)
     if public.phase != c.OVER:
         tell_the_story(rules, state)
+
+
+@kernel
+def finish_the_card(rules: Rules, state: State) -> None:
+    """Go on from an offer that has been answered, as from any other effect."""
+    public, offer = state.public, state.public.offer
+    picked, failed, following = offer.picked, offer.failed, offer.effect + 1
+    offer.picked, offer.effect, offer.failed = 0, 0, False
+    public.phase = c.VOTE if rules.cards[public.card].deck == c.INITIATIVE else c.STRIKE
+    if apply_effects(rules, state, picked, failed, following):
+        tell_the_story(rules, state)
+    elif public.phase == c.VOTE:
+        begin_turn(rules, public, public.narrator)
 
 
 @kernel

@@ -4,6 +4,7 @@ from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.records import Public, Rules, State
 from commonground.envs.common_ground.rules.agendas import agenda_gap
 from commonground.envs.common_ground.rules.board import is_unmasked, legacy_so_far
+from commonground.envs.common_ground.rules.players import ambition_of
 from commonground.envs.core.events import announce
 from commonground.envs.core.kernel import kernel
 from commonground.envs.core.records import NOBODY
@@ -30,7 +31,7 @@ def end_the_game(rules: Rules, state: State) -> None:
             announce(state.log, c.SCORED, number, secret_points, 0)
     ending.champion = NOBODY if public.ppm >= rules.dial_collapse else crown_the_champion(public)
     for number in range(public.setup.players):
-        state.rewards[number] = reward_of(public, number)
+        state.rewards[number] = reward_of(public, number, ambition_of(public, state.private[number]))
     announce(state.log, c.ENDED, ending.champion, ending.outcome, public.ppm)
 
 
@@ -77,8 +78,8 @@ def standing(public: Public, number: int) -> tuple[int, int, int]:
 
 
 @kernel
-def reward_of(public: Public, number: int) -> float:
-    outcome, ambition = public.ending.outcome, public.setup.ambition
+def reward_of(public: Public, number: int, ambition: float) -> float:
+    outcome = public.ending.outcome
     if public.seats[number].known_role == c.BARON:
         return 1.0 if outcome == c.BARON_WON else 0.0
     shared = 1.0 - ambition if outcome == c.TABLE_WON else 0.0

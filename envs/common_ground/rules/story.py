@@ -59,7 +59,7 @@ def tell_the_story(rules: Rules, state: State) -> None:
         if card.deck == c.WEATHER:
             public.struck = rules.weather_die[below(state.hidden.streams, c.WEATHER_STREAM, 6)]
         at_once = card.deck == c.SCENARIO or card.deck == c.WILDCARD
-        again = at_once and apply_effects(rules, state, pick_seats(rules, public, card), False)
+        again = at_once and apply_effects(rules, state, pick_seats(rules, public, card), False, 0)
 
 
 @kernel

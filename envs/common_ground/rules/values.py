@@ -334,6 +334,10 @@ class RuleValues(Ruleset):
         return next((f"the effect '{effect}'" for effect in self.effects if not effect.is_plain), "")
 
     @cached_property
+    def beyond_v1(self) -> str:
+        return next((f"the offer '{effect}'" for effect in self.effects if effect.options), "")
+
+    @cached_property
     def cards(self) -> list[tuple[str, str, WeatherCard | EffectCard]]:
         """Deck, key and card, in the order that kernels number them; a file's own order plays no part."""
         return [(deck, key, card) for deck in c.DECKS for key, card in sorted(getattr(self, deck).items())]
@@ -429,5 +433,5 @@ class RuleValues(Ruleset):
 def _most_events(effects: list[ParsedEffect]) -> int:
     """That a card can log: its draw, the Scenario that it replaces, each seat's account, and its effects."""
     costs = dict.fromkeys(("capital", "votes", "per_asset", "legacy", "give", "draw"), 0)
-    costs |= dict.fromkeys(("destroy", "defend"), MAX_SEATS + 1)
+    costs |= dict.fromkeys(("destroy", "defend", "choose", "pick"), MAX_SEATS + 1)
     return 2 + MAX_SEATS + sum(costs.get(effect.operation, 1) for effect in effects)

@@ -11,6 +11,7 @@ from commonground.envs.common_ground.rules.dial import baseline, drift, projecte
 from commonground.envs.common_ground.rules.effects import amount_for, pick_seats, seats_of
 from commonground.envs.common_ground.rules.initiative import votes_committed, votes_needed
 from commonground.envs.common_ground.rules.modifiers import fair_weather_income
+from commonground.envs.common_ground.rules.players import ambition_of
 from commonground.envs.common_ground.rules.story import exposed
 from commonground.envs.core.kernel import inlined, kernel
 from commonground.envs.core.layout import Layout, clipped, feature
@@ -52,7 +53,7 @@ class Sight(Record):
     talk: Annotated[int, feature("the option")]
     open_roles: Annotated[int, feature("the option")]
     unmasking: Annotated[int, feature("the option")]
-    ambition: Annotated[int, feature("the option, in hundredths, rounded half up", unit=50)]
+    ambition: Annotated[int, feature("the observer's, in hundredths, rounded half up", unit=50)]
     difficulty: Annotated[int, feature("ppm a round that the difficulty adds", unit=3)]
     spare: Annotated[Array, feature("0; kept for later options", 4)]
     ppm: Annotated[int, feature("the Dial, less the table's limit of 550", unit=50)]
@@ -115,7 +116,6 @@ def see_the_options(rules: Rules, public: Public, sight: Sight) -> None:
     sight.talk = setup.talk
     sight.open_roles = setup.open_roles
     sight.unmasking = setup.unmasking
-    sight.ambition = int(100 * setup.ambition + 0.5)
     sight.difficulty = setup.difficulty
     sight.actions_left = public.actions_left
 
@@ -141,6 +141,7 @@ def see_the_dial(rules: Rules, public: Public, sight: Sight) -> None:
 def see_own_hand(rules: Rules, public: Public, private: Private, number: int, sight: Sight) -> None:
     seat = public.seats[number]
     sight.is_baron = private.role == c.BARON
+    sight.ambition = int(100 * ambition_of(public, private) + 0.5)
     if private.agenda != NOBODY:
         sight.agenda[private.agenda] = 1
         sight.agenda_gap = clipped(agenda_gap(rules, public, number, private.agenda))

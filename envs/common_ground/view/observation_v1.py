@@ -43,8 +43,9 @@ LAYOUT_V1 = Layout(SightV1)
 
 
 def sight_of(observations: Array) -> Array:
-    """Named observations of either version."""
-    return (LAYOUT if observations.shape[-1] == LAYOUT.size else LAYOUT_V1).named(observations)
+    """Named observations of any version. Those of v2 begin with v1's."""
+    layout = LAYOUT if observations.shape[-1] == LAYOUT.size else LAYOUT_V1
+    return layout.named(observations[..., : layout.size])
 
 
 @kernel
