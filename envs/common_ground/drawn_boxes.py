@@ -1,6 +1,7 @@
 """Boxes drawn at random, as designers might write them, so that one policy can learn to read any."""
 
 import re
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -13,7 +14,7 @@ Values = dict[str, Any]
 _LASTING_KINDS = ("energy", "energy", "transport", "farm", "nature", "nature")
 _GROUPS = ("clean", "dirty", "nature", "energy", "fossil", "farm", "transport", "civic", "assets")
 
-# In a template, {few} is a small count, {money} a few Capital on the box's scale, and so on: see `_Designer.fill`.
+# `_Designer.fill` draws what stands in braces.
 _GOALS = (
     *("{group} >= {few}", "{group} >= {few} and {group} >= 1", "{group} > others", "{group} >= others"),
     *("{group} in {district} >= {pair}", "assets in {district} >= {few}", "assets in {district} > others"),
@@ -115,7 +116,8 @@ _MONEY_RULES = {
 
 def draw_box(seed: int) -> CommonGroundRuleset:
     """From a few changed numbers to all new assets, Agendas and cards. Its baselines may suit it badly."""
-    return CommonGroundRuleset.default().changed(_Designer(seed).box())
+    with warnings.catch_warnings(action="ignore"):  # Designers write hopeless Agendas too.
+        return CommonGroundRuleset.default().changed(_Designer(seed).box())
 
 
 class _Designer:
@@ -159,9 +161,9 @@ class _Designer:
         slopes = (
             (self.random.uniform(-1, 4), 0, -self.random.uniform(-1, 4)) if self.chance(0.7) else (3, 0, -2)
         )
-        box["baselines"] = dict.fromkeys(
-            ("baron_off", "baron_on", "unmasking"), [round(era - x) for x in slopes]
-        )
+        box["baselines"] = {
+            name: [round(era - each) for each in slopes] for name in vars(self.default.baselines)
+        }
         return box
 
     def draw_assets(self) -> Values:

@@ -37,7 +37,7 @@ def rounded(value: float) -> int:
 
 
 class Described(NamedTuple):
-    """A part of an action that is scored by what it does: weights, which a policy chooses, times these columns."""
+    """A part of an action that is scored by what it does: a policy's weights times these columns."""
 
     weights: str  # Parts that give one name share them.
     columns: tuple[int, ...]

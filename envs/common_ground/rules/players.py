@@ -1,4 +1,4 @@
-"""Who plays: each seat's type, which is its ambition and its skill, and the groups that types are dealt from."""
+"""Who plays: each seat's type, which is its ambition and its skill, and the groups that deal types."""
 
 import numpy as np
 

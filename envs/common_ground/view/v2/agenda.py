@@ -106,9 +106,9 @@ def is_lost(rules: Rules, public: Public, number: int, goals: Conditions) -> boo
         if measure == c.OF_FIRST_SEIZURE:
             if short < 0 and goal.direction <= 0 and public.round_number > goal.number:
                 return True
-        elif short < 0 and goal.direction <= 0:
-            return True
-        elif measure == c.OF_DIRTY_ROUNDS and goal.direction >= 0 and short > rounds_left(rules, public) + 1:
+        elif (short < 0 and goal.direction <= 0) or (
+            measure == c.OF_DIRTY_ROUNDS and goal.direction >= 0 and short > rounds_left(rules, public) + 1
+        ):
             return True
     return False
 
