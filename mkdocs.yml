@@ -30,7 +30,7 @@ validation:
 nav:
   - index.md
   - The games: [common-ground.md, tragedy.md, rulings.md, rulesets.md, cards.md, playing.md]
-  - Judging a game: [study.md, your-box.md, balance.md, what-if.md, metrics.md, questions.md]
+  - Judging a game: [study.md, your-box.md, balance.md, what-if.md, metrics.md, files.md, questions.md]
   - Bots: [bots.md, champion.md, training.md, papers.md, bluffing.md, language-models.md, exact-answers.md]
   - Environments: [environments.md, integrations.md, speed.md]
   - Clients: [views.md, serving.md, onnx.md]

@@ -131,7 +131,7 @@ class Output:
         )
         if old and not self.overwrite:
             names = [str(path.relative_to(folder)) for path in old]
-            more = f" and {len(names) - _MOST_NAMED} more files" * (len(names) > _MOST_NAMED)
+            more = f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
             go_on = "Go on with it with --resume. " * (self.verb in runs and bool(kind.work))
             raise InputError(
                 f"{folder} already holds {f'a run of `{runs[0]}`' if runs else 'files of the same names'}. "
@@ -143,7 +143,9 @@ class Output:
 def check_new(path: Path, overwrite: bool) -> None:
     """For a verb whose output is a file."""
     if _existing_files([path]) and not overwrite:
-        raise InputError(f"{path} is already there. Give another name, or --overwrite to replace it.")
+        raise InputError(
+            f"{path} is already there. Name a new {path.suffix or 'such'} file, or give --overwrite."
+        )
 
 
 def write_new(files: Mapping[Path, bytes], overwrite: bool) -> None:

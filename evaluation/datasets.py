@@ -1,12 +1,15 @@
 """Games as data: Parquet with a row for each decision, or a Minari dataset of one seat."""
 
+import errno
 import json
 import os
+import shutil
 import textwrap
 import warnings
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 from unittest.mock import patch
 
@@ -30,6 +33,7 @@ from commonground.outputs import Output
 __all__ = ["write_dataset", "write_minari"]
 
 _GAMES_AT_ONCE, _GAMES_A_FILE = 256, 16_384
+_ROOM_FOR_A_GAME = 2_000_000  # Bytes.
 COLUMNS = {
     "game": "Its number in the series.",
     "step": "The decision's number in its game.",
@@ -148,6 +152,7 @@ def write_minari(
         patch.dict(os.environ, MINARI_DATASETS_PATH=str(draft.absolute())),
         warnings.catch_warnings(action="ignore"),
     ):
+        _check_room(draft)
         collector = minari.DataCollector(env, record_infos=True)
         for number in range(games):
             collector.reset(seed=derived_seed(seed, number))
@@ -156,6 +161,7 @@ def write_minari(
             while not done:
                 done = collector.step(table.action_index[bot.act(env.view())])[2]
                 about.decisions += 1
+            _check_room(draft)
             if progress is not None:
                 progress(1)
         collector.create_dataset(name, algorithm_name=bot.name, description=f"One seat of {game.title}.")
@@ -165,6 +171,15 @@ def write_minari(
                 shared.unlink()
     about.games, about.files = games, [name]
     return about
+
+
+def _check_room(draft: Path) -> None:
+    """HDF5 crashes the process when a write fails. Minari ends by copying all that it has written."""
+    needed = sum(file.stat().st_size for file in draft.rglob("*.hdf5")) + _ROOM_FOR_A_GAME
+    if shutil.disk_usage(draft).free < needed:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    with TemporaryFile(dir=draft) as probe:
+        probe.truncate(needed)  # There may be a limit to a file's size.
 
 
 def _needed(module: str) -> Any:

@@ -211,16 +211,25 @@ def test_a_single_file_is_replaced_only_when_asked(here, words, name):
 
 @pytest.mark.parametrize(
     "words",
-    [*(VERBS[verb] for verb in ("balance", "dataset", "sweep", "train")), ("dataset", *RANDOM, "--minari")],
+    [
+        *(VERBS[verb] for verb in ("balance", "dataset", "sweep", "train")),
+        ("dataset", "tragedy", "--games", 30, "--minari"),
+    ],
 )
 def test_a_full_disk_is_a_plain_error_that_leaves_the_old_run(here, words):
     out, limits = put(here / "out", OLD), resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (200, limits[1]))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (60_000 if "--minari" in words else 200, limits[1]))
     try:
         ran = run(*words, "--seed", 1, "--out", out, "--overwrite")
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert (ran.code, ran.err.startswith("Error: Cannot write"), held(out)) == (2, True, OLD)
+
+
+def test_a_workbook_is_replaced_only_when_asked(here):
+    words, out = ("rules", "tragedy", "--xlsx", "out/box.xlsx"), put(here / "out", {"box.xlsx": b"mine"})
+    assert ("--overwrite" in run(*words).err, held(out)) == (True, {"box.xlsx": b"mine"})
+    assert (run(*words, "--overwrite").code, held(out)["box.xlsx"][:2]) == (0, b"PK")
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="It needs a device that is always full.")

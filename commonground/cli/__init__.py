@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 import warnings
 from importlib import import_module
 from pkgutil import iter_modules
@@ -15,7 +16,16 @@ for _module in iter_modules(__path__):
     import_module(f"{__name__}.{_module.name}")
 
 
+def _in_a_thread(raised: threading.ExceptHookArgs) -> None:
+    """TensorBoard writes on a thread, which is then the first to meet a full disk."""
+    if isinstance(raised.exc_value, OSError):
+        notice(f"Warning: {raised.exc_value}")
+    else:
+        threading.__excepthook__(raised)
+
+
 def main() -> None:
+    threading.excepthook = _in_a_thread
     warnings.showwarning = lambda message, *_, **__: notice(f"Warning: {message}")
     try:
         try:

@@ -26,6 +26,7 @@ def rules(
     cards: Annotated[
         bool, typer.Option("--cards", help="Say what each card and Agenda does, in words.")
     ] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file that --xlsx names.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Show each rule value, and whether the rulebook prints it or it is a house value."""
@@ -39,8 +40,11 @@ def rules(
             print_table(heading, ["card", "what it does"], words)
         return
     if xlsx is not None:
-        if xlsx.suffix.lower() != ".xlsx" or xlsx.exists():
+        from commonground.outputs import check_new
+
+        if xlsx.suffix.lower() != ".xlsx":
             raise InputError(f"--xlsx takes the name of a new .xlsx file, which {xlsx} is not.")
+        check_new(xlsx, overwrite)
         write_workbook(chosen, xlsx)
         notice(f"Wrote {xlsx}. Edit it, and give it as --ruleset.")
         return

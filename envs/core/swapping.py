@@ -36,7 +36,9 @@ def swapping(folder: Path, name: str, leaving: Callable[[list[Path]], Iterable[P
         for killed in _swaps(folder, name):
             shutil.rmtree(killed, ignore_errors=True)
     except OSError as error:
-        raise InputError(f"Cannot write to {folder}: {error.strerror or error}.") from None
+        raise InputError(
+            f"Cannot write to {folder}: {os.strerror(error.errno) if error.errno else error}."
+        ) from None
     except InputError as error:
         raise InputError(str(error).replace(str(work / "new"), str(folder))) from None
     finally:

@@ -33,6 +33,7 @@ from commonground.evaluation.report import (
     interval_chart,
 )
 from commonground.evaluation.report.english import listed, seats
+from commonground.evaluation.report.failures import check_few_failed
 from commonground.outputs import Output
 
 _FEWEST_GAMES = 5  # To call a difference on.
@@ -116,6 +117,8 @@ def playtests(
     ]
     with worker_pool(table, lineups[:1], games=games, workers=workers, scheduler=scheduler) as pool:
         measured = list(play_matches(matches, pool, progress))
+    failures = [failure for each in measured for failure in each.failures]
+    check_few_failed(len(failures), sum(match.games for match in matches), "by the bots", failures)
     runs = [measured[first : first + len(tables)] for first in range(0, len(measured), len(tables))]
     figures = {}
     for name, measure in measures.items():

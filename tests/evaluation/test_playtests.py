@@ -1,8 +1,11 @@
+from pathlib import Path
+
 import pytest
 
 from commonground.agents import load_bot
 from commonground.envs import InputError, tragedy_v0
 from commonground.evaluation.playtests import playtests
+from tests.agents.stand_ins import Stumbler
 from tests.cli.running import run
 
 QUICK = {"bots": "cooperator", "games": 200, "seed": 1}
@@ -59,3 +62,9 @@ def test_records_count_once_and_bots_are_like_themselves(tmp_path):
     assert result["figures"]["score"]["verdict"] == "alike"
     few = playtests("tragedy", [tmp_path / "1.json", tmp_path / "2.json"], "random", 50, 1)
     assert few.figures["score"].verdict == "too few games"
+
+
+def test_many_failed_games_give_no_comparison():
+    record = Path(__file__).parents[1] / "samples" / "tragedy_record_v1.json"
+    with pytest.raises(InputError, match="no verdict"):
+        playtests("tragedy", record, Stumbler(2), 100, workers=1)
