@@ -216,7 +216,8 @@ def test_a_single_file_is_replaced_only_when_asked(here, words, name):
         ("dataset", "tragedy", "--games", 30, "--minari"),
     ],
 )
-def test_a_full_disk_is_a_plain_error_that_leaves_the_old_run(here, words):
+def test_a_full_disk_is_a_plain_error_that_leaves_the_old_run(here, words, monkeypatch):
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)  # Python would keep a cut-off .pyc.
     out, limits = put(here / "out", OLD), resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (60_000 if "--minari" in words else 200, limits[1]))
     try:
