@@ -11,7 +11,7 @@ from commonground.agents.serving.session import Session
 from commonground.envs import GameEnv, find_game, tragedy_v0
 from tests.agents.serving.positions import GAMES, moments, untrained
 from tests.envs.common_ground.random_boxes import random_table
-from tests.envs.common_ground.scene import BOX, Scene
+from tests.envs.common_ground.scene import BOX, PLANT, Scene
 
 GAME = find_game("common-ground")
 SWITCHES = {f"rulings.{name}": True for name in GAME.ruleset.default().rulings.model_dump()}
@@ -136,6 +136,8 @@ def test_progress_toward_an_agenda():
     scene = Scene(3).deal_agenda(0, "commons")
     assert progress(scene.begin(5))[0].startswith("Not met yet: 0 successful seizures")
     assert progress(scene.begin(6))[0].startswith("It can no longer be met")
+    scene = Scene(3).deal_agenda(0, "heartland").give(0, PLANT, "rim").give(1, PLANT, "delta", 3)
+    assert progress(scene) == ["Not met yet: 1 asset in one district (1 short of the lead that it asks for)."]
     assert progress(Scene(3, 0)) == []
 
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from commonground.agents.guide import counted
 from commonground.agents.memory import SeenEvent
 from commonground.envs.common_ground import constants as c
+from commonground.envs.common_ground.language.conditions import ONE_DISTRICT
 from commonground.envs.common_ground.render.captions import Captions
 from commonground.envs.common_ground.rules.agendas import agenda_gap
-from commonground.envs.common_ground.rules.quantities import measured
+from commonground.envs.common_ground.rules.quantities import gap_in, measured
 from commonground.envs.common_ground.rules.wording import amount_of
 from commonground.envs.core.game import Table, View
 
@@ -30,7 +31,10 @@ def explain_progress(table: Table, view: View) -> list[str]:
         counts = [int(measured(rules, public, each, packed.quantity)) for each in range(table.players)]
         own, name, capped = counts.pop(seat), goal.quantity.name, ">" not in goal.comparison
         held[goal.quantity] = own
-        if goal.against_others:
+        if goal.against_others and goal.quantity.district == ONE_DISTRICT:  # Others' best may lie elsewhere.
+            gap = min(gap_in(rules, public, seat, packed, district) for district in range(c.DISTRICT_COUNT))
+            rivals[goal.quantity] = f" ({gap} short of the lead that it asks for)" * (gap > 0)
+        elif goal.against_others:
             rivals[goal.quantity] = f" (best of the others: {min(counts) if capped else max(counts)})"
         elif capped and name in ("first_seizure_round", "lost_to_weather"):  # Neither can be taken back.
             least = view["round"] if own == c.NEVER else own
