@@ -17,6 +17,7 @@ class Count(NamedTuple):
     passed: bool
     ppm: int
     capital: int  # Of the seat whose view it is.
+    settled: bool  # Not if the card now offers the seats a choice, which may move the Dial again.
 
 
 def possible_counts(table: Table, view: View) -> list[Count]:
@@ -38,7 +39,8 @@ def possible_counts(table: Table, view: View) -> list[Count]:
         for row in np.flatnonzero(~goes_on):
             held = public["seats"][row, : table.players]
             passed, capital = bool(held["vote"].sum() >= needed), int(held["capital"][seat])
-            counts.append(Count(table.action_names[firsts[row]], passed, int(public["ppm"][row]), capital))
+            ppm, settled = int(public["ppm"][row]), bool(public["phase"][row] != c.CHOOSE)
+            counts.append(Count(table.action_names[firsts[row]], passed, ppm, capital, settled))
         games, firsts = Games(table, taken(games.states, np.flatnonzero(goes_on))), firsts[goes_on]
     return counts
 
@@ -50,7 +52,8 @@ def net_effects(table: Table, view: View) -> list[str]:
     lines = [
         f"In all, passing {_to(now, passing)}" if passing else "In all, too few tokens are left for it to pass"
     ]
-    return lines + ([f"In all, failing {_to(now, failing)}"] if failing - {now} else [])
+    lines += [f"In all, failing {_to(now, failing)}"] if failing - {now} else []
+    return lines if all(count.settled for count in counts) else [f"{line}, before any choice" for line in lines]
 
 
 def _to(now: int, ends: set[int]) -> str:
@@ -67,7 +70,11 @@ def losing_moves(table: Table, view: View) -> set[str]:
     if view["phase"] != "vote" or not view["legal"]:
         return set()
     counts = possible_counts(table, view)
-    hopeful = {count.first_move for count in counts if not _is_lost(table, view, count.ppm, count.capital)}
+    hopeful = {
+        each.first_move
+        for each in counts
+        if not (each.settled and _is_lost(table, view, each.ppm, each.capital))
+    }
     return set(view["legal"]) - hopeful if hopeful else set()
 
 
