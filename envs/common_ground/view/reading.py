@@ -68,7 +68,7 @@ def read_view(data: Any) -> Position:
 
     private = blank(Private)
     sealed = (view.sealed.target, view.sealed.tokens) if view.sealed else (NOBODY, 0)
-    private[0] = (c.ROLES.index(view.role), _index(table.ruleset.agenda_keys, view.agenda), *sealed)
+    private[0] = (c.ROLES.index(view.role), _index(table.ruleset.agenda_keys, view.agenda), *sealed, 0, 0)
     position = Position(table, public, private, view.seat, filled)
     if view.legal is not None:
         check_legal(position, view.legal)
