@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -69,6 +69,17 @@ class Turns:
             memory=self.memory,
         )
 
+    def at_table(self, table: Table) -> "Turns":
+        """The same decisions as another version of the game shows them. Failures are shared."""
+        if table.game is self.table.game:
+            return self
+        observations, masks = table.look(*self.known, self.seats)
+        shared = min(masks.shape[1], self.masks.shape[1])
+        masks[:, :shared] = self.masks[:, :shared]  # Which a caller may have narrowed.
+        return replace(
+            self, table=table, observations=observations, masks=masks, fetch_known=lambda: self.known
+        )
+
     def view(self, row: int) -> View:
         (public, private), table = self.known, self.table
         legal = table.names_of(self.masks[row])
@@ -100,6 +111,14 @@ class Bot:
             turns: Decisions that wait for it, with `observations` and `masks`.
         """
         raise NotImplementedError
+
+    def sees(self, table: Table) -> Table:
+        """The table in the version of the game in which it would have its decisions shown.
+
+        Args:
+            table: Where it plays.
+        """
+        return table
 
     def begin(self, turns: Turns) -> dict[int, Future[Any]]:
         """By row, what `choose` would have to wait for. It is asked again about rows that are not yet played.

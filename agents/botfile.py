@@ -12,7 +12,8 @@ from pydantic import BaseModel
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from commonground.agents.network import Network, head_of, role_prefixes
+from commonground.agents.head import head_of
+from commonground.agents.network import Network, columns_read, role_prefixes
 from commonground.envs.core.errors import InputError, validated
 from commonground.envs.core.files import PathLike, write_atomically
 from commonground.envs.core.game import Game
@@ -36,6 +37,10 @@ class BotInfo(BaseModel):
     roles: list[str]  # Those that it was trained to play.
     decisions: int
     config: dict[str, Any]
+
+    @property
+    def reads_any_box(self) -> bool:
+        return bool(self.config.get("drawn_boxes"))
 
 
 def write_tensors(path: PathLike, tensors: Mapping[str, Array], metadata: BaseModel) -> None:
@@ -95,7 +100,7 @@ def _is_a_network(weights: Mapping[str, Array], game: Game) -> bool:
     prefixes = [prefix for prefix in role_prefixes(game) if f"{prefix}layers.0.bias" in weights]
     depth = sum(name.startswith("layers.") for name in weights) // 2
     biases = [weights.get(f"layers.{layer}.bias", np.zeros(())) for layer in range(depth)]
-    widths = [game.layout.size, *(bias.size for bias in biases)]
+    widths = [len(columns_read(game)), *(bias.size for bias in biases)]
     shapes = {
         f"{prefix}layers.{layer}.{name}": shape
         for prefix in prefixes

@@ -149,7 +149,7 @@ def play_games(
     def keep_moves(batch: Games, turns: Turns, actions: Array) -> None:
         moves.append(np.array([turns.games, turns.seats, actions], np.int32))
         if watch is not None:
-            watch(batch, turns, actions)
+            watch(batch, turns.at_table(table), actions)
 
     moved, logs = np.arange(games), []
     while len(moved):

@@ -1,60 +1,18 @@
-"""The policy network on NumPy alone: ReLU layers, then one head that holds every output."""
+"""The policy network without torch: ReLU layers, then one head that holds every output."""
 
 from collections.abc import Mapping
-from functools import cache
-from typing import Any, NamedTuple
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 
 from commonground.agents.bot import Turns
-from commonground.envs.core.chance import seed_streams, uniform
+from commonground.agents.head import head_of, softmax
+from commonground.agents.sparse import EVERY_PLACE, LANES, halved, list_nonzero, weigh_rows
 from commonground.envs.core.game import Game
+from commonground.envs.core.intrinsics import CACHE_LINE
 from commonground.envs.core.kernel import kernel
 from commonground.envs.core.records import MAX_SEATS, NOBODY, Array
-
-
-class Head(NamedTuple):
-    """Where each output lies in the last layer."""
-
-    parts: slice  # A score for each action part; an action's logit is the sum of its parts' scores.
-    value: int
-    forecasts: slice
-    beliefs: slice  # Logits: each seat clockwise from the observer, then nobody.
-
-    @property
-    def size(self) -> int:
-        return int(self.beliefs.stop)
-
-
-def part_names(game: Game) -> list[str]:
-    """In the order of their scores."""
-    return list(dict.fromkeys(part for parts in game.action_parts for part in parts))
-
-
-@cache
-def part_table(game: Game) -> Array:
-    """[action, k]: the parts of each action, padded with NOBODY."""
-    numbers = {part: number for number, part in enumerate(part_names(game))}
-    table = np.full((game.action_count, max(map(len, game.action_parts))), NOBODY)
-    for action, parts in enumerate(game.action_parts):
-        table[action, : len(parts)] = [numbers[part] for part in parts]
-    return table
-
-
-@cache
-def head_of(game: Game) -> Head:
-    parts = int(part_table(game).max()) + 1
-    beliefs = parts + 1 + game.hints.forecast_count
-    belief_count = MAX_SEATS + 1 if game.hints.suspects else 0
-    return Head(slice(0, parts), parts, slice(parts + 1, beliefs), slice(beliefs, beliefs + belief_count))
-
-
-def softmax(logits: Array, allowed: Array) -> Array:
-    """By row, over the allowed columns; a row that allows none is all zeros."""
-    masked = np.where(allowed, logits.astype(np.float64), -1e30)
-    weights = np.exp(masked - masked.max(axis=1, keepdims=True)) * allowed
-    shares: Array = weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
-    return shares
 
 
 def role_prefixes(game: Game) -> list[str]:
@@ -62,17 +20,23 @@ def role_prefixes(game: Game) -> list[str]:
     return ["", *(f"{role}." for role in game.roles[1:] if game.hints.role_slice)]
 
 
-def roles_seen(game: Game, observations: Array) -> Array:
-    """The observer's role in each row, in a game whose roles can have their own networks."""
-    assert game.hints.role_slice is not None
-    return observations[:, game.layout.slices[game.hints.role_slice].start]
+def role_column(game: Game) -> int:
+    """Where the observer's role is seen, in a game whose roles can have their own networks."""
+    return NOBODY if game.hints.role_slice is None else game.layout.column(game.hints.role_slice)
+
+
+@cache
+def columns_read(game: Game) -> Array:
+    """Those of the observation that the first layer takes."""
+    pieces = [each for each in game.layout.slices.values() if each.name.split(".")[-1] not in game.unread]
+    return np.concatenate([np.arange(each.start, each.start + each.size) for each in pieces])
 
 
 class Network:
     """`weights` holds "layers.N.weight" [out, in] and "layers.N.bias". Inputs are scaled by the layout.
 
     A later role may have layers of its own, such as "baron.layers.N.weight". The observation then decides
-    which are used.
+    which are used. A row's outputs do not depend on the rows that come with it, to the last bit.
     """
 
     state_size = 0  # Of a recurrent network.
@@ -82,16 +46,14 @@ class Network:
         self.game = game
         self.weights = {name: np.array(array, np.float32) for name, array in weights.items()}
         self.head = head_of(game)
-        self.parts = part_table(game)
-        # For every role, or for each: (matrix [in, out], bias) by layer, with the input scale folded in.
+        # For every role, or for each: (matrix [in, out], bias) by layer.
         self.towers = [layers for prefix in role_prefixes(game) if (layers := self._layers(prefix))]
         self.layers = self.towers[0]
 
     def _layers(self, prefix: str) -> list[tuple[Array, Array]]:
         layers: list[tuple[Array, Array]] = []
         while f"{(name := f'{prefix}layers.{len(layers)}')}.weight" in self.weights:
-            matrix = self.weights[f"{name}.weight"] * (1 if layers else self.game.layout.scale)
-            layers.append((np.ascontiguousarray(matrix.T), self.weights[f"{name}.bias"]))
+            layers.append((self.weights[f"{name}.weight"].T, self.weights[f"{name}.bias"]))
         return layers
 
     @property
@@ -103,40 +65,35 @@ class Network:
         return self.outputs(turns.observations)
 
     def outputs(self, observations: Array) -> Array:
-        if len(self.towers) == 1:
-            return self.through(0, observations)
-        roles = roles_seen(self.game, observations)
+        """Of observations in its own version, or in a later one that begins with it."""
+        if observations.shape[1] < self.game.layout.size:
+            raise ValueError(f"These observations are of an earlier version than {self.game.env_name}.")
         outputs = np.empty((len(observations), self.head.size), np.float32)
-        for role in range(len(self.towers)):
-            rows = np.flatnonzero(roles == role)
-            if len(rows) == len(roles):
-                return self.through(role, observations)
-            if len(rows):
-                outputs[rows] = self.through(role, observations.take(rows, 0))
+        room = max(observations.shape[1], self._packed[1].max()) + LANES
+        scratch = np.empty(room, np.int64), np.empty(room, np.float32), np.empty(room, np.float32)
+        _forward(*self._packed, *self._reading, np.ascontiguousarray(observations, np.int8), *scratch, outputs)
         return outputs
 
-    def through(self, tower: int, observations: Array) -> Array:
-        *hidden, (head, head_bias) = self.towers[tower]
-        values = observations.astype(np.float32)
-        for matrix, bias in hidden:
-            values = values @ matrix
-            _add_and_rectify(values, bias)
-        outputs: Array = values @ head
-        outputs += head_bias
-        return outputs
+    @cached_property
+    def _packed(self) -> tuple[Array, Array]:
+        """[tower, row, LANES], in which each LANES outputs of a layer have their biases and then a row for each
+        input; and every layer's width, from the inputs to the head.
+        """
+        towers = [[_in_blocks(*layer) for layer in layers] for layers in self.towers]
+        blocks = halved(np.stack([np.concatenate(layers) for layers in towers]))
+        room = np.empty(blocks.size + CACHE_LINE, blocks.dtype)
+        aligned = room[-room.ctypes.data % CACHE_LINE // room.itemsize :][: blocks.size].reshape(blocks.shape)
+        aligned[:] = blocks
+        return aligned, np.array([len(self.layers[0][0]), *self.hidden, self.head.size])
 
-    def sample(
-        self, outputs: Array, masks: Array, luck: Array, temperature: float = 1.0
-    ) -> tuple[Array, Array]:
-        """A legal action for each row and its log-probability. Temperature 0 takes the likeliest."""
-        actions, log_chances = np.empty(len(masks), np.int64), np.empty(len(masks), np.float32)
-        scratch = np.empty(1, np.uint64), np.empty(masks.shape[1], np.int64), np.empty(masks.shape[1])
-        _sample(outputs, self.parts, masks, luck, _sharpness(temperature), *scratch, actions, log_chances)
-        return actions, log_chances
-
-    def probabilities(self, outputs: Array, masks: Array, temperature: float = 1.0) -> Array:
-        logits = np.where(self.parts == NOBODY, 0, outputs[:, self.parts]).sum(axis=2, dtype=np.float64)
-        return softmax(logits * _sharpness(temperature), masks)
+    @cached_property
+    def _reading(self) -> tuple[Array, Array, Array, int]:
+        """A bit for each column that it reads, each such column's row in a block and its scale, and where the role is."""
+        columns = columns_read(self.game)
+        rows = np.zeros(columns[-1] + LANES - columns[-1] % LANES, np.int64)
+        rows[columns] = 1 + np.arange(len(columns))
+        wanted = np.packbits(rows > 0, bitorder="little").view("<u8")
+        return wanted, rows, self.game.layout.scale, role_column(self.game) if len(self.towers) > 1 else NOBODY
 
     def values(self, outputs: Array) -> Array:
         return outputs[:, self.head.value]
@@ -149,60 +106,41 @@ class Network:
         return softmax(outputs[:, self.head.beliefs], suspects(observations))
 
 
-def _sharpness(temperature: float) -> float:
-    return 1 / max(temperature, 1e-9)
+def _in_blocks(matrix: Array, bias: Array) -> Array:
+    rows = np.pad(np.vstack([bias, matrix]), ((0, 0), (0, -len(bias) % LANES)))
+    return np.concatenate(np.hsplit(rows, rows.shape[1] // LANES))
 
 
 @kernel
-def _add_and_rectify(values: Array, bias: Array) -> None:
-    for row in range(values.shape[0]):
-        for column in range(values.shape[1]):
-            values[row, column] = max(values[row, column] + bias[column], np.float32(0))
-
-
-@kernel
-def weigh_legal(
-    scores: Array, parts: Array, mask: Array, sharpness: float, legal: Array, weights: Array
-) -> int:
-    """List the legal actions, which are few, with the exponentials of their logits, and return how many."""
-    count, top = 0, -np.inf
-    for action in range(len(mask)):  # Without a branch, which would be mispredicted.
-        legal[count] = action
-        count += int(mask[action])
-    if count == 0:
-        raise ValueError("no action is legal")
-    for index in range(count):
-        logit = 0.0
-        for slot in range(parts.shape[1]):
-            if parts[legal[index], slot] != NOBODY:
-                logit += scores[parts[legal[index], slot]]
-        weights[index] = logit * sharpness
-        top = max(top, weights[index])
-    for index in range(count):
-        weights[index] = np.exp(weights[index] - top)
-    return count
-
-
-@kernel
-def _sample(
+def _forward(
+    towers: Array,
+    widths: Array,
+    wanted: Array,
+    row_of_column: Array,
+    scale: Array,
+    role_at: int,
+    observations: Array,
+    rows: Array,
+    amounts: Array,
+    values: Array,
     outputs: Array,
-    parts: Array,
-    masks: Array,
-    luck: Array,
-    sharpness: float,
-    streams: Array,
-    legal: Array,
-    weights: Array,
-    actions: Array,
-    log_chances: Array,
 ) -> None:
-    for row in range(len(actions)):
-        count, total = weigh_legal(outputs[row], parts, masks[row], sharpness, legal, weights), 0.0
+    for number in range(len(observations)):
+        seen = observations[number]
+        tower, start = towers[0 if role_at == NOBODY else max(0, min(seen[role_at], len(towers) - 1))], 0
+        count = list_nonzero(seen, wanted, min(len(seen), len(row_of_column)), rows)
         for index in range(count):
-            total += weights[index]
-        seed_streams(streams, luck[row])
-        left, index = uniform(streams, 0) * total - weights[0], 0
-        while left >= 0 and index < count - 1:
-            index += 1
-            left -= weights[index]
-        actions[row], log_chances[row] = legal[index], np.log(weights[index] / total)
+            column = np.uintp(rows[index])
+            rows[index], amounts[index] = row_of_column[column], np.float32(seen[column]) * scale[column]
+        for layer in range(1, len(widths)):
+            is_head, blocks = layer == len(widths) - 1, (widths[layer] + LANES - 1) // LANES
+            for block in range(blocks):
+                floor = np.float32(-np.inf if is_head else 0)
+                weigh_rows(tower[start:], rows, amounts, count, floor, values[block * LANES :])
+                start += 1 + widths[layer - 1]
+            count = 0 if is_head else list_nonzero(values, EVERY_PLACE, blocks * LANES, rows)
+            for index in range(count):
+                rows[index], amounts[index] = 1 + rows[index], values[np.uintp(rows[index])]
+        found = outputs[number]
+        for index in range(len(found)):
+            found[index] = values[index]

@@ -38,8 +38,17 @@ class NeuralBot(Bot):
 
     def choose(self, turns: Turns) -> Array:
         self.check_ruleset(turns.table)
-        network = self.network_at(turns.table)
-        return network.sample(network.step(turns), turns.masks, turns.luck, self.temperature)[0]
+        network, seen = self.network_at(turns.table), self.shown(turns)
+        return network.head.sample(
+            network.step(seen), seen.observations, seen.masks, seen.luck, self.temperature
+        )[0]
+
+    def sees(self, table: Table) -> Table:
+        return table.in_version(self.game) if self.game in table.game.versions else table
+
+    def shown(self, turns: Turns) -> Turns:
+        """The decisions with the observations that `network_at` their table reads."""
+        return turns.at_table(self.sees(turns.table))
 
     @cached_property
     def home(self) -> Table:
@@ -48,22 +57,25 @@ class NeuralBot(Bot):
 
     def network_at(self, table: Table) -> Network:
         """Its network, fitted to a table of another box or version."""
-        at_home = self.info is None or self.info.ruleset_hash == table.ruleset.fingerprint
-        if self.game is table.game and (at_home or self.home.ruleset.fingerprint == table.ruleset.fingerprint):
+        table, fingerprint = self.sees(table), table.ruleset.fingerprint
+        at_home = self.info is None or self.info.ruleset_hash == fingerprint
+        if self.game is table.game and (
+            at_home or self.game.described_parts or self.home.ruleset.fingerprint == fingerprint
+        ):
             return self.network
         return carried_over(self.network, self.home, table)
 
     def act_batch(self, observations: Array, masks: Array) -> Array:
         """An action's number for each row of the batch environment's int8 observations and its masks."""
-        outputs, masks = self._outputs(observations, masks)
+        given = self._outputs(observations, masks)
         luck = self._random.integers(2**64, size=len(masks), dtype=np.uint64)
-        return self.network.sample(outputs, masks, luck, self.temperature)[0]
+        return self.network.head.sample(*given, luck, self.temperature)[0]
 
     def action_probabilities(self, observations: Array, masks: Array) -> Array:
         """[row, action]: the chances with which `act_batch` picks."""
-        return self.network.probabilities(*self._outputs(observations, masks), self.temperature)
+        return self.network.head.probabilities(*self._outputs(observations, masks), self.temperature)
 
-    def _outputs(self, observations: Array, masks: Array) -> tuple[Array, Array]:
+    def _outputs(self, observations: Array, masks: Array) -> tuple[Array, Array, Array]:
         observations, masks, game = np.asarray(observations), np.ascontiguousarray(masks, np.bool_), self.game
         rows = observations.shape[:1]
         if (observations.shape, masks.shape) != ((*rows, game.layout.size), (*rows, game.action_count)):
@@ -77,21 +89,26 @@ class NeuralBot(Bot):
             raise InputError(f"'{self.name}' has memory, so it must know each row's game. Use play_games.")
         if observations.dtype.kind == "f" and game.layout.is_scaled(observations):
             observations = (observations / game.layout.scale).round()
-        return self.network.outputs(observations.astype(np.int8)), masks
+        observations = observations.astype(np.int8)
+        return self.network.outputs(observations), observations, masks
 
     def beliefs(self, view: View) -> dict[str, object]:
         """The chance that each seat holds the hidden role ("seats", in seat order), or that "nobody" does."""
         position = self.game.read_view(view)
         self.check_ruleset(position.table)
-        observations = Turns.at(position, np.zeros(1, np.uint64)).observations
+        observations = self.shown(Turns.at(position, np.zeros(1, np.uint64))).observations
         network = self.network_at(position.table)
         chances = network.beliefs(network.outputs(observations), observations)[0]
         return beliefs_by_seat(chances, position.seat, position.table.players)
 
+    def knows(self, table: Table) -> bool:
+        """Whether it was trained on this ruleset, or to read any."""
+        info = self.info
+        return info is None or info.ruleset_hash == table.ruleset.fingerprint or info.reads_any_box
+
     def check_ruleset(self, table: Table) -> None:
-        fingerprint = table.ruleset.fingerprint
-        if self.info is not None and fingerprint not in (self.info.ruleset_hash, self._warned_of):
-            self._warned_of = fingerprint
+        if not self.knows(table) and table.ruleset.fingerprint != self._warned_of:
+            self._warned_of = table.ruleset.fingerprint
             warnings.warn(
                 f"The bot '{self.name}' was trained on another ruleset, and may play this one badly.",
                 RulesetWarning,

@@ -93,7 +93,7 @@ class Rollout:
 
     def _first_ready(self, asked: dict[Bot, Array], games: Array, seats: Array) -> dict[Bot, Array]:
         """Begins on every row, so that one slow answer holds up only its own game."""
-        begun = {bot: bot.begin(self._turns(games[rows], seats[rows])) for bot, rows in asked.items()}
+        begun = {bot: bot.begin(self._turns(bot, games[rows], seats[rows])) for bot, rows in asked.items()}
         if all(len(begun[bot]) == len(rows) for bot, rows in asked.items()):
             wait([each for own in begun.values() for each in own.values()], return_when=FIRST_COMPLETED)
         busy = {bot: [row for row, each in own.items() if not each.done()] for bot, own in begun.items()}
@@ -108,19 +108,20 @@ class Rollout:
         if self.failed_moves:
             raise InputError(f"The bot '{self.failed_moves[0].bot}' {self.failed_moves[0].reason}.")
 
-    def _turns(self, games: Array, seats: Array) -> Turns:
+    def _turns(self, bot: Bot, games: Array, seats: Array) -> Turns:
+        table = bot.sees(self.games.table)
         return Turns(
-            self.games.table,
+            table,
             games,
             seats,
-            *self.games.look(games, seats),
+            *Games(table, self.games.states).look(games, seats),
             self._luck[games, seats] + np.uint64(1),
             lambda: self.games.known(games, seats),
             memory=self.memory,
         )
 
     def _ask(self, bot: Bot, games: Array, seats: Array, watch: Watcher | None) -> Array:
-        turns = self._turns(games, seats)
+        turns = self._turns(bot, games, seats)
         self._luck[games, seats] += np.uint64(1)
         actions = np.ascontiguousarray(bot.choose(turns), np.int64)
         note_illegal(turns, actions)

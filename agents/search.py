@@ -7,7 +7,7 @@ from commonground.agents.neural import NeuralBot
 from commonground.agents.rollout import Rollout
 from commonground.envs.core.chance import scrambled
 from commonground.envs.core.errors import InputError
-from commonground.envs.core.game import View
+from commonground.envs.core.game import Table, View
 from commonground.envs.core.records import MAX_SEATS, NOBODY, Array, taken
 from commonground.envs.core.states import Games
 
@@ -37,11 +37,14 @@ class SearchBot(Bot):
     def beliefs(self, view: View) -> dict[str, object]:
         return self.policy.beliefs(view)
 
+    def sees(self, table: Table) -> Table:
+        return self.policy.sees(table)
+
     def choose(self, turns: Turns) -> Array:
         self.policy.check_ruleset(turns.table)
-        network = self.policy.network_at(turns.table)
+        network, turns = self.policy.network_at(turns.table), self.policy.shown(turns)
         outputs = network.outputs(turns.observations)
-        chances = network.probabilities(outputs, turns.masks)
+        chances = network.head.probabilities(outputs, turns.observations, turns.masks)
         candidates = np.argsort(-chances, axis=1, kind="stable")[:, : min(_MOST_CANDIDATES, self.simulations)]
         priors = np.take_along_axis(chances, candidates, axis=1)
         counts = (priors >= _LEAST_CHANCE).sum(axis=1)
@@ -67,7 +70,8 @@ class SearchBot(Bot):
         draws = (numbers + offsets[rows]) / worlds * beliefs.sum(axis=1)[rows]
         places = (beliefs.cumsum(axis=1)[rows] <= draws[:, None]).sum(axis=1)
         culprits = np.where(places >= MAX_SEATS, NOBODY, (seats + places) % turns.table.players)
-        games = Games.imagined(turns.table, taken(public, rows), taken(private, rows), seats, culprits, seeds)
+        table = self.sees(turns.table)
+        games = Games.imagined(table, taken(public, rows), taken(private, rows), seats, culprits, seeds)
         games.play(np.arange(len(games)), candidates[rows, columns])
         values: Array = self._play_ahead(games, seats, seeds).reshape(shape).mean(axis=2)
         return values

@@ -1,33 +1,35 @@
 """Plays one batch of whole games for the learner, and works out what it should learn from them."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from itertools import product
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from commonground.agents.network import Network
+from commonground.agents.network import Network, role_prefixes
 from commonground.agents.restricted import forbidden_actions
 from commonground.agents.rollout import Rollout
 from commonground.envs.core.chance import derived_seed, game_seeds
 from commonground.envs.core.errors import InputError
-from commonground.envs.core.files import plain_name
+from commonground.envs.core.game import Table
 from commonground.envs.core.records import NOBODY, Array, taken
 from commonground.envs.core.states import Games
-from commonground.training.buffer import Decisions
 from commonground.training.config import TrainConfig
 from commonground.training.cover import evidence
+from commonground.training.decisions import Decisions, Notebook, seat_advantages
+from commonground.training.handicap import handicaps
 from commonground.training.league import LEARNER, League
-from commonground.training.learner import Learner, held_back
+from commonground.training.learner import Learner
+from commonground.training.mix import Mix
 
 # (games, decisions) -> [game, seat], added to the rewards throughout. Games with no learner are unplayed.
 ExtraReward = Callable[[Games, Decisions], Array]
 
-_HANDICAP_RANGE = (-20.0, 8.0)
-_HANDICAP_STEP = 6.0
-_HANDICAP_SPREAD = 2.0
-_ENDGAME = 0.55  # The share of a game after which a sleeper turns.
+_GAMES_A_BOX = 256
+_HANDICAP_UNTIL = 0.4  # The share of the aids' time by which the run's own table has none.
+_PRUDENCE = 0.075  # For each unit of shaping, the charge for a reckless move.
+_RIVALS_COVER = 0.015  # The charge for each nat that the rival gives away before the endgame.
+_SHORT_SIGHT = 0.5  # The λ by which an inexperienced seat looks ahead.
 
 
 @dataclass
@@ -36,7 +38,9 @@ class Batch:
     rewards: Array  # [game, seat], with any shaping.
     forecasts: Array
     culprits: Array
+    towers: Array  # By decision, the network that made it.
     charges: Array  # By decision, taken straight off its advantage: at the game's end it would drown in noise.
+    looseness: Array  # By decision, a further weight on its entropy.
     figures: dict[str, float]  # Never shaped.
 
 
@@ -47,113 +51,109 @@ class Arena:
         self.config = config
         self.league = league
         self.extra_reward = extra_reward
-        self.table = config.table()
+        self.table = config.table()  # In the learner's version. The other bots see the league's.
         self.hints = self.table.game.hints
+        self.mix = Mix(config)
         self.forbidden = forbidden_actions(self.table, config.forbid) if config.forbid else None
         self.batches_played = 0
-        self.handicap = 0.0  # Where the first role would win about half its games.
-        self._setups, self._setup_chances = self._option_mix()
+        self._room = 0
+        self._spare: list[memoryview] = []
 
     def aid(self, progress: float) -> float:
         """The weight of the aids: 1 at the start, and 0 well before the end."""
         return max(0.0, 1 - progress / self.config.aids.until)
 
-    def play(self, network: Network, progress: float, rival: bool = False) -> Batch:
+    def play(self, network: Network, progress: float, rival: Network | None = None) -> Batch:
+        """`rival` is the network with the rival in the hidden role, once there is one."""
         seed = derived_seed(self.config.seed, "training", self.batches_played)
         self.batches_played += 1
         self.league.remember(network, progress)
-        random, aid = np.random.default_rng(seed), self.aid(progress)
-        seeds = game_seeds(seed, self.config.ppo.games_per_batch)
-        games = Games.dealt(self.table, seeds, self._draw_setups(random, len(seeds), aid))
-        studied = self._studied_seats(games.roles, progress, seed)
-        learner = Learner(network, studied, self.forbidden, self.league.sleepers(games.roles, seed, rival))
-        bots, seating = self.league.seat(learner, games.roles, seeds, random)
+        count, drawn = self.config.ppo.games_per_batch, self.config.drawn_boxes
+        shares = np.array_split(game_seeds(seed, count), -(-count // _GAMES_A_BOX) if drawn else 1)
+        random, notebook, parts = (
+            np.random.default_rng(seed),
+            Notebook(network.game.action_count, self._room, self._spare),
+            [],
+        )
+        for seeds in shares:
+            is_rivals = rival is not None and random.random() < self.config.league.rival_share
+            learner = Learner(rival if rival and is_rivals else network, notebook, self.forbidden)
+            if part := self._play_at_one_table(learner, seeds, random, progress, is_rivals, len(shares)):
+                parts.append(part)
+        if notebook.count < 2:
+            roles = " or ".join(self.config.learned_roles())
+            raise InputError(f"With these options and games_per_batch, a batch has no {roles} to train.")
+        self._room = notebook.room if notebook.count * 3 > notebook.room else notebook.count * 2
+        return _joined(parts, notebook.since(0), {"aid": self.aid(progress)})
+
+    def _play_at_one_table(
+        self,
+        learner: Learner,
+        seeds: Array,
+        random: np.random.Generator,
+        progress: float,
+        rival: bool,
+        tables: int,
+    ) -> Batch | None:
+        aid, start = self.aid(progress), learner.notebook.count
+        games = self._deal(learner.network, seeds, random, aid)
+        bots, seating = self.league.seat(learner, games.roles, seeds, random, tables)
         rollout = Rollout(games, bots, seating, seeds)
         rollout.play_out()
         rollout.raise_any_failure()
-        decisions = learner.decisions()
-        if decisions is None or len(decisions) < 2:
-            roles = " or ".join(self.config.learned_roles())
-            raise InputError(f"With these options and games_per_batch, a batch has no {roles} to train.")
-        figures = self._figures(games, seating == LEARNER, rival)
-        first_role_wins = figures.get(f"wins_{self.table.game.roles[0]}", 0.5) if aid else 0.5
-        self.handicap = float(
-            np.clip(self.handicap + _HANDICAP_STEP * (first_role_wins - 0.5), *_HANDICAP_RANGE)
-        )
+        if learner.notebook.count == start:
+            return None
+        decisions, rules = learner.notebook.since(start), games.table.rules
         rewards = self._rewards(games, aid)
         if self.extra_reward is not None:
             rewards = rewards + self.extra_reward(games, decisions)
         forecast = self.hints.forecasts
-        forecasts = forecast(self.table.rules, games.states) if forecast else np.zeros((*rewards.shape, 0))
-        charges = self._charges(games, decisions, learner, progress)
-        return Batch(decisions, rewards, forecasts, games.culprits, charges, figures | {"aid": aid})
+        forecasts = forecast(rules, games.states) if forecast else np.zeros((*rewards.shape, 0))
+        roles = games.roles[decisions.games, decisions.seats]
+        towers = roles * (len(role_prefixes(self.table.game)) > 1) * (1 + rival)
+        charges = self._charges(decisions, roles, learner.network, aid, rival)
+        looseness = np.zeros(len(decisions), np.float32)
+        if (types := self.hints.player_types) is not None:
+            looseness, short_sight = types.faults(decisions.observations)
+            appraisals = types.appraisal(decisions.observations)
+            charges -= short_sight * seat_advantages(decisions, appraisals, rewards, _SHORT_SIGHT)
+        figures = self._figures(games, seating == LEARNER, rival)
+        return Batch(decisions, rewards, forecasts, games.culprits, towers, charges, looseness, figures)
 
-    def _option_mix(self) -> tuple[Array, Array]:
-        """Every combination of the options that vary, and its chance."""
-        config, game = self.config, self.table.game
-        mix = {name: weights for name, weights in self.hints.option_mix.items() if name not in config.options}
-        mix = {name: self._focused(name, weights) for name, weights in mix.items()} if config.vary else {}
-        setups, chances = [], []
-        for values in product(*mix.values()):
-            try:
-                table = game.table(self.table.ruleset, **config.options, **dict(zip(mix, values, strict=True)))
-            except InputError:
-                continue  # These options do not go together.
-            setups.append(table.setup)
-            chances.append(
-                np.prod([weights[value] for weights, value in zip(mix.values(), values, strict=True)])
-            )
-        if not any(chances):
-            raise InputError("The option values that the config's mix gives weight to do not go together.")
-        return np.concatenate(setups, dtype=self.table.setup.dtype), np.array(chances) / np.sum(chances)
-
-    def _focused(self, option: str, weights: Mapping[Any, float]) -> dict[Any, float]:
-        if option in self.config.mix:
-            return {value: self.config.mix[option].get(plain_name(str(value)), 0) for value in weights}
-        focus, default = self.config.focus, getattr(self.table.options, option)
-        shares = {value: (1 - focus) * weight / sum(weights.values()) for value, weight in weights.items()}
-        return shares | {default: shares.get(default, 0) + focus}
-
-    def _draw_setups(self, random: np.random.Generator, count: int, aid: float) -> Array:
-        setups = taken(self._setups, random.choice(len(self._setups), count, p=self._setup_chances))
-        aid = max(0.0, 1 - (1 - aid) / self.config.aids.handicap_until)
-        if self.config.aids.handicap and self.hints.handicap and aid > 0:
-            amounts = random.normal(self.handicap, _HANDICAP_SPREAD, count) * min(1.0, 2 * aid)
-            self.hints.handicap(setups, amounts.round().astype(np.int16))
-        return setups
-
-    def _studied_seats(self, roles: Array, progress: float, seed: int) -> Array:
-        share = np.interp(progress, (0, 1), self.config.ppo.first_role_share)
-        studied: Array = (roles > 0) | (np.random.default_rng([seed, 1]).random(roles.shape) < share)
-        return studied
+    def _deal(self, network: Network, seeds: Array, random: np.random.Generator, aid: float) -> Games:
+        config, hints, setups = self.config, self.hints, self.mix.draw(random, len(seeds))
+        is_new = config.aids.shaping > 0 and config.start_from is None and config.lone_role is None
+        table, handicapped = self.table, is_new * float(np.clip(2 - 2 * (1 - aid) / _HANDICAP_UNTIL, 0, 1))
+        if hints.draw_box is not None and random.random() < config.drawn_boxes:
+            table, handicapped = Table(table.game, table.options, hints.draw_box(int(seeds[0]))), 1.0
+        if hints.handicap is not None and handicapped:
+            amounts = handicapped * handicaps(table, setups, network, random)
+            hints.handicap(setups, amounts.round().astype(np.int16))
+        games = Games.dealt(table.in_version(self.league.game), seeds, setups)
+        if hints.player_types is not None and config.drawn_boxes:
+            hints.player_types.add_strangers(games.states, random)
+        return games
 
     def _rewards(self, games: Games, aid: float) -> Array:
-        rules, scaled, shaping = self.table.rules, self.hints.scaled_rewards, self.hints.shaping
+        rules, scaled, shaping = games.table.rules, self.hints.scaled_rewards, self.hints.shaping
         rewards = scaled(rules, games.states) if scaled else games.rewards
         weight = aid * self.config.aids.shaping
         return rewards + weight * shaping(rules, games.states) if shaping and weight else rewards
 
-    def _charges(self, games: Games, decisions: Decisions, learner: Learner, progress: float) -> Array:
-        aid, mimicry = self.aid(progress), np.interp(progress, (0, 1), self.config.league.mimicry)
+    def _charges(self, decisions: Decisions, roles: Array, network: Network, aid: float, rival: bool) -> Array:
         aids, hints, seen = self.config.aids, self.hints, decisions.observations
-        charges = np.zeros(len(decisions), np.float32)
+        charges, hidden = np.zeros(len(decisions), np.float32), np.flatnonzero(roles > 0)
         if aid * aids.cover and hints.needs_cover and not self.config.frozen:
-            exposed = np.flatnonzero(hints.needs_cover(seen))
-            charges += aid * aids.cover * evidence(decisions, exposed, learner.network)
-        if aid * aids.prudence and hints.reckless:
-            charges += aid * aids.prudence * hints.reckless(seen, decisions.actions)
-        if aid * aids.lie_low and hints.lying_low:
-            hidden = games.roles[decisions.games, decisions.seats] > 0
-            overt = np.flatnonzero(hidden & hints.lying_low.overt_actions(self.table)[decisions.actions])
-            charges[overt] += aid * aids.lie_low * (hints.lying_low.elapsed(seen[overt]) < _ENDGAME)
-        if mimicry and hints.lying_low and learner.sleepers is not None:
-            held = held_back(hints.lying_low, learner.sleepers[decisions.games, decisions.seats], seen)
-            charges += float(mimicry) * evidence(decisions, held, self.league.ordinary or learner.network)
+            charges += aid * aids.cover * evidence(decisions, hidden[hints.needs_cover(seen[hidden])], network)
+        if rival and hints.before_endgame:
+            charges += _RIVALS_COVER * evidence(decisions, hidden[hints.before_endgame(seen[hidden])], network)
+        if aid * aids.shaping and hints.reckless:
+            charges += aid * aids.shaping * _PRUDENCE * hints.reckless(seen, decisions.actions)
         return charges
 
     def _figures(self, games: Games, learner_seats: Array, rival: bool) -> dict[str, float]:
-        played = Games(self.table, taken(games.states, np.flatnonzero(games.to_act == NOBODY)))
-        figures = self.hints.summary(self.table.rules, played.states)
+        played = taken(games.states, np.flatnonzero(games.to_act == NOBODY))
+        figures = self.hints.summary(games.table.rules, played)
         wins, roles = games.wins, games.roles
         for index, role in enumerate(self.table.game.roles):
             seats = learner_seats & (roles == index)
@@ -161,4 +161,20 @@ class Arena:
                 name = "rival" if rival and index else role
                 figures[f"wins_{name}"] = float(wins[seats].mean())
                 figures[f"reward_{name}"] = float(games.rewards[seats].mean())
-        return figures
+        is_drawn = games.table.ruleset is not self.table.ruleset
+        return {f"drawn_{name}": value for name, value in figures.items()} if is_drawn else figures
+
+
+def _joined(parts: list[Batch], decisions: Decisions, figures: dict[str, float]) -> Batch:
+    """Games are numbered on from table to table."""
+    firsts = np.cumsum([0, *(len(part.rewards) for part in parts[:-1])])
+    games = decisions.games + np.repeat(firsts, [len(part.decisions) for part in parts])
+    found = defaultdict(list)
+    for name, value in (item for part in parts for item in part.figures.items()):
+        found[name].append(value)
+    names = ("rewards", "forecasts", "culprits", "towers", "charges", "looseness")
+    return Batch(
+        decisions=replace(decisions, games=games),
+        figures={name: float(np.mean(values)) for name, values in found.items()} | figures,
+        **{name: np.concatenate([getattr(part, name) for part in parts]) for name in names},
+    )

@@ -8,6 +8,7 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.policies import BasePolicy
 
 from commonground.agents.bot import Bot, Turns
+from commonground.agents.head import Head
 from commonground.agents.network import Network
 from commonground.agents.neural import NeuralBot
 from commonground.envs.core.errors import InputError
@@ -51,7 +52,8 @@ class _TorchBot(Bot):
 
 class _Logits(Network):
     def __init__(self, game: Game, module: Any) -> None:
-        self.game, self.module, self.parts = game, module, np.arange(game.action_count)[:, None]
+        self.game, self.module = game, module
+        self.head = Head(game, [(str(action),) for action in range(game.action_count)])
         self.towers = []
         self._scale = observation_scale(
             game, not isinstance(module, BasePolicy) or module.observation_space.dtype != np.int8

@@ -10,7 +10,6 @@ from pydantic import BaseModel
 from commonground.agents.botfile import read_tensors, write_tensors
 from commonground.envs.core.errors import validated
 from commonground.envs.core.records import Array
-from commonground.training.acceleration import accelerated
 from commonground.training.ppo import SelfPlayPPO
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
@@ -18,14 +17,12 @@ CHECKPOINT_FILE = "checkpoint.safetensors"
 
 class CheckpointInfo(BaseModel):
     format: Literal["commonground-checkpoint"] = "commonground-checkpoint"
-    version: Literal[1, 2] = 2  # 2 may hold a network for each role, and Muon's state.
+    version: Literal[1, 2, 3] = 3  # Earlier ones may hold one network for both roles, and Adam's state alone.
     config: dict[str, Any]
     ruleset: dict[str, Any]  # Whole, so that the run goes on under it even if the default changes.
     decisions: int
     batches: int
-    handicap: float
     snapshots: int
-    exploiters: int = 0
     curve: list[dict[str, float]]
 
 
@@ -41,14 +38,9 @@ class Checkpoint(NamedTuple):
             for index, (name, _) in enumerate(policy.named_parameters())
         }
         policy.optimizer.load_state_dict({**policy.optimizer.state_dict(), "state": moments})
-        arena.league.snapshots, arena.league.exploiters = (
-            [
-                accelerated(policy.to_network(self._under(f"{kind}{index}")), arena.config)
-                for index in range(count)
-            ]
-            for kind, count in (("snapshot", self.info.snapshots), ("exploiter", self.info.exploiters))
-        )
-        arena.batches_played, arena.handicap = self.info.batches, self.info.handicap
+        snapshots = (self._under(f"snapshot{index}") for index in range(self.info.snapshots))
+        arena.league.snapshots = [policy.to_network(weights) for weights in snapshots]
+        arena.batches_played = self.info.batches
         model.num_timesteps = self.info.decisions
 
     def _under(self, prefix: str) -> dict[str, Array]:
@@ -67,16 +59,13 @@ def write_checkpoint(path: Path, model: SelfPlayPPO, curve: list[dict[str, float
     for name, parameter in policy.named_parameters():
         moments = policy.optimizer.state[parameter]
         groups[f"optimiser/{name}"] = {key: tensor.cpu().numpy() for key, tensor in moments.items()}
-    for kind, networks in (("snapshot", arena.league.snapshots), ("exploiter", arena.league.exploiters)):
-        groups |= {f"{kind}{index}": network.weights for index, network in enumerate(networks)}
+    groups |= {f"snapshot{index}": network.weights for index, network in enumerate(arena.league.snapshots)}
     info = CheckpointInfo(
         config=arena.config.model_dump(mode="json"),
         ruleset=arena.table.ruleset.whole(),
         decisions=model.num_timesteps,
         batches=arena.batches_played,
-        handicap=arena.handicap,
         snapshots=len(arena.league.snapshots),
-        exploiters=len(arena.league.exploiters),
         curve=curve,
     )
     tensors = {f"{prefix}/{name}": array for prefix, group in groups.items() for name, array in group.items()}

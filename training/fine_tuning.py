@@ -60,24 +60,18 @@ def fine_tune(
     }
     learned = start.info.config.get("ppo", {}) if start is not None and start.info is not None else {}
     if entropy := learned.get("entropy"):
-        # More, or of another kind, would loosen its play.
-        ppo |= {"entropy": entropy[-1], "entropy_by_verb": learned.get("entropy_by_verb", False)}
+        ppo["entropy"] = entropy[-1]  # More would loosen its play.
     own = {
-        "vary": bool(varying),
+        "mix": {} if varying else 0,
         "lone_role": lone_role,
         "forbid": list(forbid),
         "ppo": ppo,
         "evaluation_games": 0,
-        "aids": {"shaping": 0, "cover": 0, "prudence": 0, "handicap": False},
-        "league": {
-            "snapshot_share": 0,
-            "style_share": 0,
-            "sleeper_share": 0,
-            "styles": {role: [] for role in game.roles},
-        },
+        "aids": {"shaping": 0, "cover": 0},
+        "league": {"snapshot_share": 0, "style_share": 0, "styles": {role: [] for role in game.roles}},
     }
     if whole_recipe:
-        own = {key: own[key] for key in ("vary", "lone_role", "forbid", "evaluation_games")}
+        own = {key: own[key] for key in ("mix", "lone_role", "forbid", "evaluation_games")}
     tuned = train(
         game,
         decisions,
@@ -89,7 +83,7 @@ def fine_tune(
         frozen=frozen,
         start_from=start,
         callback=callback,
-        **table.options.model_dump(exclude=set(varying)),
+        **{name: value for name, value in table.options if name not in varying},
     ).bot
     tuned.name = "trained" if start is None else f"{start.name} (adapted)"
     return tuned

@@ -13,8 +13,6 @@ _ADAM_RMS = 0.2  # The size of a typical Adam step, so that one learning rate se
 
 
 class Muon(torch.optim.Adam):
-    """With no `matrices` it is plain Adam."""
-
     def __init__(
         self, parameters: Iterable[Tensor], matrices: Sequence[Tensor], rate: float, dtype: torch.dtype
     ) -> None:
@@ -28,7 +26,8 @@ class Muon(torch.optim.Adam):
             if matrix.grad is None:
                 continue
             state = self.state[matrix]
-            if not state:  # Adam wants a step count in every state that it loads.
+            if "momentum" not in state:  # Adam wants a step count in every state that it loads.
+                state.clear()
                 state.update(step=torch.zeros(()), momentum=torch.zeros_like(matrix))
             momentum = state["momentum"].lerp_(matrix.grad, 1 - _MOMENTUM)
             size = self.param_groups[0]["lr"] * _ADAM_RMS * max(matrix.shape) ** 0.5

@@ -7,7 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from commonground.agents.bot import Turns
-from commonground.agents.network import Network, head_of, part_table, roles_seen
+from commonground.agents.head import head_of
+from commonground.agents.network import Network, role_column
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import Game
 from commonground.envs.core.records import Array
@@ -71,7 +72,7 @@ class OwnNetwork(Network):
     """Plays on torch. Its weights are named "own.N.body..." and "own.N.head...", for every role or for each."""
 
     def __init__(self, game: Game, weights: Mapping[str, Array], factory: NetworkFactory) -> None:
-        self.game, self.factory, self.head, self.parts = game, factory, head_of(game), part_table(game)
+        self.game, self.factory, self.head = game, factory, head_of(game)
         self.weights = {name: np.array(array) for name, array in weights.items()}
         with torch.random.fork_rng([]):  # Loading must not move the trainer's random numbers on.
             self._modules = nn.ModuleList(
@@ -100,7 +101,7 @@ class OwnNetwork(Network):
     @torch.no_grad()
     def _run(self, observations: Array, states: Array) -> tuple[Array, Array]:
         outputs = np.empty((len(observations), self.head.size), np.float32)
-        roles = roles_seen(self.game, observations) if len(self.towers) > 1 else np.zeros(len(observations))
+        roles = observations[:, role_column(self.game)] * (len(self.towers) > 1)
         for role, tower in enumerate(self._modules):
             if len(rows := np.flatnonzero(roles == role)):
                 found = tower(torch.from_numpy(observations[rows]), torch.from_numpy(states[rows]))

@@ -1,25 +1,28 @@
 """MaskablePPO with rollouts of whole games. Its update, logger, callbacks and save/load are SB3's own."""
 
 from copy import copy
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.utils import LinearSchedule
 
 from commonground.agents.lineup import Lineup
 from commonground.envs.core.chance import derived_seed
 from commonground.envs.registry import exact_name
-from commonground.training.acceleration import accelerated, hidden_dtype
+from commonground.training.acceleration import hidden_dtype
 from commonground.training.arena import Arena
 from commonground.training.buffer import SeatBuffer
+from commonground.training.config import annealed
 from commonground.training.own_network import NetworkFactory
 from commonground.training.policy import SelfPlayPolicy
 from commonground.training.vec_env import OneSeatVecEnv
 
 _SAVED_STEPS = 256
+_FORECAST_WEIGHT = 0.2  # As a share of the value's.
+_BELIEF_WEIGHT = 0.1
 
 
 class SelfPlayPPO(MaskablePPO):
@@ -37,7 +40,7 @@ class SelfPlayPPO(MaskablePPO):
             SelfPlayPolicy,
             # It gives SB3 the spaces, and users a seat against random bots; training plays in the arena.
             OneSeatVecEnv(arena.table, Lineup(config.game, "random"), 1),
-            learning_rate=LinearSchedule(*ppo.learning_rate, end_fraction=1.0),
+            learning_rate=partial(annealed, ppo.learning_rate),
             batch_size=ppo.minibatch,
             n_epochs=ppo.epochs,
             gamma=1.0,
@@ -45,18 +48,14 @@ class SelfPlayPPO(MaskablePPO):
             clip_range=ppo.clip,
             vf_coef=ppo.value_weight,
             rollout_buffer_class=SeatBuffer,  # type: ignore[arg-type]
-            rollout_buffer_kwargs={"kept_share": ppo.kept_share, "hidden_role_passes": ppo.hidden_role_passes},
+            rollout_buffer_kwargs={"kept_share": ppo.kept_share},
             normalize_advantage=False,  # The buffer does, by role.
             policy_kwargs={
                 "game": exact_name(arena.table.game),
                 "net_arch": ppo.hidden,
-                "forecast_weight": ppo.forecast_weight,
-                "belief_weight": ppo.belief_weight,
-                "role_networks": ppo.role_networks,
-                "optimiser": ppo.optimiser,
-                "entropy_by_verb": ppo.entropy_by_verb,
-                "hidden_role_entropy": ppo.hidden_role_entropy,
-                "in_bfloat16": hidden_dtype(config) == torch.bfloat16,
+                "forecast_weight": _FORECAST_WEIGHT * ppo.value_weight,
+                "belief_weight": _BELIEF_WEIGHT,
+                "in_bfloat16": hidden_dtype(config.device) == torch.bfloat16,
                 "network": network,
                 "has_rival": config.league.rival_share > 0,
             },
@@ -73,7 +72,7 @@ class SelfPlayPPO(MaskablePPO):
         if vars(stock).pop("arena", None):  # One that was loaded from such a file has none.
             stock.rollout_buffer_class, stock.rollout_buffer_kwargs = None, {}
             stock.n_steps, stock.batch_size, stock.normalize_advantage = _SAVED_STEPS, _SAVED_STEPS, True
-            stock.learning_rate = self.arena.config.ppo.learning_rate[1]
+            stock.learning_rate = self.arena.config.ppo.learning_rate[-1]
         MaskablePPO.save(stock, path, exclude, include)
 
     def collect_rollouts(
@@ -87,17 +86,15 @@ class SelfPlayPPO(MaskablePPO):
         config = self.arena.config
         callback.on_rollout_start()
         progress = min(1.0, self.num_timesteps / config.decisions)
-        self.ent_coef = LinearSchedule(*config.ppo.entropy, end_fraction=1.0)(1 - progress)
-        rival = self.arena.league.rival_plays(self.arena.batches_played)
-        batch = self.arena.play(accelerated(self.policy.to_network(rival=rival), config), progress, rival)
-        order_seed = derived_seed(config.seed, "minibatches", self.arena.batches_played)
-        towers = self.policy.towers_for(batch.decisions.observations, rival)
-        rollout_buffer.fill(batch.decisions, batch.rewards, batch.forecasts, batch.culprits, order_seed, towers)
-        rollout_buffer.advantages -= batch.charges
+        self.ent_coef = annealed(config.ppo.entropy, 1 - progress)
+        has_rival = self.policy.has_rival and not self.arena.aid(progress) * config.aids.shaping
+        rival = self.policy.with_the_rival() if has_rival else None
+        batch = self.arena.play(self.policy.to_network(), progress, rival)
+        rollout_buffer.fill(batch, derived_seed(config.seed, "minibatches", self.arena.batches_played))
         self.num_timesteps += len(batch.decisions)
         self.figures = batch.figures
         # Stock callbacks read these. An episode is a game in which the learner sat.
-        dones = np.ones(len(np.unique(batch.decisions.games)), np.bool_)
+        dones = np.ones(np.count_nonzero(np.bincount(batch.decisions.games)), np.bool_)
         callback.update_locals(
             {
                 "batch": batch,

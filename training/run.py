@@ -23,17 +23,17 @@ from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import PathLike, merged
 from commonground.envs.core.game import Game
 from commonground.envs.core.ruleset import RulesetSource
-from commonground.envs.registry import find_game
+from commonground.envs.registry import exact_name, find_game
 from commonground.outputs import Output
 from commonground.training.acceleration import without_denormals
 from commonground.training.arena import Arena, ExtraReward
 from commonground.training.checkpointing import CHECKPOINT_FILE, Checkpoint, read_checkpoint
 from commonground.training.config import ConfigSource, TrainConfig, build_config, config_values
-from commonground.training.exploiting import Exploiters
 from commonground.training.league import League
 from commonground.training.own_network import NetworkFactory, name_of
 from commonground.training.ppo import SelfPlayPPO
 from commonground.training.run_folder import RunFolder, current_bot
+from commonground.training.upgrade import upgraded
 
 # These may differ when a run is resumed.
 _FREE_ON_RESUME = ("decisions", "device", "threads", "checkpoint_every", "evaluation_games")
@@ -124,7 +124,7 @@ def train(
         for role, name in settings.frozen.items()
     }
     with _ONE_AT_A_TIME, _threads(settings.threads), without_denormals():
-        model = SelfPlayPPO.for_arena(Arena(settings, League(settings, bots), extra_reward), factory)
+        model = SelfPlayPPO.for_arena(Arena(settings, League(settings, game, bots), extra_reward), factory)
         if checkpoint is not None:
             checkpoint.restore(model)
         elif start is not None:
@@ -141,11 +141,7 @@ def train(
 def _learn(
     model: SelfPlayPPO, run_folder: RunFolder, callback: BaseCallback | list[BaseCallback] | None
 ) -> None:
-    callbacks = [
-        run_folder,
-        Exploiters(train),
-        *(callback if isinstance(callback, list) else filter(None, [callback])),
-    ]
+    callbacks = [run_folder, *(callback if isinstance(callback, list) else filter(None, [callback]))]
     model.set_logger(Logger(None, []))
     try:
         model.learn(model.arena.config.decisions - model.num_timesteps, callbacks, reset_num_timesteps=False)
@@ -161,9 +157,10 @@ def _name_of(game: Game, bot: BotSource) -> str:
 
 
 def _resumed_config(game: Game, checkpoint: Checkpoint, values: dict[str, Any]) -> TrainConfig:
-    stored = {**checkpoint.info.config, "ruleset": checkpoint.info.ruleset}
+    stored = {**upgraded(checkpoint.info.config), "ruleset": checkpoint.info.ruleset}
     before = build_config(game, stored, "The run to resume")
-    after = build_config(game, merged(stored, values) | {"ruleset": values.get("ruleset", stored["ruleset"])})
+    settled = {"ruleset": values.get("ruleset", stored["ruleset"]), "game": stored["game"]}
+    after = build_config(game, merged(stored, values) | settled)
     for key in TrainConfig.model_fields:
         if key not in _FREE_ON_RESUME and getattr(before, key) != getattr(after, key):
             raise InputError(
@@ -180,16 +177,21 @@ def _starting_network(config: TrainConfig, source: BotSource | None) -> Network 
         bot = bot.bots[bot.game.roles.index(config.learned_roles()[0])]
     if not isinstance(bot, NeuralBot):
         raise InputError(f"Training can start only from a trained bot, which '{bot.name}' is not.")
-    return bot.network_at(config.table())
+    network = bot.network_at(table := config.table())
+    if network.game not in table.game.versions:
+        raise InputError(
+            f"'{bot.name}' was made for {bot.game.env_name}, and this run needs {table.game.env_name}. "
+            "Start from champion, or from nothing."
+        )
+    return network
 
 
 def _shaped_like(start: Network, config: TrainConfig) -> TrainConfig:
     name = name_of(start.factory) if start.factory else None
     if config.network not in (None, name):
         raise InputError(f"The bot to start from has another network than {config.network}. Give only one.")
-    shape: dict[str, Any] = {"role_networks": config.ppo.role_networks or len(start.towers) > 1}
-    shape |= {} if name else {"hidden": start.hidden}
-    return config.model_copy(update={"ppo": config.ppo.model_copy(update=shape), "network": name})
+    ppo = config.ppo if name else config.ppo.model_copy(update={"hidden": start.hidden})
+    return config.model_copy(update={"game": exact_name(start.game), "ppo": ppo, "network": name})
 
 
 def _check_device(device: str) -> None:

@@ -108,7 +108,7 @@ class RunFolder(BaseCallback):
     def _evaluate(self, bot: NeuralBot) -> None:
         """The same deals each time, with no aids, against the frozen bots or the first styles."""
         arena = self.model.arena
-        config, game = arena.config, arena.table.game
+        config, game = arena.config, arena.league.game
         fixed = {role: styles[0] for role, styles in arena.league.styles.items()} | arena.league.frozen
         for role in config.learned_roles():
             one_seat = len(game.roles) == 1 or config.lone_role is not None
@@ -116,7 +116,10 @@ class RunFolder(BaseCallback):
                 game, "random", **{**fixed, role: [bot, fixed.get(role, "random")] if one_seat else bot}
             )
             played = play_games(
-                arena.table, lineup, config.evaluation_games, derived_seed(config.seed, "evaluation")
+                arena.table.in_version(game),
+                lineup,
+                config.evaluation_games,
+                derived_seed(config.seed, "evaluation"),
             )
             seats = played.seating == lineup.index(role)
             if seats.any():

@@ -11,6 +11,7 @@ from commonground import __version__
 from commonground.agents.bot import Bot, ByRole
 from commonground.agents.export.inputs import ABSENT, RULE, Encoding, Inputs
 from commonground.agents.export.tensors import Graph, Tensor
+from commonground.agents.head import part_table
 from commonground.agents.network import Network
 from commonground.agents.neural import NeuralBot
 from commonground.envs.core.errors import InputError
@@ -37,12 +38,13 @@ def export_bot(bot: Bot, table: Table) -> tuple[ModelProto, dict[str, Any]]:
     observation = _observation(graph, encoding, table)
 
     towers = [network.towers[min(role, len(network.towers) - 1)] for role, network in enumerate(networks)]
-    head = _last_layer(towers[0], observation)
+    scaled = observation * table.game.layout.scale
+    head = _last_layer(towers[0], scaled)
     for role, layers in enumerate(towers[1:], start=1):
         assert encoding.role is not None
-        head = encoding.role[role].pick(_last_layer(layers, observation), head)
+        head = encoding.role[role].pick(_last_layer(layers, scaled), head)
     network = networks[0]
-    parts = np.arange(network.head.parts.stop)[:, None, None] == network.parts
+    parts = np.arange(network.head.parts.stop)[:, None, None] == part_table(network.game)
     outputs = {
         "probabilities": _softmax(head[network.head.parts] @ parts.sum(axis=2), mask),
         "value": head[network.head.value].reshape(1),

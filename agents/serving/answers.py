@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Sequence
-from functools import partial
 from operator import itemgetter
 from typing import Any, Literal
 
@@ -116,25 +115,22 @@ def trained_answers(
     memory: Memory | None = None,
 ) -> list[Answer]:
     """For seats that are to act under one ruleset. Many cost little more than one, and none affects another."""
-    network, turns = (
-        bot.network_at(positions[0].table),
-        list(map(partial(_turns_at, memory=memory), positions, seeds)),
-    )
+    network = bot.network_at(positions[0].table)
+    turns = [bot.shown(_turns_at(*each, memory)) for each in zip(positions, seeds, strict=True)]
     observations, masks, luck = (
         np.concatenate([getattr(each, column) for each in turns])
         for column in ("observations", "masks", "luck")
     )
-    # Row by row, since BLAS rounds a row differently in each size of batch.
     outputs = np.concatenate([network.step(each) for each in turns])
-    actions = network.sample(outputs, masks, luck, temperature)[0].tolist()
-    chances, values = network.probabilities(outputs, masks, temperature), network.values(outputs).tolist()
+    actions = network.head.sample(outputs, observations, masks, luck, temperature)[0].tolist()
+    chances = network.head.probabilities(outputs, observations, masks, temperature)
+    values = network.values(outputs).tolist()
     beliefs, answers = _beliefs(network, positions, outputs, observations), []
     for row, position in enumerate(positions):
         names, legal = position.table.action_names, masks[row].nonzero()[0]
         odds = sorted(
             zip(legal.tolist(), chances[row, legal].tolist(), strict=True), key=itemgetter(1), reverse=True
         )
-        at_home = bot.info is None or bot.info.ruleset_hash == position.table.ruleset.fingerprint
         answers.append(
             Answer(
                 action=names[actions[row]],
@@ -143,7 +139,7 @@ def trained_answers(
                 beliefs=beliefs[row],
                 filled=list(position.filled),
                 warnings=[]
-                if at_home
+                if bot.knows(position.table)
                 else ["This bot was trained on another ruleset, and may play this one badly."],
             )
         )
@@ -154,7 +150,7 @@ def beliefs_at(bot: Bot, position: Position) -> Beliefs | None:
     """For any seat at any time, unlike an answer."""
     if (policy := _policy(bot, position)) is None:
         return None
-    observations = _turns_at(position, 0).observations
+    observations = policy.shown(_turns_at(position, 0)).observations
     network = policy.network_at(position.table)
     return _beliefs(network, [position], network.outputs(observations), observations)[0]
 

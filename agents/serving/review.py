@@ -77,11 +77,12 @@ def costly_moves(finished: GameEnv, seat: int, adviser: Bot) -> list[dict[str, A
     ]
     if not decisions:
         return []
-    turns, network = _turns(table, [each.position for each in decisions]), policy.network_at(table)
+    turns = _turns(policy.sees(table), [each.position for each in decisions])
+    network = policy.network_at(table)
     outputs, sound = network.outputs(turns.observations), turns.masks.copy()
     for row, decision in enumerate(decisions):
         sound[row, [table.action_index[move] for move in guide.losing(table, decision.view)]] = False
-    preferred = network.probabilities(outputs, sound).argmax(axis=1)
+    preferred = network.head.probabilities(outputs, turns.observations, sound).argmax(axis=1)
     pairs = np.stack([[each.action for each in decisions], preferred], axis=1)
     beliefs, search = network.beliefs(outputs, turns.observations), SearchBot(policy.name, policy, _WORLDS)
 

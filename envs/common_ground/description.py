@@ -12,6 +12,7 @@ from commonground.envs.common_ground.rules.dealing import deal, imagine
 from commonground.envs.common_ground.rules.rounds import play
 from commonground.envs.common_ground.ruleset import CommonGroundRuleset
 from commonground.envs.common_ground.training_hints import HINTS
+from commonground.envs.common_ground.training_hints_v2 import HINTS_V2
 from commonground.envs.common_ground.view.observation import LAYOUT, observe
 from commonground.envs.common_ground.view.observation_v1 import LAYOUT_V1, observe_v1
 from commonground.envs.common_ground.view.v2.observation import observe_v2
@@ -61,6 +62,7 @@ GAME_V2 = replace(
     action_parts=ACTION_PARTS,
     described_parts=DESCRIBED,
     unread=UNREAD,
+    hints=HINTS_V2,
     name_actions=lambda ruleset: ruleset.names_for(ALL_ACTIONS),
 )
 GAME_V1 = replace(

@@ -5,7 +5,7 @@ import numpy as np
 from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.view.observation_v1 import sight_of
-from commonground.envs.core.game import LyingLow, Table, TrainingHints
+from commonground.envs.core.game import TrainingHints
 from commonground.envs.core.records import MAX_SEATS, Array
 
 
@@ -27,7 +27,9 @@ def shaping(rules: Array, states: Array) -> Array:
     setup = states["public"]["setup"]
     heat = np.tanh(_overshoot(rules, states) / 40)[:, None]
     standing = 0.5 * np.tanh(_legacy_lead(states) / 10) + 0.5 * _agenda_credit(rules, states)
-    citizen = -0.5 * heat + setup["ambition"][:, None] * standing
+    own = states["private"]["own_ambition"]
+    ambitions = np.where(own > 0, (own - 1) / 100, setup["ambition"][:, None])
+    citizen = -0.5 * heat + ambitions * standing
     hidden = ~states["public"]["seats"]["revealed"][:, :MAX_SEATS]
     baron = np.where(setup["unmasking"][:, None], hidden * (0.6 + 0.3 * heat), 0.5 * heat)
     return np.where(states["private"]["role"] == c.BARON, baron, citizen)
@@ -76,15 +78,9 @@ def reckless(observations: Array, actions: Array) -> Array:
     return rows
 
 
-def overt_actions(table: Table) -> Array:
-    dirty = table.rules["assets"]["heat"][0, a.ASSETS] == c.DIRTY
-    overt: Array = (np.isin(a.VERBS, (a.BUILD, a.BUY)) & dirty) | (a.VERBS == a.DO_CLAIM)
-    return overt[: table.game.action_count]
-
-
-def elapsed(observations: Array) -> Array:
-    share: Array = 0.9 - sight_of(observations)["rounds_left"].argmax(axis=1) / 10
-    return share
+def before_endgame(observations: Array) -> Array:
+    rows: Array = sight_of(observations)["rounds_left"].argmax(axis=1) >= 5
+    return rows
 
 
 def handicap(setups: Array, amounts: Array) -> None:
@@ -105,13 +101,13 @@ def _overshoot(rules: Array, states: Array) -> Array:
 
 
 def _agenda_credit(rules: Array, states: Array) -> Array:
-    """Bulwark takes two moves that pay nothing alone, so the first earns half."""
-    public = states["public"]
+    """By its worth. Bulwark takes two moves that pay nothing alone, so the first earns half."""
+    public, agendas = states["public"], states["private"]["agenda"]
     defends = public["seats"]["defended_by_district"][:, :MAX_SEATS].any(axis=2)
     wants_defences = rules["agendas"]["goals"]["each"]["quantity"]["cover"][0, :, 0] == c.DEFENDED
-    return np.maximum(
-        public["ending"]["completed"], 0.5 * (defends & wants_defences[states["private"]["agenda"]])
-    )
+    progress = np.maximum(public["ending"]["completed"], 0.5 * (defends & wants_defences[agendas]))
+    credit: Array = progress * np.minimum(1, rules["agendas"]["legacy"][0, agendas] / 3)
+    return credit
 
 
 def _legacy_lead(states: Array) -> Array:
@@ -142,32 +138,24 @@ HINTS = TrainingHints(
     handicap=handicap,
     reckless=reckless,
     role_slice="is_baron",
-    lying_low=LyingLow(overt_actions, elapsed),
+    before_endgame=before_endgame,
     config={
-        "aids": {"cover": 0.05},
-        "league": {"styles": {"citizen": ["cooperator", "free_rider"], "baron": ["idle", "sleeper", "overt"]}},
-    },
-    recipe={
         "decisions": 12_000_000,
-        "focus": 0.75,
+        "mix": {"others": 0.25},
         "ppo": {
             "hidden": [192, 128, 128],
-            "role_networks": True,
-            "optimiser": "muon",
-            "bfloat16": True,
-            "int8_frozen": True,
             "games_per_batch": 640,
             "minibatch": 2560,
             "learning_rate": [4e-3, 5e-5],
             "entropy": [0.04, 0.004],
-            "entropy_by_verb": True,
             "kept_share": 0.4,
-            "hidden_role_passes": 2,
             "gae_lambda": 0.8,
             "value_weight": 2,
-            "forecast_weight": 0.4,
         },
-        "aids": {"shaping": 2, "prudence": 0.15, "handicap_until": 0.4, "until": 0.8},
-        "league": {"style_share": 0.05, "sleeper_share": 0.35, "mimicry": [0.04, 0.01]},
+        "aids": {"shaping": 2, "cover": 0.05, "until": 0.8},
+        "league": {
+            "style_share": 0.05,
+            "styles": {"citizen": ["cooperator", "free_rider"], "baron": ["idle", "sleeper", "overt"]},
+        },
     },
 )

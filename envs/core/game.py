@@ -70,9 +70,13 @@ class Position(NamedTuple):
     filled: tuple[str, ...] = ()
 
 
-class LyingLow(NamedTuple):
-    overt_actions: Callable[["Table"], Array]  # By action: whether it shows the hidden role for what it is.
-    elapsed: Callable[[Array], Array]  # observations -> [row]: the share of the game that has gone by.
+class PlayerTypes(NamedTuple):
+    """How a learner plays seats of less skill."""
+
+    # observations -> two [row]: the weights of its entropy and of its short-sighted aim, both 0 for an expert.
+    faults: Callable[[Array], tuple[Array, Array]]
+    appraisal: Callable[[Array], Array]  # observations -> [row]: the reward, if things stayed as they look.
+    add_strangers: Callable[[Array, np.random.Generator], None]  # Gives some dealt seats any type, in place.
 
 
 @dataclass(frozen=True)
@@ -94,13 +98,15 @@ class TrainingHints:
         needs_cover: observations -> [row]: where the hidden role loses by being found out, and should first
             learn to hide.
         disguise: (observations, masks): make the hidden role's rows look like an ordinary seat's, in place.
-        handicap: (setups, amounts): make games harder for the first role, in place. Used in training only.
-        reckless: (observations, actions) -> [row]: moves by which the first role plainly harms its own side.
+        handicap: (setups, amounts): make games harder for the first role, in place. Training picks amounts at
+            which the first forecast is 0, so that must rise with them, and be 0 in an even game.
+        reckless: (observations, actions) -> [row]: moves that are plainly bad.
         role_slice: The observation's slice that holds the observer's role. With it, each role can have its own
             network.
-        lying_low: How the hidden role can lie low, so that self-play explores that plan too.
+        before_endgame: observations -> [row]: where a hidden role that turns late still keeps its cover.
+        draw_box: seed -> a ruleset as a designer might write it, for a policy that learns to read any.
+        player_types: Where the observation tells a seat its own skill.
         config: Default training config values for this game.
-        recipe: Over those, the values of today's learner. A config that says `version = 1` goes without them.
     """
 
     wins: Callable[[Array, Array], Array]
@@ -116,9 +122,10 @@ class TrainingHints:
     handicap: Callable[[Array, Array], None] | None = None
     reckless: Callable[[Array, Array], Array] | None = None
     role_slice: str | None = None
-    lying_low: LyingLow | None = None
+    before_endgame: Callable[[Array], Array] | None = None
+    draw_box: Callable[[int], Ruleset] | None = None
+    player_types: PlayerTypes | None = None
     config: Mapping[str, Any] = field(default_factory=dict)
-    recipe: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -332,6 +339,23 @@ class Table:
             mask: One seat's.
         """
         return [self.action_names[action] for action in np.flatnonzero(mask).tolist()]
+
+    def in_version(self, game: Game) -> "Table":
+        """The same table with another version's observations and actions, or the first later one that fits.
+
+        Args:
+            game: A version of its game.
+        """
+        if game is self.game:
+            return self
+        if game not in self._versions:
+            self._versions[game] = twin = Table(game, self.options, self.ruleset)
+            vars(twin).update(rules=self.rules, setup=self.setup)
+        return self._versions[game]
+
+    @cached_property
+    def _versions(self) -> dict[Game, "Table"]:
+        return {}
 
     def look(self, public: Array, private: Array, seats: Array) -> tuple[Array, Array]:
         """Observations and boolean masks of seats, from what each of them knows.

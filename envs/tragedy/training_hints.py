@@ -91,11 +91,10 @@ HINTS = TrainingHints(
         "ppo": {
             "hidden": [128, 96],
             "games_per_batch": 1024,
-            "minibatch": 1024,
-            "learning_rate": [1.5e-3, 5e-5],
+            "minibatch": 2048,
+            "learning_rate": [3e-3, 5e-5],
             "entropy": [0.03, 0.004],
         },
         "league": {"styles": {"farmer": ["counter", "honest", "bluffer"]}},
     },
-    recipe={"ppo": {"optimiser": "muon", "bfloat16": True, "minibatch": 2048, "learning_rate": [3e-3, 5e-5]}},
 )

@@ -26,7 +26,7 @@ REDUCED_RULES = {
 
 # Pure self-play. A high entropy bonus that fades keeps both seats from chasing each other in circles.
 SELF_PLAY = {
-    "vary": False,
+    "mix": 0,
     "evaluation_games": 0,
     "ppo": {
         "hidden": [64, 64],
@@ -108,7 +108,7 @@ def move_chances(bot: Bot, tree: Tree, samples: int = 32, seed: int = 0) -> tupl
     if isinstance(bot, NeuralBot):
         bot.check_ruleset(tree.table)
         outputs = bot.network.outputs(tree.observations)
-        return bot.network.probabilities(outputs, tree.masks, bot.temperature), False
+        return bot.network.head.probabilities(outputs, tree.observations, tree.masks, bot.temperature), False
     if isinstance(bot, RandomBot):
         return tree.masks / tree.masks.sum(axis=1, keepdims=True), False
     rows, counts = np.arange(len(tree.seats)), np.zeros(tree.masks.shape)

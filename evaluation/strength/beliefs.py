@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from commonground.agents.bot import Turns
+from commonground.agents.head import softmax
 from commonground.agents.lineup import Lineup
 from commonground.agents.loading import BotSource, load_bot
 from commonground.agents.match import Match, Played, play_matches
 from commonground.agents.memory import Memory
-from commonground.agents.network import softmax
 from commonground.agents.neural import NeuralBot
 from commonground.envs.core.chance import checked_seed
 from commonground.envs.core.errors import InputError
@@ -116,7 +116,7 @@ class _Tally:
         network, suspects = self.bot.network_at(turns.table), self.bot.game.hints.suspects
         assert suspects is not None
         in_doubt = np.flatnonzero(suspects(turns.observations).sum(axis=1) > 1)
-        turns = turns.only(in_doubt)
+        turns = self.bot.shown(turns.only(in_doubt))
         possible, rows = suspects(turns.observations), turns.games
         beliefs = network.beliefs(network.step(replace(turns, memory=self._memory)), turns.observations)
         truth = np.eye(MAX_SEATS + 1)[games.culprits[turns.games, turns.seats]]

@@ -116,7 +116,7 @@ def planned(
     if len(stored.get("starts", ())) == seeds and not from_scratch:
         names = stored["starts"]
     roles = dealt_roles(table)
-    attacks = len(roles) + (len(roles) > 1 and game.hints.lying_low is not None)
+    attacks = len(roles) + (len(roles) > 1 and game.hints.before_endgame is not None)
     budget, costs = budget_for(table, minutes, seeds, attacks, SCRATCH in names)
     seed = checked_seed(folder.setting("seed", seed))
     budget = Budget(**folder.setting("budget", None, budget))

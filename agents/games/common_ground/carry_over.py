@@ -7,6 +7,7 @@ import numpy as np
 
 from commonground.agents.carry_over import CarryOver
 from commonground.envs.common_ground import constants as c
+from commonground.envs.common_ground.description import GAME_V1, GAME_V2
 from commonground.envs.common_ground.rules.values import Agenda, AssetValues, RuleValues
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
@@ -18,10 +19,12 @@ _FAMILIES = ("own", "retire", "seize")
 
 
 def carry_over(home: Table, table: Table) -> CarryOver | None:
+    # v2's observation begins with v1's, and the rest of it is about what no slot can stand for.
+    game = GAME_V1 if table.game is GAME_V2 else table.game
     assets, agendas = _like_assets(home.ruleset, table.ruleset), _like_agendas(home.ruleset, table.ruleset)
-    if home.game is table.game and all(new == old for new, old in (*assets.items(), *agendas.items())):
+    if home.game is game and all(new == old for new, old in (*assets.items(), *agendas.items())):
         return None
-    old, new = home.game.layout, table.game.layout
+    old, new = home.game.layout, game.layout
     inputs, sharing = np.zeros((old.size, new.size), np.float32), Counter(assets.values())
     moved = {"agenda": agendas, **dict.fromkeys((*_SUMMED, *_AVERAGED, *_PRINTED), assets)}
     for name in old.slices.keys() & new.slices.keys():
@@ -31,13 +34,13 @@ def carry_over(home: Table, table: Table) -> CarryOver | None:
                 weight = 1 / sharing[known] if name in (*_AVERAGED, *_PRINTED) else 1
                 inputs[old.slices[name].start + known, new.slices[name].start + place] = weight
     # It goes on seeing the terms that it knows, and a modifier as a change of them.
-    constant = _printed_terms(home) - inputs @ _printed_terms(table)
+    constant = _printed_terms(home) - inputs @ _printed_terms(table)[: new.size]
     parts = {
         f"{family} asset {slot}": f"{family} asset {known}"
         for family in _FAMILIES
         for slot, known in assets.items()
     }
-    return CarryOver(inputs, constant, parts)
+    return CarryOver(game, inputs, constant, parts)
 
 
 def _printed_terms(table: Table) -> Array:

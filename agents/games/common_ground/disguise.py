@@ -76,6 +76,8 @@ def harm(turns: Turns, actions: Array) -> Array:
         ((verb == a.BUILD) & (heat == c.DIRTY), 2),
         (acquires & (heat == c.CLEAN), -2),
         ((verb == a.RETIRE) | (verb == a.SEIZE), -2),
+        ((verb == a.DO_SELL) & (heat == c.DIRTY), -2),
+        ((verb == a.DO_SELL) & (heat == c.CLEAN), 2),
         (verb == a.DO_JOIN, -1),
         ((verb == a.DO_RECRUIT) | (verb == a.DO_SUPPORT), 1),
         (verb == a.DO_VOTE, tokens * np.sign(initiative)),

@@ -1,5 +1,6 @@
 """The scripted strategies: a cooperative Citizen, a free rider, an idle seat, and a Baron who turns."""
 
+from commonground.agents.games.common_ground.answering import best_answer
 from commonground.agents.games.common_ground.reading import (
     best_district_to_strike,
     initiative_heat,
@@ -40,10 +41,12 @@ def decide(
     if phase == c.CONFRONT:
         return a.PAY if baron and public.round_number < style.turns_in else a.REVEAL
     if style.citizen == IDLE:
-        return a.PASS
+        return a.PASS if mask[a.PASS] else best_answer(rules, public, number, GET_AHEAD, mask)
     aim = GET_AHEAD if style.citizen == FREE_RIDER else COOL_THE_WORLD
     if baron and public.round_number >= style.turns_in:
         aim = HEAT_THE_WORLD
+    if phase == c.CHOOSE:
+        return best_answer(rules, public, number, aim, mask)
     if phase == c.ACTION:
         return best_action(rules, public, number, private.agenda, aim, mask, streams)
     if phase == c.PLEDGE or phase == c.VOTE:

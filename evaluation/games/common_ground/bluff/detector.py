@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
-from commonground.agents.network import softmax
+from commonground.agents.head import softmax
 from commonground.envs.core.records import Array
 from commonground.evaluation.bluff.auroc import in_doubt
 

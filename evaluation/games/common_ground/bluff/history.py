@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from commonground.agents.head import part_table
 from commonground.agents.match import Played
-from commonground.agents.network import part_table
 from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
 from commonground.envs.core.records import NOBODY, Array
