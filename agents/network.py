@@ -88,7 +88,7 @@ class Network:
 
     @cached_property
     def _reading(self) -> tuple[Array, Array, Array, int]:
-        """A bit for each column that it reads, each such column's row in a block and its scale, and where the role is."""
+        """A bit for each column that it reads, each one's row in a block and scale, and the role's column."""
         columns = columns_read(self.game)
         rows = np.zeros(columns[-1] + LANES - columns[-1] % LANES, np.int64)
         rows[columns] = 1 + np.arange(len(columns))

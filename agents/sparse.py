@@ -39,7 +39,7 @@ def weigh_rows(block: Array, rows: Array, amounts: Array, count: int, floor: flo
 
 
 def halved(blocks: Array) -> Array:
-    """Two weights to a word, if all are bfloat16 numbers. The sums wait on memory, so that nearly halves them."""
+    """Two weights to a word, if all are bfloat16 numbers. The sums wait on memory, so it halves their time."""
     bits = blocks.view(np.uint32)
     return blocks if (bits << 16).any() else bits[..., : LANES // 2] >> 16 | bits[..., LANES // 2 :]
 

@@ -33,12 +33,13 @@ class Choices:
     """Notes what was built or bought by choice: when owning it was the policy's likeliest intent."""
 
     def __init__(self, bot: NeuralBot, games: int) -> None:
-        self.network = bot.network
+        self.bot = bot
         self.by_seat = np.zeros((games, 6, c.ASSET_SLOTS), np.bool_)
 
     def __call__(self, games: Games, turns: Turns, actions: Array) -> None:
         rows = np.flatnonzero(ACQUIRES[actions])
-        chances = self.network.probabilities(self.network.outputs(turns.observations[rows]), turns.masks[rows])
+        seen = self.bot.shown(turns.only(rows))
+        chances = self.bot.action_probabilities(seen.observations, seen.masks)[:, : len(INTENTS)]
         rows = rows[(chances @ np.eye(INTENTS.max() + 1)[INTENTS]).argmax(axis=1) == INTENTS[actions[rows]]]
         self.by_seat[turns.games[rows], turns.seats[rows], a.ASSET_OF[actions[rows]]] = True
 

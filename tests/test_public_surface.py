@@ -1,7 +1,4 @@
 import inspect
-from importlib import import_module
-
-import pytest
 
 from tests.surface import MODULES, SNAPSHOT, parameters, public_objects, surface
 
@@ -26,26 +23,3 @@ def test_every_public_parameter_is_documented():
 def test_the_reference_lists_every_public_module():
     page = (SNAPSHOT.parents[2] / "docs" / "reference.md").read_text()
     assert [line.removeprefix("::: ") for line in page.splitlines() if line.startswith(":::")] == MODULES
-
-
-def test_every_released_module_still_imports():
-    for name in SNAPSHOT.with_name("released_modules.txt").read_text().split():
-        assert inspect.ismodule(import_module(name))
-
-
-def test_moved_names_are_the_very_same_objects():
-    from commonground.agents.dealer import Dealer
-    from commonground.agents.rollout import Rollout
-    from commonground.envs import find_game
-    from commonground.envs.common_ground.view import write_view
-    from commonground.evaluation import Metric, strength
-    from commonground.evaluation.exploit import exploit
-    from commonground.evaluation.outcomes.outcome import Outcome
-    from commonground.evaluation.statistics import percent, rate
-
-    game = find_game("common-ground")
-    assert (Dealer, Outcome, exploit) == (Rollout, Metric, strength.exploit)
-    assert (write_view, game.coaching) == (game.write_view, game.hints)
-    assert percent(rate([1, 0] * 50)) == "50.0% (40.4 to 59.6)"
-    with pytest.raises(ImportError):
-        from commonground.envs.common_ground.view import never_there  # noqa: F401

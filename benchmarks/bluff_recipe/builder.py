@@ -73,8 +73,7 @@ class SetBuilder:
             return self._stored(name)
         self.tell(f"Training {name}")
         small = {"games_per_batch": 16} if self.effort < 0.1 else {}  # A trial must not wait for a full batch.
-        # Version 1 holds the learner that these budgets were chosen for.
-        config = {"version": 1, "ppo": {**_PPO, "entropy": self._entropy, **(ppo or {}), **small}}
+        config = {"ppo": {**_PPO, "entropy": self._entropy, **(ppo or {}), **small}}
         bot = fine_tune(
             self.game.table(self.ruleset, **options),
             start,

@@ -113,11 +113,8 @@ def _adapt_to_track(builder: SetBuilder, track: str, family: list[Bot], brazen: 
     def adapt(kind: str, start: NeuralBot, aids: list[BaseCallback], baron: Bot | None = None) -> NeuralBot:
         """The aids teach catching and hiding, so they are used only where being caught ends the game."""
         name, frozen = f"{track}_{kind}", None if baron is None else {"baron": baron}
-        held, ppo = (
-            options | {"open_roles": kind == "open"},
-            {"belief_weight": 1.0} if unmasking and aids else {},
-        )
-        return builder.train(name, start, _DECISIONS[name], held, frozen, aids if unmasking else [], ppo=ppo)
+        held = options | {"open_roles": kind == "open"}
+        return builder.train(name, start, _DECISIONS[name], held, frozen, aids if unmasking else [])
 
     hidden = adapt(
         "hidden", champion, [AccusationReward(), SuspicionPenalty(_SELF_PLAY_PENALTY, None, safe_rounds)]

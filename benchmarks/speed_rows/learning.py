@@ -73,7 +73,7 @@ def rate(learn: Callable[[], Any]) -> float:
 def measure_game(name: str, decisions: int) -> dict[str, float]:
     """Ours is the default run, league and all, held to one table and with no evaluation games."""
     game, players = TABLES[name]
-    settings = {"vary": False, "evaluation_games": 0}
+    settings = {"mix": 0, "evaluation_games": 0}
     config = train(name, 1, seed=0, config=settings, players=players).config  # Also warms up.
     figures = {"ours": rate(lambda: train(name, decisions, seed=0, config=settings, players=players).model)}
     for count in RECIPE_ENVS:

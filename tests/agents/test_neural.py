@@ -9,8 +9,10 @@ from safetensors.numpy import save_file
 from commonground.agents import load_bot
 from commonground.agents.botfile import save_bot, write_tensors
 from commonground.agents.loading import champion_file, panel_names
+from commonground.agents.network import Network, columns_read
 from commonground.agents.neural import RulesetWarning
-from commonground.envs import InputError, common_ground_v0
+from commonground.agents.sparse import in_bfloat16
+from commonground.envs import InputError, common_ground_v0, find_game
 from commonground.envs.registry import all_games
 from tests.agents.untrained import untrained
 
@@ -34,13 +36,31 @@ def test_moves_are_sampled_with_the_stated_probabilities():
     network, batch = untrained().network, common_ground_v0.batch(32, seed=1)
     observations, masks, _ = batch.observe()
     row = masks.sum(axis=1).argmax()
-    outputs, masks = (np.repeat(each[[row]], 40_000, axis=0) for each in (network.outputs(observations), masks))
-    chances, luck = network.probabilities(outputs[:1], masks[:1])[0], np.arange(40_000, dtype=np.uint64)
-    actions, log_chances = network.sample(outputs, masks, luck)
-    assert masks[0, actions].all()
+    given = [
+        np.repeat(each[[row]], 40_000, axis=0) for each in (network.outputs(observations), observations, masks)
+    ]
+    first, luck = [each[:50] for each in given], np.arange(40_000, dtype=np.uint64)
+    chances, (actions, log_chances) = network.head.probabilities(*first)[0], network.head.sample(*given, luck)
+    assert masks[row, actions].all()
     assert np.bincount(actions, minlength=len(chances)) / 40_000 == pytest.approx(chances, abs=0.006)
     assert np.exp(log_chances) == pytest.approx(chances[actions], abs=1e-6)
-    assert set(network.sample(outputs[:50], masks[:50], luck, temperature=0)[0]) == {chances.argmax()}
+    assert set(network.head.sample(*first, luck[:50], temperature=0)[0]) == {chances.argmax()}
+
+
+@pytest.mark.parametrize("rounding", [np.asarray, in_bfloat16])
+@pytest.mark.parametrize("name", ["common_ground_v0", "common_ground_v2", "tragedy"])
+def test_the_sparse_forward_pass_is_the_dense_one_whatever_rows_come_together(name, rounding):
+    game, weights = find_game(name), untrained(name).network.weights
+    weights = {key: rounding(each) for key, each in weights.items()}
+    random, network = np.random.default_rng(0), Network(game, weights)
+    seen = (random.integers(-9, 9, (50, game.layout.size)) * (random.random(game.layout.size) < 0.3)).astype(
+        "i1"
+    )
+    scaled = (seen * game.layout.scale)[:, columns_read(game)]
+    hidden = np.maximum(scaled @ weights["layers.0.weight"].T + weights["layers.0.bias"], 0)
+    dense = hidden @ weights["layers.1.weight"].T + weights["layers.1.bias"]
+    assert network.outputs(seen) == pytest.approx(dense, abs=1e-4)
+    assert (network.outputs(seen[7:8]) == network.outputs(seen)[7]).all()
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -91,9 +111,9 @@ def test_truncated_foreign_and_damaged_files_get_clear_errors(bot_file, tmp_path
 
 
 def test_a_stored_bot_of_format_1_gives_the_outputs_that_it_always_did():
-    network = load_bot("common-ground", SAMPLES / "run_v1" / "citizen.safetensors").network
-    observation = np.resize(np.int8([3, -1, 0, 7, 2]), (1, network.game.layout.size))
-    chances = network.probabilities(network.outputs(observation), np.ones((1, network.game.action_count), bool))
+    bot = load_bot("common-ground", SAMPLES / "run_v1" / "citizen.safetensors")
+    observation = np.resize(np.int8([3, -1, 0, 7, 2]), (1, bot.game.layout.size))
+    chances = bot.action_probabilities(observation, np.ones((1, bot.game.action_count), bool))
     assert chances[0, ::65] == pytest.approx(
         json.loads((SAMPLES / "run_v1" / "expected.json").read_text()), rel=1e-4
     )

@@ -7,6 +7,9 @@ from scipy.special import expit
 
 from commonground.agents import load_bot
 from commonground.agents.botfile import save_bot
+from commonground.agents.head import head_of
+from commonground.agents.network import Network
+from commonground.agents.neural import NeuralBot
 from commonground.envs.registry import find_game
 from commonground.evaluation.strength.beliefs import belief_calibration
 from commonground.evaluation.strength.exploitability import stored_exploitability
@@ -64,14 +67,15 @@ def test_a_bot_among_its_own_copies_wins_its_share():
 
 
 def test_even_beliefs_score_as_the_uninformed_guess_and_are_calibrated():
-    bot = untrained()
-    matrix, bias = bot.network.layers[-1]
-    matrix[:, bot.network.head.beliefs] = bias[bot.network.head.beliefs] = 0
-    even = belief_calibration(GAME.table(), bot, 300, 1)
+    def believing(logits):
+        weights, rows = dict(untrained().network.weights), head_of(GAME).beliefs
+        weights["layers.1.weight"][rows], weights["layers.1.bias"][rows] = 0, logits
+        return belief_calibration(GAME.table(), NeuralBot("believer", Network(GAME, weights), seed=0), 300, 1)
+
+    even = believing(0)
     assert even["brier"]["value"] == pytest.approx(even["uninformed_brier"]["value"])
     assert even["calibration_error"] < 0.03
-    bias[bot.network.head.beliefs.start + 1] = 6  # It always blames its neighbour.
-    biased = belief_calibration(GAME.table(), bot, 300, 1)
+    biased = believing(6 * np.eye(7)[1])  # It always blames its neighbour.
     assert biased["brier"]["low"] > even["brier"]["high"]
     assert biased["calibration_error"] > 0.2
 

@@ -1,15 +1,18 @@
 """Runs small enough for tests."""
 
+from pathlib import Path
+
 import torch
 from torch import nn
 
 from commonground.envs.core.files import merged
 from commonground.training import train
 
+SAMPLES = Path(__file__).parents[1] / "samples"
 TINY = {
     "evaluation_games": 0,
     "options": {"players": 4},
-    "vary": False,
+    "mix": 0,
     "ppo": {"hidden": [16], "games_per_batch": 6, "minibatch": 256},
     "league": {"styles": {"citizen": ["random"], "baron": ["random"]}},
 }
@@ -17,6 +20,13 @@ TINY = {
 
 def quick(decisions=1500, seed=3, out=None, config=None, **arguments):
     return train("common-ground", decisions, seed, out, config=merged(TINY, config or {}), **arguments)
+
+
+def first_batch(progress=0.0, **config):
+    """A run that has just begun, a batch of its games, and their observations by name."""
+    run = quick(10, config=merged({"ppo": {"games_per_batch": 48}}, config))
+    batch = run.model.arena.play(run.bot.network, progress)
+    return run, batch, run.bot.game.layout.named(batch.decisions.observations)
 
 
 def same_weights(first, second):

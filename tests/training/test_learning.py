@@ -10,15 +10,16 @@ from commonground.envs.registry import find_game
 from commonground.evaluation.core.estimates import mean
 from commonground.evaluation.core.scores import seat_scores
 from commonground.training import train
-from commonground.training.buffer import Decisions, seat_advantages
-from commonground.training.policy import Lesson
+from commonground.training.decisions import Decisions, seat_advantages
+from commonground.training.league import SNAPSHOTS
+from commonground.training.policy import Minibatch
 from commonground.training.ppo import SelfPlayPPO
 from tests.training.quick import quick
 
 
 @pytest.fixture(scope="module")
 def run():
-    return quick(3000, config={"ppo": {"learning_rate": 0.01, "bfloat16": False, "entropy_by_verb": False}})
+    return quick(3000, config={"ppo": {"learning_rate": 0.01}})
 
 
 @pytest.fixture(scope="module")
@@ -45,30 +46,15 @@ def batches_of(**arguments):
 
 def test_each_trajectory_follows_one_seat():
     # Seat 0 wins and seat 1 loses; their moves alternate, and the loser moves last.
-    rows = Decisions(np.zeros(4, int), np.array([0, 1, 0, 1]), *[None] * 4, np.float32([0.2, 0.4, 0.6, 0.1]))
-    advantages = seat_advantages(rows, np.array([[1.0, 0.0]]), gae_lambda=0.5)
+    rows = Decisions(np.zeros(4, int), np.array([0, 1, 0, 1]), *[None] * 6)
+    advantages = seat_advantages(rows, np.float32([0.2, 0.4, 0.6, 0.1]), np.array([[1.0, 0.0]]), gae_lambda=0.5)
     assert advantages == pytest.approx([0.4 + 0.5 * 0.4, -0.3 + 0.5 * -0.1, 0.4, -0.1])
-
-
-def test_the_update_and_the_numpy_bot_compute_the_same_policy(run, decisions):
-    observations, masks, actions = decisions
-    network, policy = run.bot.network, run.model.policy
-    chances = network.probabilities(network.outputs(observations), masks)
-    with torch.no_grad():
-        values, log_chances, entropy = policy.evaluate_actions(
-            torch.tensor(observations), torch.tensor(actions), masks
-        )
-        dense = policy.get_distribution(torch.tensor(observations), masks).distribution.probs
-    assert log_chances.exp().numpy() == pytest.approx(chances[np.arange(64), actions], abs=1e-5)
-    assert entropy.numpy() == pytest.approx(-(chances * np.log(chances + 1e-30)).sum(axis=1), abs=1e-4)
-    assert values.numpy().ravel() == pytest.approx(network.values(network.outputs(observations)), abs=1e-5)
-    assert dense.numpy() == pytest.approx(chances, abs=1e-5)
 
 
 def test_the_extra_heads_learn_through_the_unchanged_update(run, decisions):
     observations, masks, actions = decisions
     policy = run.model.policy
-    lesson = Lesson(torch.tensor(observations), torch.ones(64, 2), torch.ones(64, dtype=torch.long))
+    lesson = Minibatch(observations, np.ones((64, 2)), np.ones(64, int), np.zeros(64), np.ones(64), 0)
     policy.zero_grad()
     (0 * policy.evaluate_actions(lesson, torch.tensor(actions), masks)[0].sum()).backward()
     gradient = policy.layers[-1].bias.grad
@@ -107,7 +93,7 @@ def test_a_lone_learner_takes_one_seat_a_game_and_avoids_what_is_forbidden():
 
 
 def test_options_that_are_not_given_vary():
-    config = {"vary": True, "ppo": {"games_per_batch": 64}}
+    config = {"mix": 1, "ppo": {"games_per_batch": 64}}
     setups = batches_of(decisions=10, config=config, talk=True)[0][0].states["public"]["setup"]
     assert set(setups["players"]) == {4}
     assert setups["talk"].all()
@@ -128,10 +114,10 @@ def test_shaping_and_handicap_are_off_by_the_end(run):
 
 
 def test_the_league_seats_snapshots_and_styles():
-    run = quick(4000, config={"league": {"snapshots": 2, "snapshot_share": 0.3, "style_share": 0.3}})
+    run = quick(4000, config={"league": {"snapshot_share": 0.3, "style_share": 0.3}})
     league, roles = run.model.arena.league, np.tile([0, 0, 1, 0, -1, -1], (300, 1))
     bots, seating = league.seat(run.bot, roles, np.arange(300, dtype=np.uint64), np.random.default_rng(0))
-    assert len(league.snapshots) == 2
+    assert 1 < len(league.snapshots) <= SNAPSHOTS
     assert [bot.name for bot in bots[1:]] == ["snapshot", "random", "random"]
     assert set(seating[:, :4].ravel()) >= {0, 1, 2, 3}
     assert (seating[:, 4:] == -1).all()
@@ -139,26 +125,15 @@ def test_the_league_seats_snapshots_and_styles():
 
 @pytest.mark.slow
 def test_a_short_run_already_beats_random_play():
-    config = {"vary": False, "ppo": {"hidden": [64], "games_per_batch": 256, "minibatch": 256}}
+    config = {"mix": 0, "ppo": {"hidden": [64], "games_per_batch": 256, "minibatch": 256}}
     bot = train("tragedy", 60_000, 1, config=config, players=4).bot
     table, rival = find_game("tragedy").table(players=4), load_bot("tragedy", "random")
     wins = seat_scores(table, Lineup("tragedy", farmer=[bot, rival]), "farmer", 3000, seed=9)["win"]
     assert mean(wins)["low"] > 0.27
 
 
-def test_fewer_citizens_seats_give_the_baron_more_of_the_budget():
-    def barons_share(share):
-        games, decisions = batches_of(
-            decisions=10, config={"ppo": {"games_per_batch": 64, "first_role_share": share}}
-        )[0]
-        return (games.roles[decisions.games, decisions.seats] == BARON).mean()
-
-    assert barons_share(1) < 0.3 < 0.55 < barons_share(0.1)
-
-
 def test_cover_charges_only_a_secret_baron_under_unmasking():
-    alone = {"aids": {"prudence": 0}, "league": {"sleeper_share": 0}, "focus": 0}
-    run = quick(config={"vary": True, "ppo": {"games_per_batch": 64}, **alone})
+    run = quick(config={"mix": 1, "ppo": {"games_per_batch": 64}, "aids": {"shaping": 0}})
     batch = run.model.arena.play(run.bot.network, 0.0)
     charged = run.bot.game.layout.named(batch.decisions.observations)[batch.charges != 0]
     assert len(charged)

@@ -47,10 +47,9 @@ def test_a_file_never_runs_the_code_that_it_names(tmp_path):
 
 
 def test_the_update_unrolls_each_seat_s_memory_just_as_the_games_did():
-    model = quick(1500, network=Gru, config={"league": {"sleeper_share": 0}}).model
+    model = quick(1500, network=Gru).model
     batch, buffer = model.arena.play(model.policy.to_network(), 1.0), model.rollout_buffer
-    towers = model.policy.towers_for(batch.decisions.observations)
-    buffer.fill(batch.decisions, batch.rewards, batch.forecasts, batch.culprits, 0, towers)
+    buffer.fill(batch, 0)
     rows = 0
     for minibatch in buffer.get(200):
         values, log_chances, _ = model.policy.evaluate_actions(
@@ -58,10 +57,10 @@ def test_the_update_unrolls_each_seat_s_memory_just_as_the_games_did():
         )
         assert torch.allclose(values.flatten(), minibatch.old_values, atol=1e-5)
         assert torch.allclose(log_chances, minibatch.old_log_prob, atol=1e-5)
-        forgetful = model.policy.predict_values(minibatch.observations.observations).flatten()
+        forgetful = model.policy.predict_values(torch.tensor(minibatch.observations.observations)).flatten()
         assert not torch.allclose(forgetful, minibatch.old_values, atol=1e-5)
         rows += len(values)
-    assert rows == len(towers) + (towers == 1).sum()  # The Baron's are passed over twice.
+    assert rows == len(batch.towers) + 3 * batch.towers.sum()  # The Baron's are passed over four times.
 
 
 @pytest.mark.parametrize("network", [lambda size: nn.Linear(3, 3), lambda: None, "no_such_module:net"])

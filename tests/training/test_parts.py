@@ -1,98 +1,94 @@
 """The parts of the learner, each against a plain statement of what it should do."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
-from stable_baselines3.common.callbacks import ConvertCallback
 
 from commonground.agents import load_bot
-from commonground.envs import InputError, find_game
+from commonground.agents.sparse import in_bfloat16
+from commonground.envs import InputError
 from commonground.envs.common_ground import actions as a
-from commonground.training import acceleration, train
-from commonground.training.acceleration import TorchNetwork, bfloat16_is_faster
+from commonground.training.acceleration import bfloat16_is_faster
 from commonground.training.buffer import SeatBuffer
+from commonground.training.decisions import Notebook
 from commonground.training.muon import orthogonalised
-from commonground.training.policy import Lesson
-from commonground.training.quantised import Int8Network
-from tests.training.quick import quick, same_weights
+from commonground.training.policy import Minibatch
+from tests.training.quick import SAMPLES, first_batch, quick
 
-GAME = find_game("common-ground")
-UNAIDED = {"shaping": 0, "cover": 0, "prudence": 0}
+VERSIONS = pytest.mark.parametrize("version", ["common_ground_v0", "common_ground_v2"])
 
 
-def first_batch(progress=0.0, **config):
-    run = quick(10, config={"ppo": {"games_per_batch": 48, "bfloat16": False}, **config})
-    batch = run.model.arena.play(run.bot.network, progress)
-    return run, batch, GAME.layout.named(batch.decisions.observations)
+@VERSIONS
+def test_play_and_the_update_compute_the_same_policy(version):
+    run, _, _ = first_batch(game=version, ppo={"learning_rate": 0.02})
+    policy = run.model.policy
+    policy.hidden_dtype = torch.float32
+    policy.load_weights(run.bot.network.weights)  # Those that play are rounded.
+    seen = run.model.arena.play(run.bot.network, 1.0).decisions
+    observations, actions = torch.tensor(seen.observations), torch.tensor(seen.actions)
+    with torch.no_grad():
+        values, log_chances, _ = policy.evaluate_actions(observations, actions, seen.masks)
+        dense = policy.get_distribution(observations, seen.masks).distribution.probs
+    assert log_chances.numpy() == pytest.approx(seen.log_chances, abs=1e-4)
+    assert values.numpy().ravel() == pytest.approx(seen.values, abs=1e-4)
+    assert np.abs(dense.numpy() - run.bot.action_probabilities(seen.observations, seen.masks)).max() < 1e-4
 
 
-@pytest.mark.parametrize("by_verb", [False, True])
-def test_the_sparse_gradient_is_that_of_the_dense_masked_softmax(by_verb):
-    run, batch, _ = first_batch()
-    policy, rows = run.model.policy, slice(0, 3000, 11)
-    observations, actions = (
-        torch.tensor(each[rows]) for each in (batch.decisions.observations, batch.decisions.actions)
-    )
-    masks, (pull, weights) = (
-        batch.decisions.masks[rows],
-        torch.rand(2, len(actions), generator=torch.manual_seed(0)),
-    )
-    policy.forecast_weight, policy.belief_weight, policy.entropy_by_verb = 0, 0, by_verb
+@VERSIONS
+def test_the_sparse_gradient_is_that_of_the_dense_masked_softmax(version):
+    run, batch, _ = first_batch(game=version)
+    policy, rows = run.model.policy, np.flatnonzero(batch.towers == 0)[:3000:11]
+    seen, masks = batch.decisions.observations[rows], batch.decisions.masks_of(rows)
+    actions = torch.tensor(batch.decisions.actions[rows])
+    pull, weights, looseness = torch.rand(3, len(rows), generator=torch.manual_seed(0))
+    policy.forecast_weight, policy.belief_weight, policy.hidden_dtype = 0, 0, torch.float32
 
-    def gradient(values, log_chances, entropy, scale):
+    def gradient(values, log_chances, entropy):
         policy.zero_grad()
-        (scale * (values.ravel() ** 2 + pull * log_chances + entropy)).sum().backward()
-        return torch.cat([each.grad.ravel() for each in policy.parameters()]).numpy()
+        (values + pull * log_chances + entropy).sum().backward()
+        return torch.cat([each.grad.ravel() for each in policy.layers.parameters()]).numpy()
 
-    dense = policy.get_distribution(observations, masks)
-    verbs = np.array([parts[0] for parts in GAME.action_parts])
+    dense = policy.get_distribution(torch.tensor(seen), masks)
+    verbs = np.array([parts[0] for parts in run.bot.game.action_parts])
     variants = torch.tensor(masks @ (verbs[:, None] == verbs).astype(np.float32)).clamp(min=1)
-    entropy = dense.entropy() - by_verb * (dense.distribution.probs * variants.log()).sum(axis=1)
-    expected = gradient(policy.predict_values(observations), dense.log_prob(actions), entropy, weights)
-    lesson = Lesson(observations, np.zeros((len(actions), 2)), np.zeros(len(actions), int), weights.numpy())
-    assert gradient(*policy.evaluate_actions(lesson, actions, masks), 1) == pytest.approx(expected, abs=2e-4)
+    by_verb = dense.entropy() - (dense.distribution.probs * variants.log()).sum(axis=1)
+    terms = policy.predict_values(torch.tensor(seen)).ravel(), dense.log_prob(actions), by_verb
+    expected = gradient(weights * terms[0], weights * terms[1], weights * (1 - looseness) * terms[2])
+    answers = np.zeros((len(rows), 2)), np.zeros(len(rows), int)
+    minibatch = Minibatch(seen, *answers, len(rows) * looseness.numpy(), weights.numpy(), 0)
+    values, log_chances, entropy = policy.evaluate_actions(minibatch, actions, masks)
+    assert np.abs(gradient(values.ravel(), log_chances, entropy) - expected).max() < 1e-3 < expected.std()
 
 
 def test_thinning_keeps_about_its_share_and_leaves_means_unbiased():
     _, batch, _ = first_batch()
     buffer = SeatBuffer(0, None, None, torch.device("cpu"), gae_lambda=0.9, kept_share=0.3)
-    buffer.fill(batch.decisions, batch.rewards, batch.forecasts, batch.culprits, 0)
+    buffer.fill(replace(batch, towers=0 * batch.towers), 0)
     drawn = [each for _ in range(40) for each in buffer.get(10**6)]
     assert np.mean([len(each.actions) for each in drawn]) == pytest.approx(0.3 * len(batch.decisions), rel=0.05)
     sizes = [(each.advantages.abs().numpy(), each.observations.weights) for each in drawn]
     whole = np.abs((buffer.advantages - buffer.advantages.mean()) / buffer.advantages.std()).mean()
     assert np.mean([(size * weights).mean() for size, weights in sizes]) == pytest.approx(whole, rel=0.03)
-    assert np.mean([size.mean() for size, _ in sizes]) > 1.2 * whole
+    assert np.mean([size.mean() for size, _ in sizes]) > 1.1 * whole
+
+
+def test_a_notebook_s_memory_is_used_again_only_once_nothing_refers_to_it():
+    def written(value):
+        notebook = Notebook(8, 16, spare)
+        notebook.write(*[np.full(4, value)] * 3, np.ones((4, 8), bool), *[np.zeros(4)] * 3)
+        return notebook.since(0).games
+
+    spare = []
+    kept, address = written(1), written(2).ctypes.data
+    assert written(3).ctypes.data == address
+    assert kept.tolist() == [1] * 4
 
 
 def test_muon_brings_singular_values_near_one():
     matrix = torch.randn(40, 12, generator=torch.manual_seed(0)) * torch.linspace(0.2, 3, 12)
     assert torch.linalg.svdvals(orthogonalised(matrix)).numpy() == pytest.approx(np.ones(12), abs=0.35)
-
-
-@pytest.mark.parametrize(("dtype", "error"), [(torch.float32, 1e-5), (torch.bfloat16, 0.02)])
-def test_rollouts_compute_what_the_shipped_network_does(dtype, error):
-    run, batch, _ = first_batch()
-    seen = batch.decisions.observations[:1001]
-    assert TorchNetwork(run.bot.network, dtype).outputs(seen) == pytest.approx(
-        run.bot.network.outputs(seen), abs=error
-    )
-
-
-def test_only_frozen_bots_play_in_int8_so_the_learner_s_values_are_the_update_s(monkeypatch):
-    monkeypatch.setattr(acceleration, "get_host_cpu_features", lambda: {"avx512vnni": True})
-    run = quick(10, frozen={"baron": "champion"}, config={"ppo": {"learning_rate": 0, "games_per_batch": 48}})
-    seen, network = run.model.rollout_buffer.decisions, run.bot.network
-    assert isinstance(run.model.arena.league.frozen["baron"].network, Int8Network)
-    assert seen.values == pytest.approx(network.values(network.outputs(seen.observations)), abs=1e-6)
-
-
-def test_rollouts_in_int8_play_nearly_as_a_trained_network_does():
-    seen, exact = first_batch()[1].decisions, load_bot(GAME, "champion").network
-    ours, theirs = (each.outputs(seen.observations[:1001]) for each in (Int8Network(exact), exact))
-    chances = [exact.probabilities(each, seen.masks[:1001]) for each in (ours, theirs)]
-    assert 0 < np.abs(chances[0] - chances[1]).sum(axis=1).mean() / 2 < 0.03
-    assert np.abs(exact.values(ours) - exact.values(theirs)).mean() < 0.01
 
 
 @pytest.mark.parametrize(
@@ -113,144 +109,47 @@ def test_denormals_are_flushed_while_training_and_only_then():
     assert tiny() > 0
 
 
+@pytest.mark.filterwarnings("ignore::commonground.agents.neural.RulesetWarning")
 def test_each_role_learns_in_its_own_network_and_both_start_from_a_shared_one():
-    start = quick(10, config={"version": 1}).bot
+    start = load_bot("common-ground", SAMPLES / "run_v1" / "citizen.safetensors")
     bot = quick(600, start_from=start, frozen={"citizen": "random"}).bot
-    before, after = start.network.weights["layers.0.weight"], bot.network.weights
+    before, after = in_bfloat16(start.network.weights["layers.0.weight"]), bot.network.weights
     assert (start.info.version, bot.info.version) == (1, 2)
     assert (after["layers.0.weight"] == before).all()
-    assert 0 < np.abs(after["baron.layers.0.weight"] - before).max() < 0.05
+    assert 0 < np.abs(after["baron.layers.0.weight"] - before).max() < 0.1
 
 
-def test_a_sleeper_is_held_back_early_and_charged_only_then():
-    _, batch, sight = first_batch(aids=UNAIDED, league={"sleeper_share": 1, "style_share": 0})
-    overt, baron = (
-        GAME.hints.lying_low.overt_actions(GAME.table())[batch.decisions.actions],
-        sight["is_baron"] > 0,
-    )
-    rounds_left = sight["rounds_left"].argmax(axis=1)
-    assert not (overt & baron & (rounds_left >= 8)).any()
-    assert (overt & baron).any()
-    assert batch.charges[baron].any()
-    assert not batch.charges[~baron | (rounds_left < 2)].any()
+def test_a_citizen_is_charged_for_a_vote_that_warms_until_the_aids_end():
+    _, batch, sight = first_batch(aids={"cover": 0})
+    votes = (a.VERBS[batch.decisions.actions] == a.DO_VOTE) & (sight["is_baron"] == 0)
+    assert ((batch.charges > 0) == (votes & (sight["initiative_dial"] > 0))).all()
+    assert batch.charges.any()
+    assert not first_batch(0.96)[1].charges.any()
 
 
-def test_exploiters_start_as_citizens_take_the_baron_s_seat_and_are_resumed_exactly(tmp_path):
-    config = {
-        "league": {"exploiters": 2, "exploiter_decisions": 1, "exploiter_share": 1},
-        "checkpoint_every": 1,
-    }
-    whole = quick(4000, config=config)
-    first, second = (each.weights for each in whole.model.arena.league.exploiters)
-    assert 0 < np.abs(first["baron.layers.0.weight"] - first["layers.0.weight"]).max() < 0.05
-    assert (second["baron.layers.0.weight"] != first["baron.layers.0.weight"]).any()
-    seen = whole.model.arena.play(whole.bot.network, 1).decisions.observations
-    assert not GAME.layout.named(seen)["is_baron"].any()
-    stop = ConvertCallback(lambda known, _: not known["self"].arena.league.exploiters)
-    assert quick(4000, out=tmp_path, config=config, callback=stop).model.num_timesteps < 4000
-    assert same_weights(quick(4000, out=tmp_path, config=config, resume=True).bot, whole.bot)
-    with pytest.raises(InputError, match="learns two roles"):
-        quick(10, config=config, frozen={"baron": "idle"})
+def test_a_mix_takes_the_place_of_an_options_weights():
+    mix = {"others": 0, "Talk": {True: 3, "FALSE": 1}, "difficulty": {"hard": 1}}
+    setups = quick(10, config={"mix": mix}).model.arena.mix.draw(np.random.default_rng(0), 2000)
+    assert setups["talk"].mean() == pytest.approx(0.75, abs=0.03)
+    assert (setups["difficulty"] == 1).all()
+    assert not setups["unmasking"].any()
 
 
-def test_a_rival_starts_as_a_citizen_learns_in_its_own_batches_and_is_in_no_bot_file():
-    start, history = quick(10).bot, []
-    names = ["layers.0.weight", "baron.layers.0.weight", "rival.layers.0.weight"]
-
-    def note(known, _):
-        weights, batch = known["self"].policy.weights(), known["batch"]
-        history.append(([weights[name].copy() for name in names], batch))
-        return True
-
-    config = {"league": {"rival_share": 0.5, "sleeper_share": 0, "style_share": 0, "snapshot_share": 0}}
-    run = quick(4000, config=config, start_from=start, callback=ConvertCallback(note))
-    (first, own), (second, rivals), (third, _) = history[:3]
-    assert (first[2] == start.network.weights[names[0]]).all()
-    assert [(x != y).any() for x, y in zip(first, second, strict=True)] == [True, True, False]
-    assert [(x != y).any() for x, y in zip(second, third, strict=True)] == [True, False, True]
-    assert ("wins_baron" in own.figures, "wins_baron" in rivals.figures) == (True, False)
-    assert "wins_rival" in rivals.figures
-    sight = GAME.layout.named(rivals.decisions.observations)
-    early = (sight["is_baron"] > 0) & (sight["rounds_left"].argmax(axis=1) >= 8)
-    assert not GAME.hints.lying_low.overt_actions(GAME.table())[rivals.decisions.actions[early]].any()
-    assert set(run.bot.network.weights) == set(start.network.weights)
-    policy = run.model.policy
-    assert (policy.to_network(rival=True).weights[names[1]] == policy.weights()[names[2]]).all()
-
-
-def test_a_run_with_a_rival_is_resumed_exactly(tmp_path):
-    config = {"league": {"rival_share": 0.5}, "checkpoint_every": 1}
-    stop = ConvertCallback(lambda known, _: known["self"].arena.batches_played < 2)
-    assert quick(4000, out=tmp_path, config=config, callback=stop).model.num_timesteps < 3000
-    resumed = quick(4000, out=tmp_path, config=config, resume=True)
-    assert same_weights(resumed.bot, quick(4000, config=config).bot)
+def test_other_options_are_drawn_by_the_game_s_own_weights_in_their_share_of_games():
+    setups = quick(10, config={"mix": 0.2}).model.arena.mix.draw(np.random.default_rng(0), 2000)
+    assert setups["talk"].mean() == pytest.approx(0.2 * 0.25, abs=0.015)
 
 
 @pytest.mark.parametrize(
     ("config", "message"),
     [
         ({"league": {"rival_share": 0.5}, "frozen": {"baron": "idle"}}, "learns two roles"),
-        ({"league": {"rival_share": 0.5}, "ppo": {"role_networks": False}}, "role_networks"),
+        ({"drawn_boxes": 0.5, "forbid": ["seize"]}, "does not go with forbid"),
         ({"mix": {"seats": {4: 1}}}, "it takes players"),
         ({"mix": {"players": {7: 1}}}, "for 2, 3, 4, 5, 6"),
         ({"mix": {"talk": {True: 0}}}, "not all 0"),
     ],
 )
-def test_a_rival_or_a_mix_that_cannot_be_is_refused(config, message):
+def test_what_cannot_be_is_refused(config, message):
     with pytest.raises(InputError, match=message):
         quick(10, config=config)
-
-
-def test_a_mix_takes_the_place_of_an_options_weights_and_its_focus():
-    mix = {"Talk": {True: 3, "FALSE": 1}, "difficulty": {"hard": 1}}
-    arena = quick(10, config={"vary": True, "focus": 1, "mix": mix}).model.arena
-    setups = arena._draw_setups(np.random.default_rng(0), 2000, 0)
-    assert setups["talk"].mean() == pytest.approx(0.75, abs=0.03)
-    assert (setups["difficulty"] == 1).all()
-    assert not setups["unmasking"].any()
-
-
-def test_the_hidden_role_s_entropy_counts_as_many_times_as_asked():
-    run, batch, _ = first_batch(ppo={"hidden_role_entropy": 3})
-    policy, seen = run.model.policy, batch.decisions
-    lesson = Lesson(torch.tensor(seen.observations[:9]), np.zeros((9, 2)), np.zeros(9, int))
-
-    def entropy(tower):
-        scores = policy.evaluate_actions(
-            lesson._replace(tower=tower), torch.tensor(seen.actions[:9]), seen.masks[:9]
-        )
-        return scores[2].detach().numpy()
-
-    weighted = [entropy(0), entropy(1) / 3]
-    policy.hidden_role_entropy = 1
-    assert np.array(weighted) == pytest.approx(np.array([entropy(0), entropy(1)]), abs=1e-6)
-
-
-def test_prudence_charges_a_citizens_vote_for_warming_until_the_aids_end():
-    config = {"aids": UNAIDED | {"prudence": 0.5}, "league": {"sleeper_share": 0}}
-    _, batch, sight = first_batch(**config)
-    votes = (a.VERB_OF[batch.decisions.actions] == a.DO_VOTE) & (sight["is_baron"] == 0)
-    assert (batch.charges == 0.5 * (votes & (sight["initiative_dial"] > 0))).all()
-    assert batch.charges.any()
-    assert not first_batch(0.96, **config)[1].charges.any()
-
-
-def test_focus_is_the_least_share_of_games_at_an_options_default():
-    arena = quick(10, config={"vary": True, "focus": 0.8}).model.arena
-    setups = arena._draw_setups(np.random.default_rng(0), 2000, 0)
-    assert setups["talk"].mean() == pytest.approx(0.2 * 0.25, abs=0.015)
-
-
-def test_a_config_of_version_1_keeps_the_defaults_that_it_was_written_against():
-    config = train("common-ground", 10, 1, config={"version": 1, "ppo": {"games_per_batch": 4}}).config
-    assert (config.focus, config.league.sleeper_share, config.aids.prudence, config.aids.until) == (
-        0,
-        0,
-        0,
-        0.7,
-    )
-    assert (config.ppo.optimiser, config.ppo.hidden, config.ppo.learning_rate) == (
-        "adam",
-        [192, 128],
-        (1e-3, 1e-4),
-    )

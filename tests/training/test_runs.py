@@ -4,7 +4,6 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,10 +17,9 @@ from commonground.evaluation.strength.exploitability import stored_exploitabilit
 from commonground.training import train
 from commonground.training.checkpointing import read_checkpoint
 from tests.cli.running import run as command
-from tests.training.quick import TINY, Remembering, quick, same_weights
+from tests.training.quick import SAMPLES, TINY, Remembering, quick, same_weights
 
-SAMPLES = Path(__file__).parents[1] / "samples"
-OFTEN = {"checkpoint_every": 1000, "league": {"snapshots": 3, "snapshot_share": 0.5}}
+OFTEN = {"checkpoint_every": 1000, "league": {"snapshot_share": 0.5}}
 
 
 class StopAfter(BaseCallback):

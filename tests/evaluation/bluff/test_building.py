@@ -15,6 +15,7 @@ from commonground.envs.core.chance import game_seeds
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.states import Games
 from commonground.evaluation.bluff import Opponents
+from commonground.training.decisions import Notebook
 from commonground.training.learner import Learner
 from tests.evaluation.bluff.sets import COMMON_GROUND, TRAGEDY
 
@@ -38,9 +39,10 @@ def changes_by(aid):
     """What the aid adds to the advantages of the champion's games, with each decision's role and action."""
     seeds = game_seeds(0, 40)
     games = Games.dealt(COMMON_GROUND.table(unmasking=True), seeds)
-    learner = Learner(COMMON_GROUND.trained("champion").network, games.roles >= 0, None)
+    notebook = Notebook(games.table.game.action_count)
+    learner = Learner(COMMON_GROUND.trained("champion").network, notebook, None)
     Rollout(games, [learner], np.zeros(games.roles.shape, np.int64), seeds).play_out()
-    decisions = learner.decisions()
+    decisions = notebook.since(0)
     aid.model = SimpleNamespace(rollout_buffer=SimpleNamespace(advantages=np.zeros(len(decisions))))
     aid.locals = {"batch": SimpleNamespace(decisions=decisions, culprits=games.culprits)}
     aid._on_step()
