@@ -130,11 +130,10 @@ def train(
         elif start is not None:
             model.policy.load_weights(start.weights)
         run_folder = RunFolder(output, checkpoint, progress)
-        if model.num_timesteps >= settings.decisions:  # Finished, but perhaps killed before its bot files.
+        if folder and model.num_timesteps >= settings.decisions:
             run_folder.init_callback(model)
-            run_folder.save_bots()
-        else:
-            _learn(model, run_folder, callback)
+            return Run(settings, run_folder.finished_bot(folder), model, run_folder.curve, folder)
+        _learn(model, run_folder, callback)
     return Run(settings, current_bot(model, str(folder or "trained")), model, run_folder.curve, folder)
 
 

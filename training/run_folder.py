@@ -6,7 +6,7 @@ from pathlib import Path
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import configure
 
-from commonground.agents.botfile import SUFFIX, BotInfo, save_bot
+from commonground.agents.botfile import SUFFIX, BotInfo, read_bot, save_bot
 from commonground.agents.lineup import Lineup
 from commonground.agents.match import play_games
 from commonground.agents.neural import NeuralBot
@@ -88,12 +88,21 @@ class RunFolder(BaseCallback):
     def _write(self, folder: Path, config: str) -> None:
         write_checkpoint(folder / CHECKPOINT_FILE, self.model, self.curve)
         write_atomically(folder / config, self.model.arena.config.to_toml())
-        self.save_bots(folder)
+        self._save_bots(folder)
 
-    def save_bots(self, folder: Path | None = None) -> None:
-        bot, folder = current_bot(self.model, "learner"), folder or self.folder
+    def finished_bot(self, folder: Path) -> NeuralBot:
+        """As stored, unless the run was killed between its last checkpoint and its bot files."""
+        bot = current_bot(self.model, str(folder))
+        files = [folder / f"{role}{SUFFIX}" for role in self.model.arena.config.learned_roles()]
+        stored = [read_bot(file, bot.game, bot.network.factory) for file in files if file.exists()]
+        if [info.decisions for _, info in stored] == [self.model.num_timesteps] * len(files):
+            return NeuralBot(bot.name, *stored[0], self.model.arena.config.seed)
+        self._save_bots(folder)
+        return bot
+
+    def _save_bots(self, folder: Path) -> None:
+        bot = current_bot(self.model, "learner")
         assert bot.info is not None
-        assert folder is not None
         for role in bot.info.roles:
             save_bot(folder / f"{role}{SUFFIX}", bot.network, bot.info)
 

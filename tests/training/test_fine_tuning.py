@@ -13,7 +13,7 @@ def test_a_fine_tune_holds_the_table_uses_no_aid_and_leaves_its_start_alone():
     bot = fine_tune(table, start, 500, 1)
     config, name = bot.info.config, "layers.0.weight"
     assert bot.info.ruleset_hash == table.ruleset.fingerprint
-    assert (config["mix"], config["options"]) == ({"others": 0}, table.options.model_dump())
+    assert (config["mix"], config["options"]) == ({"others": 0}, dict(table.options))
     assert not any(value for aid, value in config["aids"].items() if not aid.endswith("until"))
     assert config["ppo"]["entropy"] == [0.007, 0.007]
     assert np.array_equal(start.network.weights[name], untrained().network.weights[name])

@@ -171,6 +171,10 @@ def test_a_stored_run_of_format_1_opens_and_resumes(tmp_path):
     folder = shutil.copytree(SAMPLES / "run_v1", tmp_path / "run")
     stored = load_bot("common-ground", folder)
     assert same_weights(train("common-ground", out=folder, resume=True).bot, stored)
+    assert (folder / "baron.safetensors").read_bytes() == (SAMPLES / "run_v1/baron.safetensors").read_bytes()
+    (folder / "baron.safetensors").unlink()  # As after a kill.
+    train("common-ground", out=folder, resume=True)
+    assert (folder / "baron.safetensors").exists()
     assert train("common-ground", 10, config=folder / "config.toml").config.ppo.hidden == [2]
     further = train("common-ground", stored.info.decisions + 1, out=folder, resume=True)
     assert further.bot.info.decisions > stored.info.decisions
