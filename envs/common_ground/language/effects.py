@@ -293,6 +293,15 @@ def _count(word: str, most: int = MAX_AMOUNT, least: int = 1) -> int:
     return int(word)
 
 
+def places_after_offer(effects: list[ParsedEffect], offer: int) -> list[int]:
+    """Of the card's effects that go on once its offer in this place has been answered."""
+    return [
+        place
+        for place, effect in enumerate(effects)
+        if place > offer and not effect.option and effect.on_fail == effects[offer].on_fail
+    ]
+
+
 def delay_of(effect: ParsedEffect, deck: str) -> int:
     """1 if its moment is past in the card's own round: the world turns first, and a vote follows Income."""
     return int(effect.operation == "drift" or (effect.operation == "yield" and deck == "initiatives"))

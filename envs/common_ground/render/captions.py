@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from commonground.envs.common_ground.language.effects import ParsedEffect
 from commonground.envs.common_ground.render.history import ENDINGS, champion_in, describe_card
-from commonground.envs.common_ground.rules.wording import in_force
+from commonground.envs.common_ground.rules.wording import describe_offer, describe_option, describe_pick, in_force
 from commonground.envs.common_ground.ruleset import CommonGroundRuleset
 from commonground.envs.core.game import View
 
@@ -20,6 +21,7 @@ _TASKS = {
     "suspect": "name a suspect aloud",
     "accuse": "make a secret accusation",
     "confront": "reveal their role or pay off the accusers",
+    "choose": "answer the card's offer",
 }
 
 
@@ -37,6 +39,23 @@ def modifiers_in(ruleset: CommonGroundRuleset, view: View) -> list[str]:
         in_force(ruleset, keys.index(each["card"]), each["effect"], each["round"], each["seats"], count)
         for each in view.get("modifiers", ())
     ]
+
+
+def offer_in(ruleset: CommonGroundRuleset, view: View) -> tuple[ParsedEffect, str]:
+    """The offer that is being answered, and its card's deck."""
+    deck = next(deck for deck, key, _ in ruleset.cards if key == view["card"])
+    return ruleset.effects_of(view["card"])[view["offer"]["effect"]], deck
+
+
+def answer_in_words(ruleset: CommonGroundRuleset, view: View, move: Sequence[str]) -> str:
+    """What a `choose`, `sell` or `pick` would do, told to the seat that is asked."""
+    offer, deck = offer_in(ruleset, view)
+    if move[0] == "pick":
+        places = 0 if move[1] == "self" else int(move[1].removeprefix("seat+"))
+        return describe_pick(ruleset, offer, deck, player((view["seat"] + places) % len(view["seats"])))
+    selling = (option for option in offer.options if option[0].operation == "sell")
+    option = next(selling) if move[0] == "sell" else offer.options[int(move[1]) - 1]
+    return describe_option(ruleset, option, deck, you=True)
 
 
 class Captions:
@@ -73,7 +92,7 @@ class Captions:
         return modifiers_in(self.rules, self.view)
 
     def contest(self) -> str | None:
-        """The Collective Action, vote or confrontation under way."""
+        """The Collective Action, vote, offer or confrontation under way."""
         view, seizure = self.view, self.view["seizure"]
         if seizure is not None:
             owner = "the unowned" if seizure["owner"] is None else f"{player(seizure['owner'])}'s"
@@ -86,6 +105,8 @@ class Captions:
             given = sum(seat["vote"] or 0 for seat in view["seats"])
             needed = len(view["seats"]) + self.rules.vote.margin
             return f"The Initiative has {given} of the {needed} tokens that it needs."
+        if view["phase"] == "choose":
+            return f"Now {describe_offer(self.rules, *offer_in(self.rules, view), player(view['to_act']))}."
         if view["confronted"] is not None:
             return f"The Reckoning confronts {player(view['confronted'])}."
         return None

@@ -34,6 +34,9 @@ _DEEDS = {
     "vote": "votes {tokens}",
     "suspect": "names {target} as a suspect",
     "accuse": "secretly puts {tokens} on {target}",
+    "choose": "takes the card's option {tokens}",
+    "sell": "sells their {asset} in the {district}",
+    "pick": "picks {target}",
 }
 _PASSES = {
     c.PLEDGE: "pledges 0",
@@ -45,6 +48,7 @@ _PASSES = {
     c.CLAIM: "makes no claim",
     c.SUSPECT: "names nobody",
     c.ACCUSE: "secretly accuses nobody",
+    c.CHOOSE: "declines the card's offer",
 }
 _TILE_EVENTS = {
     c.ASSET_LOST: "{who} loses their {asset} in the {district} to the Weather{totals}.",

@@ -5,7 +5,7 @@ from textwrap import fill
 from typing import Any
 
 from commonground.envs.common_ground import constants as c
-from commonground.envs.common_ground.render.captions import Captions, player, players
+from commonground.envs.common_ground.render.captions import Captions, answer_in_words, player, players
 from commonground.envs.common_ground.rules.wording import agenda_goal
 from commonground.envs.core.game import View
 
@@ -123,6 +123,8 @@ def _hand(board: Captions) -> Iterator[str]:
         )
         return
     yield f"You are {player(view['seat'])}, a Citizen. Save the table, and end with the most Legacy."
+    if (ambition := view.get("type", {}).get("ambition")) is not None:
+        yield f"You score {1 - ambition:g} if the Citizens win, and {ambition:g} as champion if no Baron wins."
     if view["agenda"] is not None:
         agenda = rules.agenda(view["agenda"])
         yield f"Your secret Agenda, {agenda.title}, scores {agenda.legacy}: {agenda_goal(rules, agenda)}."
@@ -157,6 +159,12 @@ def _meaning(board: Captions, words: tuple[str, ...]) -> str:
     rules = board.rules.under(view.get("terms", {}))
     if verb == "pass":
         return _PASSES.get(view["phase"], "decline")
+    if verb == "sell":
+        asset = rules.assets[words[1]]
+        tile = f"it yields {asset.income}, Legacy {asset.legacy:+d}, {asset.heat}"
+        return f"{answer_in_words(rules, view, words)}; {tile}"
+    if verb in ("choose", "pick"):
+        return answer_in_words(rules, view, words)
     if verb in ("build", "buy"):
         asset = rules.assets[words[1]]
         return f"costs {asset.cost}, yields {asset.income}, Legacy {asset.legacy:+d}, {asset.heat}"

@@ -315,6 +315,11 @@ class RuleValues(Ruleset):
         """Of every card."""
         return [effect for _, _, card in self.cards for effect in getattr(card, "parsed_effects", ())]
 
+    def effects_of(self, key: str | None) -> list[ParsedEffect]:
+        """Of the card with this key. Weather, and a key that is no card's, have none."""
+        card = next((card for _, its_key, card in self.cards if its_key == key), None)
+        return card.parsed_effects if isinstance(card, EffectCard) else []
+
     def has_effect(self, operation: str) -> bool:
         return operation in self._operations
 

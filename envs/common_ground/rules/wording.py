@@ -1,5 +1,6 @@
 """Effects, cards and Agendas in plain words."""
 
+import re
 from collections.abc import Sequence
 
 from commonground.envs.common_ground import constants as c
@@ -61,6 +62,8 @@ _TARGETS = {
     "voters": "each seat that gave a token",
 }
 _MOVES = {"cost defend": "defending", "cost retire": "retiring", "cost seize": "a part in a Collective Action"}
+_TO_DO = {"gains": "gain", "loses": "lose", "gives": "give", "has": "have"}
+_TO_YOU = {"that they": "that you", "of their": "of your"}
 
 
 def sentence(words: str) -> str:
@@ -170,12 +173,59 @@ def describe_effect(ruleset: RuleValues, effect: ParsedEffect, deck: str = "", t
         table and f"if {table}",
     ]
     who = _who(ruleset, effect, the_others)
-    deed = (
-        _modifier(ruleset, effect, who) + _duration(effect, deck)
-        if effect.rounds
-        else _deed(ruleset, effect, who)
-    )
+    deed = describe_offer(ruleset, effect, deck, who) if effect.options else _clause(ruleset, effect, deck, who)
     return ", ".join([*filter(None, before), deed])
+
+
+def _clause(ruleset: RuleValues, effect: ParsedEffect, deck: str, who: str) -> str:
+    if effect.rounds:
+        return _modifier(ruleset, effect, who) + _duration(effect, deck)
+    return _deed(ruleset, effect, who)
+
+
+def describe_offer(ruleset: RuleValues, offer: ParsedEffect, deck: str, who: str) -> str:
+    """Options have the numbers by which moves name them."""
+    who, verb = "each seat" if who == "everyone" else who, "may" if offer.may_decline else "must"
+    if offer.operation == "pick":
+        whom = "another seat" if offer.not_self else "any seat"
+        return f"{who} {verb} pick {whom}, and {describe_pick(ruleset, offer, deck, 'that seat')}"
+    options = [describe_option(ruleset, option, deck) for option in offer.options]
+    if len(options) == 1:
+        return f"{who} {verb} {options[0]}"
+    numbered = ", or ".join(f"({number}) {words}" for number, words in enumerate(options, 1))
+    return f"{who} {verb} choose one: {numbered}"
+
+
+def describe_pick(ruleset: RuleValues, offer: ParsedEffect, deck: str, who: str) -> str:
+    """What befalls `who` on being picked."""
+    return " and ".join(_clause(ruleset, effect, deck, who) for effect in offer.options[0])
+
+
+def describe_option(ruleset: RuleValues, option: Sequence[ParsedEffect], deck: str, you: bool = False) -> str:
+    """As something to do: "pay 3 Capital and gain 2 Legacy". With `you` it speaks to the seat that is asked."""
+    words = " and ".join(_to_do(ruleset, effect, deck, "you" if you else "that seat") for effect in option)
+    return re.sub("|".join(_TO_YOU), lambda found: _TO_YOU[found[0]], words) if you else words
+
+
+def _to_do(ruleset: RuleValues, effect: ParsedEffect, deck: str, who: str) -> str:
+    amount = effect.amount or 0
+    match effect.operation:
+        case "sell":
+            tile = _noun(ruleset, Quantity(effect.subject, effect.cover, effect.district), 1)
+            return f"sell one {tile} for {amount} Capital"
+        case "dial":
+            return f"{'lower' if amount < 0 else 'raise'} the Dial by {abs(amount)} ppm{_per(ruleset, effect)}"
+        case "spawn":
+            return f"place an unowned {ruleset.assets[effect.subject].name} in the {effect.district.title()}"
+        case "close":
+            return "close an unowned dirty asset"
+        case "privatise":
+            return "make the oldest Community asset unowned"
+    clause = _clause(ruleset, effect, deck, who)
+    verb, _, rest = clause.removeprefix(f"{who} ").partition(" ")
+    if effect.rounds and effect.operation != "actions":
+        return f"put in force that {clause}"
+    return f"{'pay' if verb == 'loses' and effect.operation in ('capital', 'per_asset') else _TO_DO[verb]} {rest}"
 
 
 def _per(ruleset: RuleValues, effect: ParsedEffect) -> str:
@@ -277,6 +327,8 @@ def card_effects(ruleset: RuleValues, index: int) -> list[str]:
     effects = [ParsedEffect("dial", amount=ruleset.vote.dial)] * (deck == "initiatives")
     words, about_seats = [], False
     for effect in effects + getattr(ruleset, deck)[key].parsed_effects:
+        if effect.option:  # Its offer has told of it.
+            continue
         about_seats = about_seats if effect.otherwise else effect.picks_seats
         words.append(describe_effect(ruleset, effect, deck, effect.otherwise and about_seats))
     return words

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from commonground.envs.common_ground import constants as c
-from commonground.envs.common_ground.language.effects import delay_of
+from commonground.envs.common_ground.language.effects import delay_of, places_after_offer
 from commonground.envs.common_ground.rules.cards import EffectCard
 from commonground.envs.common_ground.ruleset import CommonGroundRuleset
 from commonground.envs.common_ground.view.model import Accusation, SeatView, Seizure, ViewModel
@@ -23,6 +23,7 @@ def check_view(view: ViewModel, table: Table) -> None:
     _check_time(view, table)
     _check_dial(view, table)
     _check_card(view, table.ruleset)
+    _check_offer(view, table.ruleset)
     _check_tiles(view, table.ruleset)
     _check_roles(view, table)
     _check_turn(view, table.ruleset)
@@ -51,6 +52,10 @@ def _check_seat_numbers(view: ViewModel) -> None:
         seated(f"community.{index}.seizers", *held.seizers)
     for index, modifier in enumerate(view.modifiers):
         seated(f"modifiers.{index}.seats", *modifier.seats)
+    if view.offer:
+        seated("offer.seats", *view.offer.seats or ())
+        for index, later in enumerate(view.offer.later or ()):
+            seated(f"offer.later.{index}.seats", *later.seats)
     if view.sealed:
         seated("sealed.target", view.sealed.target)
     if view.seizure:
@@ -147,6 +152,30 @@ def _check_card(view: ViewModel, ruleset: CommonGroundRuleset) -> None:
         raise refusal("card", f"the {view.phase} phase needs a card from the ruleset's {needed}.")
     if view.struck and (view.phase == "strike" or deck not in (None, "weather")):
         raise refusal("struck", "it is null until a Weather card has struck this round.")
+
+
+def offers_on(view: ViewModel, ruleset: CommonGroundRuleset) -> list[int]:
+    """Their places on the card in play."""
+    return [place for place, effect in enumerate(ruleset.effects_of(view.card)) if effect.options]
+
+
+def _check_offer(view: ViewModel, ruleset: CommonGroundRuleset) -> None:
+    offer = view.offer
+    if view.phase != "choose":
+        if offer:
+            raise refusal("offer", "it is given in the choose phase, and only then.")
+        return
+    if not (places := offers_on(view, ruleset)):
+        raise refusal("card", "the choose phase needs a card of the ruleset that offers a choice.")
+    if offer is None or offer.effect not in places:
+        listed = " or ".join(map(str, places))
+        raise refusal("offer.effect", f"it is the place of an offer on {view.card}: {listed}.")
+    effects = ruleset.effects_of(view.card)
+    waiting = places_after_offer(effects, offer.effect)
+    for index, later in enumerate(offer.later or ()):
+        if later.effect not in waiting:
+            raise refusal(f"offer.later.{index}.effect", "it is an effect that follows the offer, listed once.")
+        waiting.remove(later.effect)
 
 
 def _check_tiles(view: ViewModel, ruleset: CommonGroundRuleset) -> None:

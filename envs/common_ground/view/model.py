@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, create_model
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.actions import ALL_ACTIONS
 from commonground.envs.common_ground.options import CommonGroundOptions
+from commonground.envs.common_ground.rules.players import SKILLS
 from commonground.envs.core.layout import LIMIT
 from commonground.envs.core.records import MAX_SEATS
 
@@ -15,8 +16,9 @@ if TYPE_CHECKING:
     District = str
     Outcome = str
     Phase = str
+    Skill = str
 else:
-    Role, District = Literal[c.ROLES], Literal[c.DISTRICTS]
+    Role, District, Skill = Literal[c.ROLES], Literal[c.DISTRICTS], Literal[SKILLS]
     Outcome = Literal[c.OUTCOMES]
     Phase = Literal[tuple(phase for phase in c.PHASES if phase != "world")]  # Nobody sees the world turn.
 
@@ -28,6 +30,10 @@ Wealth = Annotated[int, Field(ge=0, le=1_000_000)]
 Points = Annotated[int, Field(ge=-20_000, le=20_000)]
 Tally = Annotated[int, Field(ge=0, le=LIMIT)]
 Key = Annotated[str, Field(max_length=40)]
+Place = Annotated[
+    int,
+    Field(ge=0, lt=c.MAX_EFFECTS, description="On the card, from 0. An offer counts, and then each effect in it."),
+]
 _MOST_TILES = 30 * c.MAX_ASSETS
 _AN_ASSET = f"An asset of the ruleset: by default {', '.join((*c.DIRTY_ASSETS, *c.OTHER_ASSETS))}."
 
@@ -68,9 +74,40 @@ class Modifier(Part):
     """A card's lasting effect that is still in force."""
 
     card: Key
-    effect: int = Field(ge=0, lt=c.MAX_EFFECTS, description="Its place on the card, from 0.")
+    effect: Place
     round: Round = Field(description="When the card was played.")
     seats: SeatNumbers = Field(min_length=1, description="Those that it binds.")
+
+
+class LaterEffect(Part):
+    """An effect of the card that waits for the offer to be answered."""
+
+    effect: Place
+    seats: SeatNumbers = Field(description="Those that it will befall.")
+
+
+class Offer(Part):
+    """The offer of `card` that is being answered. Its seats were picked before anything on the card applied."""
+
+    effect: Place
+    seats: SeatNumbers | None = Field(
+        None, description="All that it is made to, answered or not. Default: judged from the table as it is."
+    )
+    later: list[LaterEffect] | None = Field(
+        None, max_length=c.MAX_EFFECTS, description="Default: judged from the table as it is."
+    )
+
+
+class PlayerType(Part):
+    """What kind of player a seat is. No other seat knows it. Trained bots play to it."""
+
+    ambition: float | None = Field(
+        None,
+        ge=0,
+        le=1,
+        description="In place of options.ambition: from pure cooperation (0) to pure rivalry (1), to two decimals.",
+    )
+    skill: Skill = "expert"
 
 
 class Accusation(Part):
@@ -162,6 +199,9 @@ class ViewModel(Part):
         description=f"This seat's Agenda: by default {', '.join(c.AGENDAS)}. Only the Baron has none.",
     )
     sealed: Accusation | None = Field(None, description="This seat's commitment, until all are opened.")
+    type: PlayerType | None = Field(
+        None, description="This seat's type. It may be given at any table. Default: an expert with options.ambition."
+    )
     round: Round
     phase: Phase = Field(description="What is being asked.")
     to_act: SeatNumber | None = Field(None, description="Who is asked; null once over. Default: `seat`.")
@@ -174,7 +214,7 @@ class ViewModel(Part):
     )
     card: Key | None = Field(
         None,
-        description="This round's last card, by its key in the ruleset. Needed in strike, pledge and vote.",
+        description="This round's last card, by its key in the ruleset. Needed in strike, pledge, vote and choose.",
     )
     struck: District | None = Field(None, description="Where this round's Weather struck.")
     turn: SeatNumber | None = Field(
@@ -185,6 +225,7 @@ class ViewModel(Part):
         0, ge=0, le=c.MAX_ACTIONS, description="In that turn. Needed in the action phase."
     )
     seizure: Seizure | None = Field(None, description="Needed in join, recruit, support and claim.")
+    offer: Offer | None = Field(None, description="In the choose phase. Default: the card's one offer.")
     confronted: SeatNumber | None = Field(
         None, description="Who must reveal or pay. In confront it is `to_act`."
     )

@@ -12,14 +12,16 @@ from commonground.envs.common_ground.description import GAME
 from commonground.envs.common_ground.options import CommonGroundOptions
 from commonground.envs.common_ground.records import Private, Public
 from commonground.envs.common_ground.rules.collective import may_be_claimed
+from commonground.envs.common_ground.rules.effects import pick_seats
 from commonground.envs.common_ground.rules.modifiers import add_modifier
-from commonground.envs.common_ground.view.checks import check_view
+from commonground.envs.common_ground.rules.players import EXPERT, SKILLS
+from commonground.envs.common_ground.view.checks import check_view, offers_on
 from commonground.envs.common_ground.view.guesses import guess_conduct, guess_drawn
 from commonground.envs.common_ground.view.kernels import is_asked, set_the_table
-from commonground.envs.common_ground.view.model import Progress, Result, SeatView, Seizure, ViewModel
+from commonground.envs.common_ground.view.model import Offer, Progress, Result, SeatView, Seizure, ViewModel
 from commonground.envs.core.errors import suggestion, validated
 from commonground.envs.core.game import Position, Table
-from commonground.envs.core.records import NOBODY, Array, blank
+from commonground.envs.core.records import MAX_SEATS, NOBODY, Array, blank
 from commonground.envs.core.views import check_legal, refusal, table_for
 
 __all__ = ["ViewModel", "read_view"]
@@ -27,6 +29,7 @@ __all__ = ["ViewModel", "read_view"]
 # Null is no value of these, so it counts as leaving them out.
 _NEVER_NULL: dict[type, tuple[str, ...]] = {
     ViewModel: ("options", "tipped", "supply", "drawn", "legal"),
+    Offer: ("seats", "later"),
     SeatView: ("legacy", "revealed", "progress", "conduct"),
 }
 # Where these are needed they are required, so leaving one out says "none" and nothing is filled in.
@@ -42,6 +45,9 @@ _NULL_IS_PLAIN = (
     "result",
     "modifiers",
     "terms",
+    "offer",
+    "type",
+    "group",
 )
 
 
@@ -62,21 +68,33 @@ def read_view(data: Any) -> Position:
     _read_seats(view, table, public["seats"][0, : table.players])
     if view.seizure:
         _read_seizure(view.seizure, view.phase, table, public)
+    if view.offer:
+        _read_offer(view.offer, table, public)
     if view.result:
         _read_result(view.result, table, public["ending"])
     _check_who_is_asked(view, table, public)
 
-    private = blank(Private)
-    sealed = (view.sealed.target, view.sealed.tokens) if view.sealed else (NOBODY, 0)
-    private[0] = (c.ROLES.index(view.role), _index(table.ruleset.agenda_keys, view.agenda), *sealed, 0, 0)
-    position = Position(table, public, private, view.seat, filled)
+    position = Position(table, public, _secrets(view, table), view.seat, filled)
     if view.legal is not None:
         check_legal(position, view.legal)
     return position
 
 
+def _secrets(view: ViewModel, table: Table) -> Array:
+    private = blank(Private)
+    sealed = (view.sealed.target, view.sealed.tokens) if view.sealed else (NOBODY, 0)
+    ambition, skill = (view.type.ambition, SKILLS.index(view.type.skill)) if view.type else (None, EXPERT)
+    own_type = 0 if ambition is None else 1 + int(100 * ambition + 0.5), EXPERT - skill
+    private[0] = (c.ROLES.index(view.role), _index(table.ruleset.agenda_keys, view.agenda), *sealed, *own_type)
+    return private
+
+
 def _left_out(view: ViewModel) -> Iterator[str]:
-    parts: list[tuple[str, BaseModel | None]] = [("", view), ("options.", view.options)]
+    if view.phase == "choose" and view.offer is None:
+        yield "offer"
+    if view.options and view.options.group != "expert" and view.type is None:
+        yield "type"
+    parts: list[tuple[str, BaseModel | None]] = [("", view), ("options.", view.options), ("offer.", view.offer)]
     for seat in view.seats:
         parts += [("seats.*.", seat), ("seats.*.progress.", seat.progress), ("seats.*.conduct.", seat.conduct)]
     for prefix, part in parts:
@@ -107,6 +125,8 @@ def _fill_in_the_obvious(view: ViewModel, table: Table) -> None:
         view.turn = view.to_act
     if view.confronted is None and view.phase == "confront":
         view.confronted = view.to_act
+    if view.offer is None and view.phase == "choose" and len(places := offers_on(view, table.ruleset)) == 1:
+        view.offer = Offer(effect=places[0], seats=None, later=None)
     for seat in view.seats:
         if seat.revealed is None:
             seat.revealed = seat.role is not None and not table.options.open_roles and view.phase != "over"
@@ -236,6 +256,19 @@ def _read_seizure(seizure: Seizure, phase: str, table: Table, public: Array) -> 
     record["recruiting"] = phase == "support" or bool(seizure.defenders)
     seats["attacking"][seizure.attackers] = True
     seats["defending"][seizure.defenders] = True
+
+
+def _read_offer(offer: Offer, table: Table, public: Array) -> None:
+    card = table.rules[0].cards[public["card"][0]]
+    given = {} if offer.seats is None else {offer.effect: offer.seats}
+    if offer.later is not None:
+        given |= {place: [] for place in range(offer.effect + 1, c.MAX_EFFECTS)}
+        given |= {each.effect: each.seats for each in offer.later}
+    picked = int(pick_seats(table.rules[0], public[0], card)) if None in (offer.seats, offer.later) else 0
+    for place, seats in given.items():
+        picked &= ~(((1 << MAX_SEATS) - 1) << place * MAX_SEATS)
+        picked |= sum(1 << number for number in seats) << place * MAX_SEATS
+    public["offer"][0] = picked, offer.effect, card.effects[offer.effect].on_fail
 
 
 def _read_result(result: Result, table: Table, ending: Array) -> None:

@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 
 from commonground.envs.common_ground import constants as c
+from commonground.envs.common_ground.language.effects import places_after_offer
 from commonground.envs.common_ground.rules import modifiers
+from commonground.envs.common_ground.rules.players import EXPERT, SKILLS
 from commonground.envs.common_ground.ruleset import CommonGroundRuleset
 from commonground.envs.core.game import Table, View
-from commonground.envs.core.records import NOBODY
+from commonground.envs.core.records import MAX_SEATS, NOBODY
 
 VIEW_VERSION = 1
 
@@ -34,6 +36,7 @@ def write_view(table: Table, public: Any, private: Any, seat: int | None, legal:
         "turn": _number(public.turn),
         "actions_left": int(public.actions_left),
         "seizure": _seizure(public, assets),
+        **({"offer": _offer(table, public)} if public.phase == c.CHOOSE else {}),
         "confronted": _number(public.confronted),
         "seats": [_seat(each, ruleset) for each in public.seats[: table.players]],
         "unowned": _tiles(public.seats[c.BANK], assets),
@@ -83,7 +86,24 @@ def _secrets(private: Any, ruleset: CommonGroundRuleset) -> dict[str, Any]:
         "role": c.ROLES[private.role],
         "agenda": _name(ruleset.agenda_keys, private.agenda),
         "sealed": _accusation(private.sealed_target, private.sealed_tokens),
+        **({"type": _type(private)} if private.own_ambition or private.inexperience else {}),
     }
+
+
+def _type(private: Any) -> dict[str, Any]:
+    ambition = (int(private.own_ambition) - 1) / 100 if private.own_ambition else None
+    return {"ambition": ambition, "skill": SKILLS[EXPERT - private.inexperience]}
+
+
+def _offer(table: Table, public: Any) -> dict[str, Any]:
+    picked, place = int(public.offer.picked), int(public.offer.effect)
+
+    def befalling(effect: int) -> dict[str, Any]:
+        seats = [number for number in range(table.players) if picked >> (effect * MAX_SEATS + number) & 1]
+        return {"effect": effect, "seats": seats}
+
+    later = places_after_offer(table.ruleset.cards[public.card][2].parsed_effects, place)
+    return befalling(place) | {"later": list(map(befalling, later))}
 
 
 def _lasting_effects(table: Table, public: Any, seat: int | None) -> dict[str, Any]:

@@ -2,8 +2,8 @@
 
 from commonground.agents.games.common_ground.guide.votes import losing_moves, net_effects
 from commonground.agents.guide import MoveNote, counted
-from commonground.envs.common_ground.render.captions import modifiers_in
-from commonground.envs.common_ground.rules.wording import card_effects
+from commonground.envs.common_ground.render.captions import answer_in_words, modifiers_in, offer_in
+from commonground.envs.common_ground.rules.wording import card_effects, sentence
 from commonground.envs.core.game import Table, View
 
 _HEATS = {
@@ -36,6 +36,8 @@ def _about_a_move(table: Table, view: View, move: str) -> MoveNote:
         return _about_an_asset(table, view, verb, words)
     if view["phase"] in ("pledge", "vote"):
         return _about_a_vote(table, view, int(words[0]) if words else 0)
+    if view["phase"] == "choose" and words:
+        return _about_an_answer(table, view, verb, words)
     rules, is_baron = table.ruleset, view["role"] == "baron"
     cost, reckoning = f"Costs {rules.collective.cost} Capital.", rules.reckoning
     accusers = sum((seat["accusation"] or {}).get("target") == view["seat"] for seat in view["seats"])
@@ -93,6 +95,7 @@ def _about_a_move(table: Table, view: View, move: str) -> MoveNote:
         "support": MoveNote("Stay out", "Free."),
         "suspect": MoveNote("Name nobody", "You may still accuse."),
         "accuse": MoveNote("Accuse nobody", "You keep your tokens for votes."),
+        "choose": MoveNote("Decline", "Nothing changes for you."),
     }[view["phase"]]
 
 
@@ -131,6 +134,21 @@ def _about_an_asset(table: Table, view: View, verb: str, words: list[str]) -> Mo
         else _HEATS[asset.heat]
     )
     return MoveNote(f"{verb.title()} {place}", effects.get(verb, f"{terms} {heat}"))
+
+
+def _about_an_answer(table: Table, view: View, verb: str, words: list[str]) -> MoveNote:
+    deed = answer_in_words(table.ruleset, view, [verb, *words])
+    if verb == "pick":
+        return MoveNote("Pick yourself" if words == ["self"] else f"Pick {_seat(view, words[0])}", f"{deed}.")
+    if verb == "choose":
+        only_one = len(offer_in(table.ruleset, view)[0].options) == 1
+        return MoveNote("Accept" if only_one else f"Option {words[0]}", sentence(deed))
+    asset = table.ruleset.assets[words[0]]
+    heat = {"dirty": ", and stops warming the Dial", "clean": ", and stops cooling the Dial"}.get(asset.heat, "")
+    return MoveNote(
+        f"Sell {asset.name} in the {words[1].title()}",
+        f"{sentence(deed)} It is gone, with its {asset.income} Capital a round and {asset.legacy:+d} Legacy{heat}.",
+    )
 
 
 def _about_a_vote(table: Table, view: View, tokens: int) -> MoveNote:

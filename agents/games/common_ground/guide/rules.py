@@ -6,12 +6,14 @@ from commonground.envs.core.game import Table, View
 
 
 def explain_goal(table: Table, view: View) -> str:
-    who, ambition = f"You are player_{view['seat']}", table.options.ambition
+    who, own = f"You are player_{view['seat']}", view.get("type", {}).get("ambition")
+    ambition = table.options.ambition if own is None else own
     if view["role"] == "baron":
         return f"{who}, the Baron. You score 1 if you win alone, and otherwise 0."
     return (
         f"{who}, a Citizen. You score {1 - ambition:g} if the Citizens win, "
         f"and {ambition:g} if you are champion and no Baron wins."
+        + " Other Citizens may weigh the two otherwise." * (table.options.group != "expert")
     )
 
 
@@ -52,6 +54,11 @@ def explain_rules(table: Table) -> dict[str, list[str]]:
             "A card is drawn. Weather strikes one of the four districts: whoever owns anything there pays "
             f"{rules.story.repair} Capital for repairs, "
             f"and undefended assets of some kinds pay nothing or are lost.",
+            *[
+                "A card may offer a choice. Seats answer it openly, in turn from the Narrator. An option is open "
+                "only to a seat that has all that it takes, unless that seat must choose and can afford none."
+            ]
+            * bool(rules.beyond_v1),
             "Everyone collects the yield of their assets in Capital, which is money, and gets vote tokens.",
             f"If the card is an Initiative, "
             f"each seat gives up to {counted(rules.vote.max_tokens, 'token')}. It passes with "

@@ -82,6 +82,6 @@ def explain_setting(table: Table, view: View) -> str:
     own, captions = view["seats"][view["seat"]], Captions(view, [])
     held = f"{own['capital']} Capital and {counted(own['votes'], 'vote token')}"
     left = f", with {counted(view['actions_left'], 'action')} left" * (view["phase"] == "action")
-    card = captions.card() if view["phase"] in ("strike", "pledge", "vote") else None
+    card = captions.card() if view["phase"] in ("strike", "pledge", "vote", "choose") else None
     opening = f"The Dial is at {view['ppm']} ppm, and you hold {held}{left}."
     return " ".join(filter(None, [opening, card, captions.contest()]))

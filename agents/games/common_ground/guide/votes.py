@@ -1,4 +1,4 @@
-"""Where the vote under way can leave the Dial, found by playing it out in every way."""
+"""Where the vote under way, or an answer to an offer, can leave the Dial, found by playing it out."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from commonground.envs.core.states import Games
 
 
 class Count(NamedTuple):
-    """One way in which the vote can come out."""
+    """One way in which the vote, or the seat's answer, can come out."""
 
     first_move: str
     passed: bool
@@ -24,7 +24,11 @@ def possible_counts(table: Table, view: View) -> list[Count]:
     """A vote reads no secret, so one imagined deal stands for all."""
     position, seat = table.game.read_view(view), view["seat"]
     seats, baron = np.array([seat]), np.array([seat if view["role"] == "baron" else NOBODY])
-    games = Games.imagined(table, position.public, position.private, seats, baron, np.zeros(1, np.uint64))
+    return Games.imagined(table, position.public, position.private, seats, baron, np.zeros(1, np.uint64))
+
+
+def possible_counts(table: Table, view: View) -> list[Count]:
+    games, seat = _imagined(table, view), view["seat"]
     needed, counts = table.players + table.ruleset.vote.margin, []
     firsts: Array | None = None
     while len(games):
@@ -48,7 +52,7 @@ def possible_counts(table: Table, view: View) -> list[Count]:
 def net_effects(table: Table, view: View) -> list[str]:
     """The Dial's moves on the card and for the vote itself, added up."""
     counts, now = possible_counts(table, view), view["ppm"]
-    passing, failing = ({count.ppm for count in counts if count.passed == passed} for passed in (True, False))
+    passing, failing = ([count for count in counts if count.passed == passed] for passed in (True, False))
     lines = [
         f"In all, passing {_to(now, passing)}" if passing else "In all, too few tokens are left for it to pass"
     ]
@@ -79,7 +83,7 @@ def losing_moves(table: Table, view: View) -> set[str]:
 
 
 def _is_lost(table: Table, view: View, ppm: int, capital: int) -> bool:
-    """Nothing moves the Dial after the last round's vote, or after a Collapse."""
+    """Nothing moves the Dial after the last round's card, or after a Collapse."""
     rules, is_baron = table.ruleset, view["role"] == "baron"
     if ppm >= rules.dial.collapse:
         return not is_baron or capital < rules.baron.collapse_capital
