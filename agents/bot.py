@@ -159,6 +159,7 @@ class Bot:
         Args:
             position: What `game.read_view` gives.
         """
+        check_skill(self, position.skill)
         turns = Turns.at(position, self._random.integers(2**64, size=1, dtype=np.uint64), self._memory)
         if not turns.masks.any():
             raise InputError(f"to_act: seat {position.seat} is not to act in this view, so it has no move.")
@@ -172,6 +173,16 @@ def with_inner_bots(bot: Bot) -> list[Bot]:
     """The bot, and all that it hands decisions on to."""
     held = [each for value in vars(bot).values() for each in (value if isinstance(value, list) else [value])]
     return [bot, *(inner for each in held if isinstance(each, Bot) for inner in with_inner_bots(each))]
+
+
+def check_skill(bot: Bot, skill: str) -> None:
+    """A network that is never told its skill would play as an expert, whichever was asked for."""
+    for each in with_inner_bots(bot) if skill else ():
+        if hasattr(each, "network") and each.game.hints.player_types is None:
+            raise InputError(
+                f"The bot '{each.name}' was trained in {each.game.env_name} and has one level of skill, so it "
+                f"cannot play as '{skill}'. That takes a bot trained in {each.game.versions[-1].env_name}."
+            )
 
 
 class ByRole(Bot):

@@ -23,7 +23,7 @@ from commonground.envs.core.spaces import (
     scaled_space,
     with_no_op,
 )
-from commonground.envs.registry import GAME_PACKAGES, find_game
+from commonground.envs.registry import find_game, our_versions
 
 # One bot for every other seat, or bots by role as a `Lineup` takes them.
 Bots = BotSource | Mapping[str, BotSource | Sequence[BotSource]]
@@ -154,6 +154,6 @@ class OneSeatEnv(gymnasium.Env[Array, Any]):
 
 
 def register_envs() -> None:
-    for package in GAME_PACKAGES:
-        name = package.title().replace("_", "")
-        gymnasium.register(f"commonground/{name}-v0", f"{__name__}:OneSeatEnv", kwargs={"game": package})
+    for package, number in our_versions():
+        name, game = package.title().replace("_", ""), f"{package}_v{number}" if number else package
+        gymnasium.register(f"commonground/{name}-v{number}", f"{__name__}:OneSeatEnv", kwargs={"game": game})

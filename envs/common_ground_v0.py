@@ -21,6 +21,7 @@ def env(
     ambition: float = 0.5,
     ruleset: RulesetSource = None,
     render_mode: str | None = None,
+    group: str = "expert",
 ) -> GameEnv:
     """A PettingZoo AEC environment.
 
@@ -34,6 +35,7 @@ def env(
         ambition: Citizens' reward, from pure cooperation (0) to pure rivalry (1).
         ruleset: A TOML file or a mapping of the rule values that differ.
         render_mode: "ansi", "human" or "rgb_array".
+        group: Who plays. Only `common_ground_v2` tells a seat its type, so any other group is sent there.
     """
     table = exact_table(
         "common_ground_v0",
@@ -45,6 +47,7 @@ def env(
         open_roles=open_roles,
         unmasking=unmasking,
         ambition=ambition,
+        group=group,
     )
     return GameEnv(table, render_mode)
 

@@ -14,7 +14,8 @@ from commonground.envs.core.game import Game, Table
 from commonground.envs.core.ruleset import RulesetSource
 
 ENTRY_POINTS = "commonground.games"
-GAME_PACKAGES = ("common_ground", "tragedy")  # Ours. Each has a `<name>_v0` module too.
+_VERSIONS = {"common_ground": 3, "tragedy": 1}
+GAME_PACKAGES = tuple(_VERSIONS)  # Ours. Each version has a module too: `<name>_v0`.
 _OURS = {package: f"commonground.envs.{package}.description:GAME" for package in GAME_PACKAGES}
 
 
@@ -40,6 +41,11 @@ def find_game(name: str | Game) -> Game:
     return game
 
 
+def our_versions() -> list[tuple[str, int]]:
+    """Each package of ours with the number of each of its versions, without importing a game."""
+    return [(package, number) for package, count in _VERSIONS.items() for number in range(count)]
+
+
 def first_version(name: str | Game) -> Game:
     """Of the game that this is a version of. Its `versions` are all of them."""
     return find_game(find_game(name).name)
@@ -52,13 +58,14 @@ def exact_name(game: Game) -> str:
 
 
 def exact_table(name: str, ruleset: RulesetSource = None, **options: Any) -> Table:
-    """For an environment whose name promises its spaces: a ruleset that has outgrown them is refused."""
+    """For an environment whose name promises its spaces: a table that has outgrown them is refused."""
     game = find_game(name)
     table = game.table(ruleset, **options)
     if table.game is not game:
-        raise InputError(
-            f"This ruleset has {game.outgrown_by(table.ruleset)}, so it needs {table.game.env_name}."
-        )
+        last = game.versions[game.versions.index(table.game) - 1]
+        box, players = last.outgrown_by(table.ruleset), last.cannot_seat(table.options)
+        cause = f"This ruleset has {box}" if box else f"This table seats {players}"
+        raise InputError(f"{cause}, so it needs {table.game.env_name}.")
     return table
 
 

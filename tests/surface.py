@@ -12,6 +12,7 @@ MODULES = [
     "commonground.envs",
     "commonground.envs.common_ground_v0",
     "commonground.envs.common_ground_v1",
+    "commonground.envs.common_ground_v2",
     "commonground.envs.tragedy_v0",
     "commonground.agents",
     "commonground.agents.llm",

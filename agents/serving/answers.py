@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import from_json
 
-from commonground.agents.bot import Bot, ByRole, Turns
+from commonground.agents.bot import Bot, ByRole, Turns, check_skill
 from commonground.agents.llm import RunStopped
 from commonground.agents.memory import Memory
 from commonground.agents.network import Network
@@ -86,7 +86,7 @@ def answer(
     temperature: float = 1.0,
     memory: Memory | None = None,
 ) -> Answer:
-    check_to_act(position)
+    check_can_answer(bot, position)
     player, policy = playing(bot, position), _policy(bot, position)
     if policy is None:
         told = Answer(
@@ -155,7 +155,8 @@ def beliefs_at(bot: Bot, position: Position) -> Beliefs | None:
     return _beliefs(network, [position], network.outputs(observations), observations)[0]
 
 
-def check_to_act(position: Position) -> None:
+def check_can_answer(bot: Bot, position: Position) -> None:
+    check_skill(playing(bot, position), position.skill)
     if position.public["to_act"][0] != position.seat:
         raise InputError(f"view: to_act: seat {position.seat} is not to act, so it has no move.")
 

@@ -24,7 +24,7 @@ from commonground.agents.serving.answers import (
     BotFailure,
     Notice,
     Question,
-    check_to_act,
+    check_can_answer,
     error_document,
     parse_json,
 )
@@ -115,7 +115,7 @@ def create_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
     def read(asked: ActRequest) -> tuple[Bot, Position, ActRequest]:
         game = _game(asked.game)
         bot, position = roster.find(game, asked.bot), game.read_view(asked.view)
-        check_to_act(position)
+        check_can_answer(bot, position)
         return bot, position, asked
 
     # These two read their own bodies, so that they refuse in stdio's words, whatever the Content-Type.

@@ -5,7 +5,7 @@ from typing import Any
 
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.effect_lists import read_effects, write_effects
-from commonground.envs.common_ground.language.effects import FORMS, parse_effect
+from commonground.envs.common_ground.language.effects import FORMS, OFFER_FORMS, parse_effect
 from commonground.envs.common_ground.rules.cards import parse_goal
 from commonground.envs.core.cells import entries, one_line, truth, whole_number, word
 from commonground.envs.core.headers import Heading
@@ -16,7 +16,7 @@ _CARDS_NOTE = (
     "These rows are all the cards. Weather has kinds and severe. The others have effects, with semicolons "
     "between, or none. Each effect may start with 'on fail:', 'if dial >= 520:', 'else:' or a target such as "
     f"'richest:'. It is one of: {'; '.join(FORMS.values())}. A duration is 'this round', 'for N rounds' or "
-    "'for good'."
+    f"'for good'. A card offers a choice with: {'; '.join(OFFER_FORMS)}. Within a choice, 'and' joins effects."
 )
 _AGENDAS_NOTE = (
     f"These rows are all the Agendas: up to {c.MAX_AGENDAS}. Goals have commas between, such as "

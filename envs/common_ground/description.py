@@ -65,8 +65,9 @@ GAME_V2 = replace(
     hints=HINTS_V2,
     name_actions=lambda ruleset: ruleset.names_for(ALL_ACTIONS),
 )
+_UNTYPED = replace(_V0, cannot_seat=lambda options: f"the {options.group} group" * (options.group != "expert"))
 GAME_V1 = replace(
-    _V0,
+    _UNTYPED,
     env_name="common_ground_v1",
     engine=replace(_V0.engine, layout=LAYOUT_V1, observe=observe_v1),
     action_parts=[action.parts() for action in V1_ACTIONS],
@@ -74,4 +75,4 @@ GAME_V1 = replace(
     successor=GAME_V2,
     outgrown_by=lambda ruleset: ruleset.beyond_v1,
 )
-GAME = replace(_V0, successor=GAME_V1, outgrown_by=lambda ruleset: ruleset.beyond_v0)
+GAME = replace(_UNTYPED, successor=GAME_V1, outgrown_by=lambda ruleset: ruleset.beyond_v0)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from commonground.envs.common_ground.language.conditions import EVERYONE, normalised
-from commonground.envs.common_ground.language.effects import parse_effect
+from commonground.envs.common_ground.language.conditions import EVERYONE
+from commonground.envs.common_ground.language.effects import parse_effect, split_effect
 from commonground.envs.core.cells import entries
 
 # The kinds of prefix, each by the words that say "none of this kind". Only a cell has "either way".
@@ -13,7 +13,6 @@ _OUTCOME, _CONDITION, _TARGET = "on pass", "either way", "everyone"
 _NEUTRAL = (_OUTCOME, "if it passes", _CONDITION, *EVERYONE)
 _ELSE = ("else", "otherwise")
 _OFFER = "may"  # A kind that any condition ends.
-_OPENS_OFFER = re.compile(r"(?:(.+?) )??(?:may|chooses?|either|picks?)\b(?! way).*")
 
 
 def read_effects(cell: Any) -> list[str]:
@@ -71,10 +70,8 @@ def _unreplaced(earlier: list[str], own: Sequence[str]) -> list[str]:
 
 
 def _prefixes(effect: str) -> list[str]:
-    *prefixes, operation = (each.strip() for each in normalised(effect).split(":"))
-    if prefixes and (offer := _OPENS_OFFER.fullmatch(prefixes[-1])):  # Such as "richest picks".
-        return [*prefixes[:-1], *filter(None, [offer[1]]), _OFFER]
-    return prefixes + [_OFFER] * operation.startswith(("may ", "choose ", "either "))
+    prefixes, opening, _ = split_effect(effect)
+    return prefixes + [_OFFER] * bool(opening)
 
 
 def _kind(prefix: str) -> str:

@@ -38,9 +38,10 @@ class CommonGroundOptions(Options):
         return self
 
     @model_serializer(mode="wrap")
-    def _experts_go_without_saying(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """A stored view, record or run with no group is one of experts, and stays equal to a new one."""
-        return {name: value for name, value in dump(self).items() if (name, value) != ("group", "expert")}
+    def _group_or_ambition(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Stored files with no group are of experts, and stay equal to new ones. Others have no one ambition."""
+        unsaid = "group" if self.group == "expert" else "ambition"
+        return {name: value for name, value in dump(self).items() if name != unsaid}
 
     @model_validator(mode="after")
     def _settle_the_baron(self) -> Self:

@@ -61,6 +61,7 @@ class Position(NamedTuple):
         private: The seat's own record.
         seat: Its number.
         filled: Optional fields that the view left out.
+        skill: The one that the view asks for, if it is less than an expert's.
     """
 
     table: "Table"
@@ -68,6 +69,7 @@ class Position(NamedTuple):
     private: Array
     seat: int
     filled: tuple[str, ...] = ()
+    skill: str = ""
 
 
 class PlayerTypes(NamedTuple):
@@ -200,6 +202,7 @@ class Game:
         name_actions: (ruleset) -> a name for each action.
         successor: The same game on the same states, with larger spaces.
         outgrown_by: (ruleset) -> what it has that needs the successor, in words; empty if nothing does.
+        cannot_seat: (options) -> the players that need the successor, in words; empty if none do.
         described_parts: By name, the action parts that are scored by what the observation says they do.
         unread: Slices that our network's layers leave out, such as those that only describe parts.
     """
@@ -229,6 +232,7 @@ class Game:
     outgrown_by: Callable[[Any], str] = lambda ruleset: ""
     described_parts: Mapping[str, Described] = field(default_factory=dict)
     unread: Collection[str] = ()
+    cannot_seat: Callable[[Any], str] = lambda options: ""
 
     @cached_property
     def drivers(self) -> Drivers:
@@ -253,7 +257,7 @@ class Game:
         return len(self.action_parts)
 
     def table(self, ruleset: RulesetSource = None, **options: Any) -> "Table":
-        """A table of this game, checked. If the ruleset has outgrown this version, its `game` is a later one.
+        """A table of this game, checked. If it has outgrown this version, its `game` is a later one.
 
         Args:
             ruleset: A TOML file or a mapping of the rule values that differ.
@@ -307,7 +311,11 @@ class Table:
     ruleset: Any
 
     def __post_init__(self) -> None:
-        fitting = next(game for game in self.game.versions if not game.outgrown_by(self.ruleset))
+        fitting = next(
+            game
+            for game in self.game.versions
+            if not (game.outgrown_by(self.ruleset) or game.cannot_seat(self.options))
+        )
         object.__setattr__(self, "game", fitting)
 
     @property

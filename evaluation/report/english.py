@@ -33,7 +33,7 @@ def command(verb: str, table: Table, *flags: str) -> str:
     game, ruleset, words = table.game, table.ruleset, []
     if ruleset.changes():
         words += ["--ruleset", ruleset.box if ruleset == ruleset.boxes()[ruleset.box] else "YOURS.toml"]
-    usual = game.table(players=table.players).options.model_dump() | {"players": game.table().players}
+    usual = dict(game.table(players=table.players).options) | {"players": game.table().players}
     for name, value in table.options.model_dump().items():
         if value != usual[name]:
             flag = option_flag(name).removeprefix("--")

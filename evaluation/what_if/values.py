@@ -70,14 +70,14 @@ def _whole_value(current: Mapping[str, Any], key: str, value: Any) -> tuple[str,
 
 def differences(a: Table, b: Table) -> list[Difference]:
     """Each option and rule value that differs."""
-    before, after = (table.options.model_dump() | table.ruleset.flat() for table in (a, b))
+    before, after = (dict(table.options) | table.ruleset.flat() for table in (a, b))
     keys = [key for key in before | after if before.get(key) != after.get(key)]
     return [Difference(key, before.get(key), after.get(key)) for key in keys]
 
 
 def current_values(table: Table, keys: Iterable[str]) -> dict[str, Any]:
     """For "KEY+", the value that is added to."""
-    values = table.options.model_dump() | table.ruleset.flat()
+    values = dict(table.options) | table.ruleset.flat()
     lists = {key: value for key, value in values.items() if isinstance(value, list)}
     values |= {f"{key}.{place}": entry for key, value in lists.items() for place, entry in enumerate(value)}
     return {key: values.get(key.removesuffix("+")) for key in keys}

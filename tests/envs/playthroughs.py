@@ -1,6 +1,6 @@
 """Golden playthroughs: whole games as text, with every seat's observation and mask at every step.
 
-The `_v0` games are frozen, so a stored playthrough never changes. `python -m tests.envs.playthroughs` writes
+Released versions are frozen, so a stored playthrough never changes. `python -m tests.envs.playthroughs` writes
 those that are missing.
 """
 
@@ -9,10 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
-from commonground.envs import common_ground_v0, tragedy_v0
+from commonground.envs import common_ground_v0, common_ground_v2, tragedy_v0
 
 FOLDER = Path(__file__).parents[1] / "samples" / "playthroughs"
 COOL = {"setup": {"ppm": 380}}  # Random seats then reach the last round.
+OFFERS = ["may: sell dirty for 5", "choose: capital -3 or dial +2", "narrator picks: legacy -2"]
+OFFERING = {
+    "setup": {"ppm": 380},
+    "scenarios": {"offers": {"title": "Offers", "copies": 12, "effects": OFFERS}},
+}
 GAMES = {
     "common_ground_default": (common_ground_v0, 1, {}),
     "common_ground_talk_unmasking": (
@@ -25,6 +30,7 @@ GAMES = {
         3,
         {"players": 2, "baron": True, "open_roles": True, "ruleset": COOL},
     ),
+    "common_ground_offers_hobby": (common_ground_v2, 4, {"players": 3, "group": "hobby", "ruleset": OFFERING}),
     "tragedy_default": (tragedy_v0, 1, {}),
     "tragedy_talk": (tragedy_v0, 2, {"players": 3, "talk": True, "limit": "round", "private_bonus": True}),
     "tragedy_solo": (tragedy_v0, 3, {"players": 1}),

@@ -11,11 +11,13 @@ from commonground.envs.common_ground import constants as c
 from commonground.envs.core.aec import GameEnv
 from commonground.envs.core.states import Games
 from commonground.envs.registry import find_game
-from tests.envs.common_ground.scene import look_afresh
+from tests.envs.common_ground.scene import CHOICES, look_afresh
 from tests.envs.tables import is_over, random_actions, seen_by, table_of, usual_tables
 
 COMMON_GROUND, TRAGEDY = find_game("common-ground"), find_game("tragedy")
 ME = "player_0"
+# All that common_ground_v2 adds: offers, types, and what it tells of Agendas and of the cards to come.
+V2_TABLE = COMMON_GROUND.table(CHOICES.with_values({"setup.ppm": 380}), players=4, group="hobby")
 
 
 def state_of(env):
@@ -76,14 +78,14 @@ def lookalike_deals(table, known, secret):
 
 
 class OtherRoles(Twins):
-    """Two real deals in which the other seats hold other roles or Agendas."""
+    """Two real deals in which the other seats hold other roles, Agendas or types."""
 
     @staticmethod
     def known(table, states):
         public, private = states["public"], states["private"]
         roles = private["role"] if table.options.open_roles else private["role"][:, 0]
         told = public["narrator"], public["undrawn"], public["card"], public["struck"], private["agenda"][:, 0]
-        return np.column_stack([*told, roles])
+        return np.column_stack([*told, roles, private["own_ambition"][:, 0], private["inexperience"][:, 0]])
 
     @staticmethod
     def secret(states):
@@ -99,6 +101,21 @@ class OtherRoles(Twins):
         roles = [state_of(env).private["role"] for env in self.envs]
         revealed = [state_of(env).public.seats["revealed"][: c.BANK] for env in self.envs]
         return ((roles[0] != roles[1]) & (revealed[0] | revealed[1])).any()
+
+
+class OtherTypes(Twins):
+    """One deal, in which the other seats have other ambitions or, for odd seeds, other skills."""
+
+    def prepare(self, seed):
+        private = state_of(self.envs[1]).private[1 : self.table.players]
+        if seed % 2:
+            private["inexperience"] = (private["inexperience"] + 1) % 5
+        else:
+            private["own_ambition"] += 7
+        look_afresh(self.envs[1])
+
+    def disclosed(self):
+        return False
 
 
 class OtherCommitments(Twins):
@@ -206,6 +223,17 @@ def test_the_order_of_the_decks_does_not_leak(table):
     assert found.moments >= {1, 2}
 
 
+V2_SECRETS = [OtherRoles, OtherTypes, OtherCommitments, OtherDecks]
+
+
+@pytest.mark.parametrize("kind", V2_SECRETS, ids=lambda kind: kind.__name__)
+def test_no_secret_leaks_in_common_ground_v2(kind):
+    found = compare(kind, V2_TABLE, range(12 if kind is OtherDecks else 4))
+    assert found.leaks == set()
+    moments = {OtherCommitments: {"accuse"}, OtherDecks: {"action", "choose"}}
+    assert found.moments >= moments.get(kind, {1, 10, "vote", "action", "choose", "join", "accuse"})
+
+
 @pytest.mark.parametrize("players", [1, 2, 4, 6])
 @pytest.mark.parametrize("talk", [False, True])
 def test_other_seats_cards_do_not_leak(players, talk):
@@ -255,6 +283,12 @@ def test_a_leak_planted_in_any_channel_is_caught(kind, game, channel):
     assert compare(kind, table_of(game), [0], partial(Leaky, channel=channel)).leaks == {channel}
 
 
+@pytest.mark.parametrize("kind", V2_SECRETS, ids=lambda kind: kind.__name__)
+@pytest.mark.parametrize("channel", ["observation", "view"])
+def test_a_leak_planted_in_common_ground_v2_is_caught(kind, channel):
+    assert compare(kind, V2_TABLE, [0], partial(Leaky, channel=channel)).leaks == {channel}
+
+
 class Blabbing(GameEnv):
     """As if the engine announced the events that it should confide."""
 
@@ -269,13 +303,19 @@ def test_a_secret_event_told_to_everyone_is_caught(kind, game):
 
 
 class Telltale(GameEnv):
-    """As if the engine put each seat's Agenda into one of its public tallies."""
+    """As if the engine put a secret of each seat into one of its public tallies."""
+
+    def __init__(self, table, secret):
+        super().__init__(table)
+        self.secret = secret
 
     def reset(self, seed=None, options=None):
         super().reset(seed)
         state = state_of(self)
-        state.public.seats["conduct"][: c.BANK, c.PAYOFFS] = state.private["agenda"] + 1
+        state.public.seats["conduct"][: c.BANK, c.PAYOFFS] = state.private[self.secret] + 1
 
 
-def test_a_secret_written_into_the_public_record_is_caught():
-    assert compare(OtherRoles, table_of(COMMON_GROUND), [0], Telltale).leaks == {"observation", "view"}
+@pytest.mark.parametrize("secret", ["agenda", "own_ambition", "inexperience"])
+def test_a_secret_written_into_the_public_record_is_caught(secret):
+    table = table_of(COMMON_GROUND) if secret == "agenda" else V2_TABLE
+    assert compare(OtherRoles, table, [0], partial(Telltale, secret=secret)).leaks == {"observation", "view"}

@@ -5,10 +5,12 @@ from pathlib import Path
 
 from commonground.agents.bot import Bot
 from commonground.agents.games.common_ground.disguise import Disguised, Mimic
+from commonground.agents.games.common_ground.of_skill import OfSkill
 from commonground.agents.games.common_ground.strategy import COOPERATOR, FREE_RIDER, IDLE, Style, decide
 from commonground.agents.loading import DEFAULT_BOT, BotFactory, load_bot
 from commonground.agents.panel import Panel, files_of
 from commonground.agents.scripted import ScriptedBot
+from commonground.envs.common_ground.rules.players import SKILLS
 from commonground.envs.core.game import Game
 from commonground.envs.core.records import blank
 
@@ -31,8 +33,8 @@ def styled(
     return make
 
 
-def around_the_champion(disguise: type[Disguised]) -> BotFactory:
-    return lambda game, name, seed: disguise(load_bot(game, DEFAULT_BOT, seed), name, seed)
+def around_the_champion(wrapper: type[Disguised | OfSkill]) -> BotFactory:
+    return lambda game, name, seed: wrapper(load_bot(game, DEFAULT_BOT, seed), name, seed)
 
 
 BOTS: dict[str, BotFactory] = {
@@ -47,4 +49,5 @@ BOTS: dict[str, BotFactory] = {
     **{f"sleeper_{turns_in}": styled(turns_in=turns_in) for turns_in in range(2, 10)},
     "control": around_the_champion(Disguised),
     "mimic": around_the_champion(Mimic),
+    **dict.fromkeys(SKILLS, around_the_champion(OfSkill)),
 }

@@ -9,6 +9,7 @@ from commonground.agents.carry_over import CarryOver
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.description import GAME_V1, GAME_V2
 from commonground.envs.common_ground.rules.values import Agenda, AssetValues, RuleValues
+from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
 
@@ -19,6 +20,11 @@ _FAMILIES = ("own", "retire", "seize")
 
 
 def carry_over(home: Table, table: Table) -> CarryOver | None:
+    if players := home.game.cannot_seat(table.options):
+        raise InputError(
+            f"A bot that was trained in {home.game.env_name} has one level of skill, so it cannot play "
+            f"{players}. Leave out the group, or seat bots that were trained in {GAME_V2.env_name}."
+        )
     # v2's observation begins with v1's, and the rest of it is about what no slot can stand for.
     game = GAME_V1 if table.game is GAME_V2 else table.game
     assets, agendas = _like_assets(home.ruleset, table.ruleset), _like_agendas(home.ruleset, table.ruleset)

@@ -2,22 +2,31 @@
 
 from dataclasses import replace
 
-from commonground.agents.bot import Bot, Turns
+from commonground.agents.bot import Bot, Turns, check_skill
 from commonground.envs.common_ground.rules.players import EXPERT, SKILLS
+from commonground.envs.core.game import Table, View
 from commonground.envs.core.records import Array
 
 
 class OfSkill(Bot):
+    """Its ambition is still the seat's."""
+
     def __init__(self, bot: Bot, skill: str, seed: int | None = None) -> None:
         super().__init__(bot.game, skill, seed)
         self.bot = bot
         self.inexperience = EXPERT - SKILLS.index(skill)
 
+    def sees(self, table: Table) -> Table:
+        return self.bot.sees(table)
+
     def choose(self, turns: Turns) -> Array:
+        check_skill(self.bot, self.name if self.inexperience else "")
+        turns = turns.at_table(self.sees(turns.table))
         public, private = turns.known[0], turns.known[1].copy()
         private["inexperience"] = self.inexperience
-        # No version before the bot's own shows a skill, so it looks again by itself.
-        retold = replace(turns, fetch_known=lambda: (public, private))
-        if turns.table.game is self.bot.game:
-            retold.observations = turns.table.look(public, private, turns.seats)[0]
-        return self.bot.choose(retold)
+        observations = turns.table.look(public, private, turns.seats)[0]
+        return self.bot.choose(replace(turns, observations=observations, fetch_known=lambda: (public, private)))
+
+    def beliefs(self, view: View) -> dict[str, object]:
+        own = view.get("type") or {}
+        return self.bot.beliefs(view | {"type": own | {"skill": SKILLS[EXPERT - self.inexperience]}})

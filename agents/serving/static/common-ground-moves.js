@@ -12,6 +12,9 @@ export function question({ view, ruleset, observed }) {
     strike: "You are the Narrator: pick the district that the Weather strikes.",
     pledge: `The Initiative needs ${needed} tokens. Say how many you will give; it binds nobody.`,
     vote: `The Initiative has ${sum(view.seats.map(({ vote }) => vote ?? 0))} of the ${needed} tokens that it needs. You hold ${own.votes}; they are spent, pass or fail.`,
+    choose: view.legal.some((move) => move.startsWith("pick"))
+      ? "The card has you pick a seat, in front of everyone."
+      : `The card offers you a choice, in front of everyone. You hold ${own.capital} Capital.`,
     action: `${counted(view.actions_left, "action")} left, and ${own.capital} Capital.`,
     suspect: "A Reckoning. Name a suspect aloud; it binds nobody.",
     accuse: "A Reckoning. Put tokens on a suspect, in secret. The seat with the most is confronted; a tie confronts nobody.",

@@ -15,7 +15,7 @@ export const standing = ({ view }) => `You are ${view.role === "baron" ? "the Ba
 export function draw(table) {
   const { view } = table;
   const aim = `You need it to end ${view.role === "baron" ? "at or above" : "below"} ${table.ruleset.dial.danger}.`;
-  const aboutTheCard = ["strike", "pledge", "vote"].includes(view.phase);
+  const aboutTheCard = ["strike", "pledge", "vote", "choose"].includes(view.phase);
   return {
     status: [hand(table), dial(table)],
     board: [make("div.stories", card(table), inForce(table)), seats(table), districts(table)],

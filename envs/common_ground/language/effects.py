@@ -48,7 +48,12 @@ OFFER_FORMS = ("choose: EFFECT or EFFECT", "may: EFFECT", "[TARGET] picks [anoth
 _OF_THE_TABLE = ("dial", "spawn", "close", "privatise", "draw", "drift", "reckoning")
 _PRICED_MOVES = ("defend", "retire", "seize")
 # Who is asked, the word that makes an offer, and whom they may pick.
-_OFFER = re.compile(r"(?:(.+?) )??(may )?(may|chooses?|either|picks?)(?: (an?|one|another)(?: player| seat)?)?")
+_OFFER = re.compile(
+    r"(?:(.+?) )??(?:must )?(may )?(may|chooses?|either|picks?)(?: (an?|one|another)( player| seat)?)?"
+)
+# The colon after these may be left out: "each player may sell dirty for 5".
+_RUNS_ON = re.compile(rf"((?:.+? )??(?:may|chooses?|either)) ((?:either )?(?:{'|'.join(FORMS)}|nothing)\b.*)")
+_CHOOSING = re.compile(r"\b(may|chooses?|either|or|picks?)\b")
 _DURATION = re.compile(r"(.+?) (?:(this round)|for (\d+) rounds?|for good|for the rest of the game)")
 
 
@@ -134,15 +139,24 @@ def parse_place(text: str) -> tuple[str, str]:
     return asset, district
 
 
+def split_effect(text: str) -> tuple[list[str], re.Match[str] | None, str]:
+    """Its prefixes, the words that open an offer if it is one, and the rest."""
+    *prefixes, rest = (part.strip() for part in normalised(text).split(":"))
+    if rest.partition(" ")[0] not in FORMS and (runs_on := _RUNS_ON.fullmatch(rest)):
+        if not (runs_on[1] == "either" and prefixes and _OFFER.fullmatch(prefixes[-1])):
+            prefixes.append(runs_on[1])
+        rest = runs_on[2]
+    if prefixes and (opening := _OFFER.fullmatch(prefixes[-1])):
+        return [*prefixes[:-1], *filter(None, [opening[1]])], opening, rest
+    return prefixes, None, rest
+
+
 def parse_effect(text: str) -> ParsedEffect:
     if len(text) > MAX_LENGTH:
         raise ValueError(f"an effect has {MAX_LENGTH} characters at most.")
-    *prefixes, operation = (part.strip() for part in normalised(text).split(":"))
-    if operation.startswith(("may ", "choose ", "either ")):  # The colon after these may be left out.
-        word, operation = operation.split(" ", 1)
-        prefixes.append(word)
-    if prefixes and (offer := _OFFER.fullmatch(prefixes[-1])):
-        effect, prefixes = _offer(offer, operation), [*prefixes[:-1], *filter(None, [offer[1]])]
+    prefixes, opening, operation = split_effect(text)
+    if opening:
+        effect = _offer(opening, operation)
     elif (effect := _operation(operation, text)).operation == "sell":  # The seat still chooses which tile.
         effect = ParsedEffect("choose", options=((effect._replace(option=1),),))
     for prefix in prefixes:
@@ -163,13 +177,14 @@ parse_checked = lru_cache(maxsize=4096)(parse_effect)  # For the text of a rules
 
 
 def _offer(opening: re.Match[str], words: str) -> ParsedEffect:
-    _, may, verb, whom = opening.groups()
+    _, may, verb, whom, noun = opening.groups()
     typed = words.removeprefix("either ").split(" or ")
     options = tuple(
         tuple(_operation(each, each)._replace(option=number) for each in option.split(" and "))
         for number, option in enumerate((each for each in typed if each != "nothing"), 1)
     )
-    of_seats = verb.startswith("pick") or bool(whom)
+    # "choose one: ..." and "pick one: ... or ..." are about options.
+    of_seats = bool(noun) or whom == "another" or (verb.startswith("pick") and not (whom and len(typed) > 1))
     may_decline = bool(may) or verb == "may" or "nothing" in typed
     offer = ParsedEffect(
         "pick" if of_seats else "choose", options=options, may_decline=may_decline, not_self=whom == "another"
@@ -208,7 +223,10 @@ def _operation(words: str, text: str) -> ParsedEffect:
     words = re.sub(r"^per asset\b", "per_asset", words)
     word = words.partition(" ")[0]
     if word not in FORMS:
-        raise ValueError(f"{text!r:.60} is not an effect: use {', '.join(FORMS)}.{suggestion(word, FORMS)}")
+        offers = f" A choice is written {' or '.join(map(repr, OFFER_FORMS))}." * bool(_CHOOSING.search(words))
+        raise ValueError(
+            f"{text!r:.60} is not an effect: use {', '.join(FORMS)}.{suggestion(word, FORMS)}{offers}"
+        )
     if (effect := _lasting(words) if "DURATION" in FORMS[word] else _at_once(words)) is None:
         durations = " A duration is 'this round', 'for N rounds' or 'for good'." * ("DURATION" in FORMS[word])
         choice = " To offer a choice, start with 'choose:'." * (" or " in words)

@@ -5,7 +5,12 @@ from typing import Any
 
 from commonground.envs.common_ground.language.effects import ParsedEffect
 from commonground.envs.common_ground.render.history import ENDINGS, champion_in, describe_card
-from commonground.envs.common_ground.rules.wording import describe_offer, describe_option, describe_pick, in_force
+from commonground.envs.common_ground.rules.wording import (
+    describe_offer,
+    describe_option,
+    describe_pick,
+    in_force,
+)
 from commonground.envs.common_ground.ruleset import CommonGroundRuleset
 from commonground.envs.core.game import View
 
@@ -73,7 +78,8 @@ class Captions:
         options = self.view["options"]
         baron = "there may be a Baron" if options["baron"] else "no Baron"
         chosen = [name.replace("_", " ") for name in ("talk", "open_roles", "unmasking") if options[name]]
-        return ", ".join([baron, f"{options['difficulty']} difficulty", *chosen])
+        group = [f"{options['group']} group"] if "group" in options else []
+        return ", ".join([baron, f"{options['difficulty']} difficulty", *chosen, *group])
 
     def status(self) -> str:
         view, result = self.view, self.view["result"]

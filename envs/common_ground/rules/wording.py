@@ -224,8 +224,10 @@ def _to_do(ruleset: RuleValues, effect: ParsedEffect, deck: str, who: str) -> st
     clause = _clause(ruleset, effect, deck, who)
     verb, _, rest = clause.removeprefix(f"{who} ").partition(" ")
     if effect.rounds and effect.operation != "actions":
-        return f"put in force that {clause}"
-    return f"{'pay' if verb == 'loses' and effect.operation in ('capital', 'per_asset') else _TO_DO[verb]} {rest}"
+        return f"accept that {clause}"
+    return (
+        f"{'pay' if verb == 'loses' and effect.operation in ('capital', 'per_asset') else _TO_DO[verb]} {rest}"
+    )
 
 
 def _per(ruleset: RuleValues, effect: ParsedEffect) -> str:

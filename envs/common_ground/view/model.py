@@ -32,7 +32,9 @@ Tally = Annotated[int, Field(ge=0, le=LIMIT)]
 Key = Annotated[str, Field(max_length=40)]
 Place = Annotated[
     int,
-    Field(ge=0, lt=c.MAX_EFFECTS, description="On the card, from 0. An offer counts, and then each effect in it."),
+    Field(
+        ge=0, lt=c.MAX_EFFECTS, description="On the card, from 0. An offer counts, and then each effect in it."
+    ),
 ]
 _MOST_TILES = 30 * c.MAX_ASSETS
 _AN_ASSET = f"An asset of the ruleset: by default {', '.join((*c.DIRTY_ASSETS, *c.OTHER_ASSETS))}."
@@ -200,7 +202,8 @@ class ViewModel(Part):
     )
     sealed: Accusation | None = Field(None, description="This seat's commitment, until all are opened.")
     type: PlayerType | None = Field(
-        None, description="This seat's type. It may be given at any table. Default: an expert with options.ambition."
+        None,
+        description="This seat's type. It may be given at any table. Default: an expert with options.ambition.",
     )
     round: Round
     phase: Phase = Field(description="What is being asked.")

@@ -49,11 +49,13 @@ _NULL_IS_PLAIN = (
     "type",
     "group",
 )
+_UNASKED = ("type", "options.ambition")  # At a table of experts, and of another group.
 
 
 def read_view(data: Any) -> Position:
     view = validated(ViewModel, data, "view")
-    filled = tuple(dict.fromkeys(_left_out(view)))
+    has_group = view.options is not None and view.options.group != "expert"
+    filled = tuple(name for name in dict.fromkeys(_left_out(view)) if name != _UNASKED[has_group])
     table = table_for(GAME, _options(view, data.get("options") or {}), view.rules)
     _fill_in_the_obvious(view, table)
     check_view(view, table)
@@ -74,7 +76,8 @@ def read_view(data: Any) -> Position:
         _read_result(view.result, table, public["ending"])
     _check_who_is_asked(view, table, public)
 
-    position = Position(table, public, _secrets(view, table), view.seat, filled)
+    skill = view.type.skill if view.type and view.type.skill != SKILLS[EXPERT] else ""
+    position = Position(table, public, _secrets(view, table), view.seat, filled, skill)
     if view.legal is not None:
         check_legal(position, view.legal)
     return position
@@ -92,7 +95,7 @@ def _secrets(view: ViewModel, table: Table) -> Array:
 def _left_out(view: ViewModel) -> Iterator[str]:
     if view.phase == "choose" and view.offer is None:
         yield "offer"
-    if view.options and view.options.group != "expert" and view.type is None:
+    if view.type is None:
         yield "type"
     parts: list[tuple[str, BaseModel | None]] = [("", view), ("options.", view.options), ("offer.", view.offer)]
     for seat in view.seats:

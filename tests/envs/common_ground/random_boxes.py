@@ -11,12 +11,14 @@ _OF_A_SEAT = [name for name in NAMED_MEASURES if name not in TABLE_MEASURES]
 
 
 class _Designer(Random):
-    def box(self):
+    def box(self, offers):
         count, dirty_share = self.choice([1, 9, 16, 24, 24]), self.choice([0, 0.4, 0.4, 1])
         self.assets = {f"tile_{number}": self.asset(self.random() < dirty_share) for number in range(count)}
         size = self.choice([2, 12, 39])
         decks = {deck: {f"{deck}_{n}": self.card(deck) for n in range(size)} for deck in c.DECKS}
         decks["wildcards"]["again"] = {"title": "Again", "effects": [self.effect(False), "if round > 2: draw"]}
+        for deck in c.DECKS[1:] * offers:
+            decks[deck] |= {f"{deck}_{size}": self.offering_card(deck)}
         return {
             "replace": ["assets", *c.DECKS, "agendas"],
             "setup": {"ppm": 100, "rounds": self.choice([6, 12]), "unowned": ["tile_0 rim"]},
@@ -45,6 +47,17 @@ class _Designer(Random):
         if effects[-1].startswith(("if", "most")):
             effects.append(f"else: {self.seat_operation()}")
         return {"title": "{Card}", "copies": self.randint(1, 12), "effects": effects}
+
+    def offering_card(self, deck):
+        sale = f"sell {self.tiles(places=c.DISTRICTS)} for {self.choice([0, 5, 30])}"
+        offers = [
+            f"{self.choice(['may', 'choose'])}: {sale} or {self.seat_operation()} and dial {self.amount()}",
+            f"{self.choice(['picks', 'may pick another'])}: {self.seat_operation()}",
+        ]
+        fails = "on fail: " * (deck == "initiatives" and self.random() < 0.5)
+        whom = ["", "", f"if {self.condition()}: ", f"{self.target()}: "]
+        effects = [fails + self.choice(whom) + each for each in (*offers, self.seat_operation())]
+        return {"title": "Offer", "copies": 12, "effects": self.sample(effects, 3)}
 
     def agenda(self):
         goals = [self.condition(self.random() < 0.2) for _ in range(self.randint(1, 4))]
@@ -115,4 +128,5 @@ class _Designer(Random):
 def random_table(seed):
     designer = _Designer(seed)
     switches = {name: designer.random() < 0.4 for name in ("talk", "unmasking")}
-    return find_game("common-ground").table(designer.box(), players=2 + seed % 5, baron=True, **switches)
+    box, group = designer.box(offers=seed % 2), "hobby" if seed % 4 == 3 else "expert"
+    return find_game("common-ground").table(box, players=2 + seed % 5, baron=True, group=group, **switches)

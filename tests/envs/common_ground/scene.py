@@ -17,6 +17,8 @@ from commonground.envs.registry import find_game
 PINNED = CommonGroundRuleset.load(Path(__file__).parents[2] / "samples" / "common_ground_ruleset_v1.toml")
 BOX_FOLDER = Path(__file__).parents[3] / "examples" / "box"
 BOX = CommonGroundRuleset.load(BOX_FOLDER)
+CHOICES_FILE = BOX_FOLDER.with_name("choices.toml")
+CHOICES = CommonGroundRuleset.load(CHOICES_FILE)
 # The board starts empty, and the only cards in the decks do nothing.
 QUIET = PINNED.with_values(
     {

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 
+from commonground.agents.guide import guide_of
 from commonground.envs import find_game, replay
 from commonground.envs.common_ground import constants as c
 from commonground.envs.core.states import Games
@@ -50,7 +51,7 @@ def test_views_records_and_files_hold_the_whole_box(seed, tmp_path):
     table, random = random_table(seed), np.random.default_rng(seed)
     env = started(table, seed)
     while not is_over(env):
-        if random.random() < 0.1:
+        if random.random() < 0.1 or env.games.states["public"]["phase"][0] == c.CHOOSE:
             view, seen = env.view(env.agent_selection), env.observe(env.agent_selection)
             position = find_game("common-ground").read_view(json.loads(json.dumps(view)))
             observations, masks = position.table.look(
@@ -58,6 +59,7 @@ def test_views_records_and_files_hold_the_whole_box(seed, tmp_path):
             )
             np.testing.assert_equal((observations[0], masks[0]), (seen["observation"], seen["action_mask"] > 0))
             assert "Legal moves" in table.game.draw_text(view, [])
+            assert guide_of(table).move(table, view, view["legal"][-1]).effect
         env.step(random_move(env, random))
     again = replay(json.loads(json.dumps(env.record())))
     assert (again.result(), again.history("player_0")) == (env.result(), env.history("player_0"))

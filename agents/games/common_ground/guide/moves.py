@@ -144,7 +144,9 @@ def _about_an_answer(table: Table, view: View, verb: str, words: list[str]) -> M
         only_one = len(offer_in(table.ruleset, view)[0].options) == 1
         return MoveNote("Accept" if only_one else f"Option {words[0]}", sentence(deed))
     asset = table.ruleset.assets[words[0]]
-    heat = {"dirty": ", and stops warming the Dial", "clean": ", and stops cooling the Dial"}.get(asset.heat, "")
+    heat = {"dirty": ", and stops warming the Dial", "clean": ", and stops cooling the Dial"}.get(
+        asset.heat, ""
+    )
     return MoveNote(
         f"Sell {asset.name} in the {words[1].title()}",
         f"{sentence(deed)} It is gone, with its {asset.income} Capital a round and {asset.legacy:+d} Legacy{heat}.",

@@ -13,7 +13,8 @@ def explain_goal(table: Table, view: View) -> str:
     return (
         f"{who}, a Citizen. You score {1 - ambition:g} if the Citizens win, "
         f"and {ambition:g} if you are champion and no Baron wins."
-        + " Other Citizens may weigh the two otherwise." * (table.options.group != "expert")
+        + " Other Citizens may weigh the two otherwise."
+        * (table.options.group != "expert")
     )
 
 

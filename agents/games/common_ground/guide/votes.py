@@ -11,7 +11,7 @@ from commonground.envs.core.states import Games
 
 
 class Count(NamedTuple):
-    """One way in which the vote, or the seat's answer, can come out."""
+    """One way in which the vote can come out."""
 
     first_move: str
     passed: bool
@@ -20,7 +20,7 @@ class Count(NamedTuple):
     settled: bool  # Not if the card now offers the seats a choice, which may move the Dial again.
 
 
-def possible_counts(table: Table, view: View) -> list[Count]:
+def _imagined(table: Table, view: View) -> Games:
     """A vote reads no secret, so one imagined deal stands for all."""
     position, seat = table.game.read_view(view), view["seat"]
     seats, baron = np.array([seat]), np.array([seat if view["role"] == "baron" else NOBODY])
@@ -52,7 +52,7 @@ def possible_counts(table: Table, view: View) -> list[Count]:
 def net_effects(table: Table, view: View) -> list[str]:
     """The Dial's moves on the card and for the vote itself, added up."""
     counts, now = possible_counts(table, view), view["ppm"]
-    passing, failing = ([count for count in counts if count.passed == passed] for passed in (True, False))
+    passing, failing = ({count.ppm for count in counts if count.passed == passed} for passed in (True, False))
     lines = [
         f"In all, passing {_to(now, passing)}" if passing else "In all, too few tokens are left for it to pass"
     ]
@@ -71,15 +71,32 @@ def losing_moves(table: Table, view: View) -> set[str]:
     """Those after which the seat cannot win, whatever anyone does. None, if that is so of every move."""
     if view["phase"] == "claim" and view["role"] == "baron" and table.options.unmasking:
         return set() if _is_lost(table, view, view["ppm"], 0) else {"claim"} & set(view["legal"])
-    if view["phase"] != "vote" or not view["legal"]:
+    if view["phase"] not in ("vote", "choose") or not view["legal"]:
         return set()
-    counts = possible_counts(table, view)
-    hopeful = {
-        each.first_move
-        for each in counts
-        if not (each.settled and _is_lost(table, view, each.ppm, each.capital))
-    }
+    if view["phase"] == "choose":
+        hopeful = _hopeful_answers(table, view)
+    else:
+        hopeful = {
+            each.first_move
+            for each in possible_counts(table, view)
+            if not (each.settled and _is_lost(table, view, each.ppm, each.capital))
+        }
     return set(view["legal"]) - hopeful if hopeful else set()
+
+
+def _hopeful_answers(table: Table, view: View) -> set[str]:
+    """There is hope while another seat has yet to answer, or the card goes on to draw another."""
+    legal = view["legal"]
+    games = _imagined(table, view)
+    games = Games(games.table, taken(games.states, np.zeros(len(legal), np.int64)))
+    games.play(np.arange(len(legal)), np.array([table.action_index[move] for move in legal]))
+    public, hopeful = games.states["public"], set()
+    for row, move in enumerate(legal):
+        drew = c.CARD_DRAWN in games.events(np.array([row]))[0]["kind"]
+        ppm, capital = int(public["ppm"][row]), int(public["seats"]["capital"][row, view["seat"]])
+        if drew or public["phase"][row] == c.CHOOSE or not _is_lost(table, view, ppm, capital):
+            hopeful.add(move)
+    return hopeful
 
 
 def _is_lost(table: Table, view: View, ppm: int, capital: int) -> bool:

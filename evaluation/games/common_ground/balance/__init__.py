@@ -8,6 +8,7 @@ import numpy as np
 from commonground.agents.match import Played
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.options import BARON_RECOMMENDED_FROM
+from commonground.envs.common_ground.rules.players import GROUP_TYPES, SKILLS
 from commonground.envs.core.records import MAX_SEATS, Array
 from commonground.evaluation.balance.analysis import Analysis
 from commonground.evaluation.balance.results import MatchResult, Part, Survey
@@ -19,12 +20,25 @@ from commonground.evaluation.games.common_ground.balance import (
     assets,
     cards,
     dial,
+    offers,
     outcomes,
     votes,
 )
 from commonground.evaluation.games.common_ground.balance.finished import Finished, Watch
 from commonground.evaluation.report import Grid
 from commonground.evaluation.report.english import command
+
+_AMBITION = "where 0 cares only that the table wins and 1 only about being champion"
+
+
+def _about_the_group(group: str) -> str:
+    ambitions, skills = GROUP_TYPES[group]
+    least, most = (SKILLS[skill].replace("_", " ") for skill in (min(skills), max(skills)))
+    return (
+        f"The group is {group}. Each seat is dealt a skill from {least} to {most}, and an ambition from "
+        f"{min(ambitions) / 100:g} to {max(ambitions) / 100:g}, {_AMBITION}. Random and scripted bots take no "
+        "notice of either."
+    )
 
 
 class CommonGround(Analysis):
@@ -62,6 +76,7 @@ class CommonGround(Analysis):
             **assets.sums(games, watched.early_supply[kept]),
             **actions.sums(games),
             **cards.sums(games),
+            **offers.sums(watched.answers, kept),
         }
 
     def rows(self, played: Played) -> dict[str, Array]:
@@ -118,8 +133,9 @@ class CommonGround(Analysis):
     def caveats(self, sizes: Sequence[MatchResult]) -> list[str]:
         options = self.table.options
         caveats = [
-            f"Citizens play with ambition {options.ambition:g}, where 0 cares only that the table wins and 1 "
-            "only about being champion."
+            f"The group is expert. Citizens play with ambition {options.ambition:g}, {_AMBITION}."
+            if options.group == "expert"
+            else _about_the_group(options.group)
         ]
         if any(match.table.players < BARON_RECOMMENDED_FROM for match in sizes):
             caveats.append("The Baron option at 2 or 3 seats is provisional: the rulebook never measured it.")
@@ -138,7 +154,8 @@ class CommonGround(Analysis):
         return outcomes.checks(match)
 
     def table_parts(self, match: MatchResult) -> list[Part]:
-        return [module.part(match) for module in (dial, votes, assets, actions, agendas, cards)]
+        parts = [module.part(match) for module in (dial, votes, assets, actions, agendas, cards)]
+        return [*parts, offers.part(match)] if offers.answers_in(match.table.ruleset) else parts
 
     def parts(self, survey: Survey) -> list[Part]:
         return [*super().parts(survey), outcomes.ambition_part(survey)]

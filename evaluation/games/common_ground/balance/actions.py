@@ -6,6 +6,7 @@ import numpy as np
 
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.actions import ALL_ACTIONS
+from commonground.envs.core.game import Table
 from commonground.envs.core.records import NOBODY
 from commonground.evaluation.balance.listing import Piece, estimates_of, figure_list, listing
 from commonground.evaluation.balance.results import MatchResult, Part
@@ -33,8 +34,11 @@ _NAMES = {
     "pay": "Pay off accusers",
     "pledge": "Pledge tokens",
     "suspect": "Name a suspect",
+    "choose": "Take a card's option",
+    "sell": "Sell an asset to a card",
+    "pick": "Pick a seat for a card",
 }
-_TALK = ("pledge", "suspect")
+_TALK, _ANSWERS = ("pledge", "suspect"), ("choose", "sell", "pick")
 # The actions of a turn, and what a designer would change to make each more tempting.
 _LEVERS = {
     "build": "Lower the assets' costs, or raise setup.capital",
@@ -49,8 +53,15 @@ _KIND_OF = np.array([_VERBS.index(action.verb) if action.verb in _NAMES else NOB
 _UNUSED = 0.05
 
 
+def _absent(table: Table) -> set[str]:
+    """The verbs that this table has no use for."""
+    talk = set() if table.options.talk else set(_TALK)
+    return talk | {verb for verb in _ANSWERS if not table.ruleset.has_effect(verb)}
+
+
 def sums(games: Finished) -> dict[str, Any]:
-    made = games.moves_by_seat(_KIND_OF, len(_VERBS))
+    # A study that was begun before there were offers adds to sums that have no columns for them.
+    made = games.moves_by_seat(_KIND_OF, len(_VERBS) - len(_ANSWERS) * (not games.table.ruleset.beyond_v1))
     moved, rows = events_of(games.played, c.MOVED)
     ends_turn = (moved["amount"] == c.ACTION) & (_KIND_OF[moved["what"]] == _VERBS.index("pass"))
     made[..., _VERBS.index("pass")] = counts_by(made.shape[:2], rows[ends_turn], moved["seat"][ends_turn])
@@ -81,8 +92,8 @@ def sums(games: Finished) -> dict[str, Any]:
 
 
 def part(match: MatchResult) -> Part:
-    talk = match.table.options.talk
-    pieces = [Piece(slot, verb, _NAMES[verb]) for slot, verb in enumerate(_VERBS) if talk or verb not in _TALK]
+    absent = _absent(match.table)
+    pieces = [Piece(slot, verb, _NAMES[verb]) for slot, verb in enumerate(_VERBS) if verb not in absent]
     figures, grid = listing(
         "Each action",
         "Action",

@@ -11,6 +11,7 @@ from commonground.envs.core.records import NOBODY, Array
 from commonground.envs.core.states import Games
 from commonground.evaluation.balance.standings import Standings
 from commonground.evaluation.core.metrics import counts_by
+from commonground.evaluation.games.common_ground.balance.offers import Answers
 
 
 def early_round(table: Table) -> int:
@@ -29,9 +30,11 @@ class Watch:
         self.tokens_given = np.zeros((games, rounds + 1, table.players), np.int8)
         self.tokens_in_hand = np.zeros_like(self.tokens_given)
         self.early_supply = np.full((games, c.MAX_ASSETS), NOBODY, np.int8)  # When the first third is over.
+        self.answers = Answers(table, games)
 
     def __call__(self, games: Games, turns: Turns, actions: Array) -> None:
         self.standings(games, turns, actions)
+        self.answers(games, turns, actions)
         public, rows = games.states["public"], turns.games
         just_past = (public["round_number"][rows] > early_round(self._table)) & (self.early_supply[rows, 0] < 0)
         self.early_supply[rows[just_past]] = public["supply"][rows[just_past]]

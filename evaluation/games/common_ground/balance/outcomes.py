@@ -24,7 +24,7 @@ def variations(table: Table) -> list[dict[str, Any]]:
     return [
         *({"players": count, "baron": baron} for count in table.game.seat_counts for baron in (False, True)),
         *({"difficulty": difficulty} for difficulty in DIFFICULTIES),
-        *({"ambition": ambition} for ambition in AMBITIONS),
+        *({"ambition": ambition, "group": "expert"} for ambition in AMBITIONS),
     ]
 
 
@@ -85,7 +85,7 @@ def part(survey: Survey) -> Part:
 
 def ambition_part(survey: Survey) -> Part:
     steps = sorted({*AMBITIONS, survey.table.options.ambition})
-    matches = {ambition: survey.at(ambition=ambition) for ambition in steps}
+    matches = {ambition: survey.at(ambition=ambition, group="expert") for ambition in steps}
     selfless, selfish = matches[0]["table_wins"], matches[1]["table_wins"]
     advice = (
         "Expect the game to go differently for groups that pull together and groups that play to win. Less "
@@ -105,7 +105,9 @@ def ambition_part(survey: Survey) -> Part:
     blocks: list[Block] = [
         "The rulebook does not say whether a Citizen would rather save the world or be champion. Ambition "
         "does: at 0 a Citizen cares only that the table wins, at 1 only about being champion. Trained bots "
-        "are told it and play to it. Random and scripted bots take no notice, so their lines are flat.",
+        "are told it and play to it. Random and scripted bots take no notice, so their lines are flat."
+        + " These tables are of experts, who share one ambition."
+        * (survey.table.options.group != "expert"),
         _outcome_chart(f"By ambition, at {seats(survey.table.players)}", matches, "Ambition"),
         replace(grid, header=[*grid.header, "Verdict"], rows=rows),
     ]
