@@ -161,6 +161,27 @@ def observation(game: Game) -> list[str]:
     ]
 
 
+# What a later version adds: to the game and its actions, and to the observation.
+LATER = {
+    "common_ground_v1": (
+        "The same rules and options, with room for [any box](rulesets.md#which-environment) that offers no "
+        "choice. It has {actions} actions: those above, with the same numbers, and then the moves on eight "
+        "more asset slots, and retiring and seizing in every slot.",
+        "The `initiative_` slices show what passing gives the observer against failing, and count a lasting "
+        "drift to the end of the game.",
+    ),
+    "common_ground_v2": (
+        "The same again, with [cards that offer a choice](cards.md#choices) and every "
+        "[group](bots.md#groups-and-types). It has {actions} actions: those of `common_ground_v1`, and then "
+        "`choose 1` to `choose 4`, `pick self`, `pick seat+1` to `pick seat+5`, and `sell` for each asset and "
+        "district.",
+        "The rest tell a policy what box it plays and what each move does, from the public state and the "
+        "seat's own secrets. Money is in coins, of which the box's clean and neutral assets cost 16 on "
+        "average. Renaming or reordering pieces only permutes the slices that are listed by asset or Agenda.",
+    ),
+}
+
+
 def successor(game: Game) -> list[str]:
     if (later := game.successor) is None:
         return []
@@ -170,16 +191,16 @@ def successor(game: Game) -> list[str]:
         for name, piece in later.layout.slices.items()
         if known.get(name) != piece.size
     ]
+    about, observed = LATER[later.env_name]
     return [
         f"## {later.env_name}",
-        f"The same rules and options, with room for [any box](rulesets.md#which-environment). It has "
-        f"{later.action_count} actions: those above, with the same numbers, and then the moves on eight more "
-        "asset slots, and retiring and seizing in every slot. Import it from `commonground.envs`. "
-        "The Gymnasium and vector environments pick it by the ruleset, or by `game='common_ground_v1'`.",
-        f"Its {later.layout.size} observed values hold every slice above, in the same order. The `initiative_` "
-        "slices show what passing gives the observer against failing, and count a lasting drift to the end of "
-        "the game. These slices are wider, or new:",
+        f"{about.format(actions=later.action_count)} Import it from `commonground.envs`, or make "
+        f"`commonground/{later.env_name.replace('_v', '-v')}`. The Gymnasium and vector environments pick it "
+        f"where the table needs it, or by `game='{later.env_name}'`.",
+        f"Its {later.layout.size} observed values hold every slice above, in the same order. {observed} "
+        "These slices are wider, or new:",
         grid(["index", "name", "meaning", "unit"], rows),
+        *successor(later),
     ]
 
 

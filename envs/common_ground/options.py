@@ -39,7 +39,7 @@ class CommonGroundOptions(Options):
 
     @model_serializer(mode="wrap")
     def _group_or_ambition(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """Stored files with no group are of experts, and stay equal to new ones. Others have no one ambition."""
+        """Stored files with no group are of experts, and equal new ones. Other groups have no one ambition."""
         unsaid = "group" if self.group == "expert" else "ambition"
         return {name: value for name, value in dump(self).items() if name != unsaid}
 

@@ -115,4 +115,4 @@ def test_reports_name_the_group_and_no_ambition_that_nobody_has():
 
 
 def test_tragedy_has_no_groups():
-    assert "tragedy has no option --group" in run("tournament", "tragedy", "--group", "family").error()
+    assert "tragedy has no option --group" in run("tournament", "tragedy", "--group", "family").err

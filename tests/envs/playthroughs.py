@@ -30,7 +30,7 @@ GAMES = {
         3,
         {"players": 2, "baron": True, "open_roles": True, "ruleset": COOL},
     ),
-    "common_ground_offers_hobby": (common_ground_v2, 4, {"players": 3, "group": "hobby", "ruleset": OFFERING}),
+    "common_ground_offers_hobby": (common_ground_v2, 23, {"players": 3, "group": "hobby", "ruleset": OFFERING}),
     "tragedy_default": (tragedy_v0, 1, {}),
     "tragedy_talk": (tragedy_v0, 2, {"players": 3, "talk": True, "limit": "round", "private_bonus": True}),
     "tragedy_solo": (tragedy_v0, 3, {"players": 1}),

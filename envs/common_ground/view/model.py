@@ -107,9 +107,9 @@ class PlayerType(Part):
         None,
         ge=0,
         le=1,
-        description="In place of options.ambition: from pure cooperation (0) to pure rivalry (1), to two decimals.",
+        description="In place of options.ambition: from cooperation (0) to rivalry (1), to two decimals.",
     )
-    skill: Skill = "expert"
+    skill: Skill = Field("expert", description="A trained bot of less skill is shorter of sight, and looser.")
 
 
 class Accusation(Part):
@@ -203,7 +203,7 @@ class ViewModel(Part):
     sealed: Accusation | None = Field(None, description="This seat's commitment, until all are opened.")
     type: PlayerType | None = Field(
         None,
-        description="This seat's type. It may be given at any table. Default: an expert with options.ambition.",
+        description="This seat's type, at any table. Default: an expert with options.ambition.",
     )
     round: Round
     phase: Phase = Field(description="What is being asked.")

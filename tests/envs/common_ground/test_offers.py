@@ -12,6 +12,7 @@ from commonground.envs.common_ground.effect_lists import read_effects
 from commonground.envs.common_ground.language.effects import parse_effect
 from commonground.envs.core.workbook import write_workbook
 from tests.envs.common_ground.scene import CHOICES, PLANT, STILL, Scene
+from tests.envs.playthroughs import OFFERING
 from tests.envs.tables import finished
 
 GAME = find_game("common-ground")
@@ -152,7 +153,7 @@ def test_an_initiative_offers_after_its_vote(vote, legacy):
 
 
 def test_an_answer_that_collapses_the_world_ends_the_game_and_is_warned_of():
-    scene = drawn(with_card(PAY)).set_table(ppm=598)
+    scene = drawn(with_card(PAY)).set_table(ppm=598, tipped=len(STILL.dial.tipping_marks))
     table, view = scene.env.table, scene.view()
     notes = [guide_of(table).move(table, view, move) for move in view["legal"]]
     assert [(note.effect, bool(note.warning)) for note in notes] == [
@@ -164,7 +165,8 @@ def test_an_answer_that_collapses_the_world_ends_the_game_and_is_warned_of():
 
 @pytest.mark.parametrize(("last", "losing"), [([], {"choose 2"}), (["if round > 1: draw"], set())])
 def test_the_last_answer_of_the_last_round_is_not_called_lost_while_a_card_is_to_come(last, losing):
-    scene = drawn(with_card(f"narrator: {PAY}", *last), 10).set_table(ppm=548)
+    scene = drawn(with_card(f"narrator: {PAY}", *last, deck="wildcards"), 10)
+    scene.set_table(ppm=548, tipped=sum(mark <= 548 for mark in STILL.dial.tipping_marks))
     assert guide_of(scene.env.table).losing(scene.env.table, scene.view()) == losing
 
 
@@ -192,7 +194,7 @@ def test_a_view_may_leave_out_the_card_s_one_offer_and_is_refused_for_a_wrong_on
 
 
 def test_a_record_replays_its_answers_and_types():
-    env = finished(GAME.table(CHOICES, group="family"), seed=1)
+    env = finished(GAME.table(OFFERING, group="family"), seed=1)
     record = json.loads(json.dumps(env.record()))
     assert {"choose", "pick"} <= {move.split()[0] for move in record["moves"]}
     again = replay(record)
@@ -203,7 +205,8 @@ def test_a_record_replays_its_answers_and_types():
 @pytest.mark.parametrize(("bot", "answer"), [("cooperator", "choose 1"), ("free_rider", "choose 2")])
 def test_scripted_bots_answer_in_character(bot, answer):
     table = GAME.table(
-        STILL.with_values(card(PAY) | {"scenarios.offer.copies": 12, "setup.ppm": 549}), baron=False
+        STILL.with_values(card(PAY) | {"scenarios.offer.copies": 12, "dial.danger": STILL.setup.ppm + 1}),
+        baron=False,
     )
     played = play_games(table, Lineup(GAME, bot), 4, 0, events=True)
     first = [played.moves.actions[played.moves.rows == game] for game in range(4)]

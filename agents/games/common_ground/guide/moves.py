@@ -149,7 +149,8 @@ def _about_an_answer(table: Table, view: View, verb: str, words: list[str]) -> M
     )
     return MoveNote(
         f"Sell {asset.name} in the {words[1].title()}",
-        f"{sentence(deed)} It is gone, with its {asset.income} Capital a round and {asset.legacy:+d} Legacy{heat}.",
+        f"{sentence(deed)} It is gone, with its {asset.income} Capital a round and "
+        f"{asset.legacy:+d} Legacy{heat}.",
     )
 
 

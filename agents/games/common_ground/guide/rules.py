@@ -57,7 +57,7 @@ def explain_rules(table: Table) -> dict[str, list[str]]:
             f"and undefended assets of some kinds pay nothing or are lost.",
             *[
                 "A card may offer a choice. Seats answer it openly, in turn from the Narrator. An option is open "
-                "only to a seat that has all that it takes, unless that seat must choose and can afford none."
+                "only to a seat that can pay for it in full, unless it must choose and can afford none."
             ]
             * bool(rules.beyond_v1),
             "Everyone collects the yield of their assets in Capital, which is money, and gets vote tokens.",
