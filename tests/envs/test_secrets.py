@@ -17,7 +17,8 @@ from tests.envs.tables import is_over, random_actions, seen_by, table_of, usual_
 COMMON_GROUND, TRAGEDY = find_game("common-ground"), find_game("tragedy")
 ME = "player_0"
 # All that common_ground_v2 adds: offers, types, and what it tells of Agendas and of the cards to come.
-V2_TABLE = COMMON_GROUND.table(CHOICES.with_values({"setup.ppm": 380}), players=4, group="hobby")
+V2_BOX = CHOICES.with_values({"setup.ppm": 380, "scenarios.clean_up_bill.copies": 12})
+V2_TABLE = COMMON_GROUND.table(V2_BOX, players=4, group="hobby")
 
 
 def state_of(env):

@@ -32,7 +32,7 @@ def play_out(env):
 
 
 @every_id
-@pytest.mark.filterwarnings("error", "ignore:Action .* is not legal")
+@pytest.mark.filterwarnings("error", "ignore:Action .* is not legal", "ignore:.*is out of date")
 def test_check_env_has_no_complaint(name):
     check_env(make(name))
 

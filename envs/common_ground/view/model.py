@@ -217,7 +217,7 @@ class ViewModel(Part):
     )
     card: Key | None = Field(
         None,
-        description="This round's last card, by its key in the ruleset. Needed in strike, pledge, vote and choose.",
+        description="This round's last card, by its ruleset key. Needed in strike, pledge, vote and choose.",
     )
     struck: District | None = Field(None, description="Where this round's Weather struck.")
     turn: SeatNumber | None = Field(

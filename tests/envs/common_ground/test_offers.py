@@ -2,10 +2,9 @@
 
 import json
 
-import numpy as np
 import pytest
 
-from commonground.agents import Lineup, play_games
+from commonground.agents import load_bot
 from commonground.agents.guide import guide_of
 from commonground.envs import InputError, find_game, replay
 from commonground.envs.common_ground.effect_lists import read_effects
@@ -204,11 +203,5 @@ def test_a_record_replays_its_answers_and_types():
 @pytest.mark.slow
 @pytest.mark.parametrize(("bot", "answer"), [("cooperator", "choose 1"), ("free_rider", "choose 2")])
 def test_scripted_bots_answer_in_character(bot, answer):
-    table = GAME.table(
-        STILL.with_values(card(PAY) | {"scenarios.offer.copies": 12, "dial.danger": STILL.setup.ppm + 1}),
-        baron=False,
-    )
-    played = play_games(table, Lineup(GAME, bot), 4, 0, events=True)
-    first = [played.moves.actions[played.moves.rows == game] for game in range(4)]
-    names = np.array(table.action_names)
-    assert {next(name for name in names[moves] if name.startswith("choose")) for moves in first} == {answer}
+    scene = drawn(with_card(PAY)).set_table(ppm=560, tipped=sum(x <= 560 for x in STILL.dial.tipping_marks))
+    assert load_bot(GAME, bot).act(scene.view()) == answer

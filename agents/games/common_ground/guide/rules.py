@@ -56,8 +56,8 @@ def explain_rules(table: Table) -> dict[str, list[str]]:
             f"{rules.story.repair} Capital for repairs, "
             f"and undefended assets of some kinds pay nothing or are lost.",
             *[
-                "A card may offer a choice. Seats answer it openly, in turn from the Narrator. An option is open "
-                "only to a seat that can pay for it in full, unless it must choose and can afford none."
+                "A card may offer a choice. Seats answer it openly, in turn from the Narrator. An option is "
+                "open only to a seat that can pay for it in full, unless it must choose and can afford none."
             ]
             * bool(rules.beyond_v1),
             "Everyone collects the yield of their assets in Capital, which is money, and gets vote tokens.",
