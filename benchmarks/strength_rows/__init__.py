@@ -6,6 +6,7 @@ from commonground.agents import Lineup
 from commonground.agents.loading import BotSource
 from commonground.agents.match import Measured
 from commonground.envs import find_game
+from commonground.envs.core.game import Table
 from commonground.evaluation import Estimate
 from commonground.evaluation.bluff import Opponents
 from commonground.evaluation.core.estimates import mean
@@ -15,15 +16,17 @@ from commonground.evaluation.core.scores import paired_gain, seat_scores
 GAME = find_game("common-ground")
 SEED = 502
 MEASURES = {"baron": "win", "citizen": "reward"}
-YARDSTICK = Opponents(GAME).trained("champion")  # Frozen with the bluffing set, so its figures never move.
+REFERENCE = Opponents(GAME).trained("champion")  # Frozen with the bluffing set, so its figures never move.
 
 
-def scores(role: str, games: int, bots: BotSource, **by_role: Any) -> Measured:
-    return seat_scores(GAME.table(), Lineup(GAME, bots, **by_role), role, games, SEED)
+def scores(role: str, games: int, bots: BotSource, table: Table | None = None, **by_role: Any) -> Measured:
+    return seat_scores(table or GAME.table(), Lineup(GAME, bots, **by_role), role, games, SEED)
 
 
-def in_one_seat(role: str, games: int, table: BotSource, guest: BotSource) -> Measured:
-    return scores(role, games, table, **{role: [guest, table]})
+def in_one_seat(
+    role: str, games: int, host: BotSource, guest: BotSource, table: Table | None = None
+) -> Measured:
+    return scores(role, games, host, table, **{role: [guest, host]})
 
 
 def gain(role: str, after: Measured, before: Measured) -> Estimate:

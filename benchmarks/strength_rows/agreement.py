@@ -7,11 +7,11 @@ from commonground.evaluation.core.estimates import mean, rate
 from commonground.evaluation.core.figures import percent
 from commonground.evaluation.core.panels import members_of
 from commonground.evaluation.core.scores import paired_gain
-from strength_rows import GAME, SEED, YARDSTICK, gain, head, in_one_seat, scores, show, written
+from strength_rows import GAME, SEED, REFERENCE, gain, head, in_one_seat, scores, show, written
 
 
 def panel(bots: str = "panel", games: int = 12_000) -> None:
-    """Each member at its own table, at the others' and at the yardstick's."""
+    """Each member at its own table, at the others' and at the reference bot's."""
     members = list(map(str, members_of(GAME, bots)))
     sizes = [measure_balance(GAME, each, games, SEED, players=5, workers=1).sizes[0] for each in members]
     rows = {"a seated Baron wins": [size["baron_wins"] for size in sizes]}
@@ -25,26 +25,26 @@ def panel(bots: str = "panel", games: int = 12_000) -> None:
     for name, row in rows.items():
         show(name, *map(percent, row), f"{100 * np.ptp([each.value for each in row]):.1f}")
 
-    head("Baron \\ Citizens", *members, "the yardstick")
+    head("Baron \\ Citizens", *members, "the reference bot")
     for baron in members:
         show(
             baron,
             *(
                 percent(rate(scores("baron", games // 2, table, baron=baron)["win"]))
-                for table in [*members, YARDSTICK]
+                for table in [*members, REFERENCE]
             ),
         )
 
     head(
         "one Citizen's reward",
-        "at the yardstick's table, over the yardstick",
-        "the yardstick at its table, over it",
+        "at the reference bot's table, over it",
+        "the reference bot at its table, over it",
     )
-    at_home = in_one_seat("citizen", games, YARDSTICK, YARDSTICK)
+    at_home = in_one_seat("citizen", games, REFERENCE, REFERENCE)
     for member in members:
-        away = gain("citizen", in_one_seat("citizen", games, YARDSTICK, member), at_home)
+        away = gain("citizen", in_one_seat("citizen", games, REFERENCE, member), at_home)
         visited = gain(
-            "citizen", *(in_one_seat("citizen", games, member, guest) for guest in (YARDSTICK, member))
+            "citizen", *(in_one_seat("citizen", games, member, guest) for guest in (REFERENCE, member))
         )
         show(member, written("citizen", away), written("citizen", visited))
 

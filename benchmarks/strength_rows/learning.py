@@ -1,4 +1,4 @@
-"""What training costs, and what each part of the learner is worth. Both are judged against the yardstick."""
+"""What training costs, and what each part of the learner is worth. Both are judged against the reference bot."""
 
 import time
 from functools import cache
@@ -14,25 +14,22 @@ from commonground.evaluation.core.figures import number, percent
 from commonground.evaluation.strength import yardstick
 from commonground.training import train
 from commonground.training.recurrent import Gru
-from strength_rows import GAME, MEASURES, YARDSTICK, gain, head, in_one_seat, scores, show, written
+from strength_rows import GAME, MEASURES, REFERENCE, gain, head, in_one_seat, scores, show, written
 
 WITHOUT: dict[str, dict[str, Any]] = {
     "nothing": {},
-    "muon": {"ppo": {"optimiser": "adam", "learning_rate": [1e-3, 5e-5]}},
-    "role_networks": {"ppo": {"role_networks": False}},
-    "focus": {"focus": 0},
+    "mix": {"mix": 1},
     "kept_share": {"ppo": {"kept_share": 1}},
-    "sleepers": {"league": {"sleeper_share": 0}},
-    "entropy_by_verb": {"ppo": {"entropy_by_verb": False}},
-    "prudence": {"aids": {"prudence": 0}},
-    "everything": {"version": 1},
+    "shaping": {"aids": {"shaping": 0}},
+    "snapshots": {"league": {"snapshot_share": 0}},
+    "styles": {"league": {"style_share": 0}},
 }
 _COLUMNS = "Baron: points of wins", "one Citizen: reward", "its Baron wins at its own table"
 
 
 def _judge(bot: Bot, games: int) -> tuple[list[str], bool]:
-    """The columns, and whether it beats the yardstick in both roles at the yardstick's table."""
-    away = {role: in_one_seat(role, games, YARDSTICK, bot) for role in MEASURES}
+    """The columns, and whether it beats the reference bot in both roles at the reference bot's table."""
+    away = {role: in_one_seat(role, games, REFERENCE, bot) for role in MEASURES}
     gains = {role: gain(role, away[role], _at_home(role, games)) for role in MEASURES}
     cells = [*(written(*each) for each in gains.items()), percent(rate(scores("baron", games, bot)["win"]))]
     return cells, all(each.sign > 0 for each in gains.values())
@@ -40,11 +37,11 @@ def _judge(bot: Bot, games: int) -> tuple[list[str], bool]:
 
 @cache
 def _at_home(role: str, games: int) -> Measured:
-    return in_one_seat(role, games, YARDSTICK, YARDSTICK)
+    return in_one_seat(role, games, REFERENCE, REFERENCE)
 
 
 def time_to_strength(budgets: str = "10,20,40,80", seed: int = 1, games: int = 12_000) -> None:
-    """Core-seconds until a fresh run beats the yardstick in both roles, at the yardstick's own table.
+    """Core-seconds until a fresh run beats the reference bot in both roles, at its own table.
 
     Schedules are stretched to a run's length, so each budget, in millions of decisions, is a run of its own.
     """
@@ -58,7 +55,7 @@ def time_to_strength(budgets: str = "10,20,40,80", seed: int = 1, games: int = 1
         if is_stronger:
             print(f"\nTime to strength: {seconds:.0f} core-seconds.")
             return
-    print("\nNo budget beat the yardstick in both roles.")
+    print("\nNo budget beat the reference bot in both roles.")
 
 
 class _OnTheClock(BaseCallback):
