@@ -7,7 +7,7 @@ from commonground.evaluation.core.estimates import mean, rate
 from commonground.evaluation.core.figures import percent
 from commonground.evaluation.core.panels import members_of
 from commonground.evaluation.core.scores import paired_gain
-from strength_rows import GAME, SEED, REFERENCE, gain, head, in_one_seat, scores, show, written
+from strength_rows import GAME, REFERENCE, SEED, gain, head, in_one_seat, scores, show, written
 
 
 def panel(bots: str = "panel", games: int = 12_000) -> None:

@@ -1,4 +1,4 @@
-"""Bots that read the box, at boxes that they never trained on, against specialists that trained on just that."""
+"""Bots at boxes that they never trained on, against specialists that trained on just that box."""
 
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from strength_rows import GAME, SEED, gain, head, in_one_seat, show, written
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "box"
 DRAWN = range(10)  # Training draws its boxes from 64-bit seeds.
-# As bold as a fresh run's later half. A timid fine-tune finds little, and would flatter the bot that it began as.
+# Bold steps. A timid fine-tune finds little, and would flatter the bot that it began as.
 _SPECIALIST = {"ppo": {"learning_rate": [2e-3, 1e-5], "entropy": [0.015, 0.0005], "minibatch": 2560}}
 _STEPS, _PILOT_GAMES = (8, 4, 2, 1), 256
 

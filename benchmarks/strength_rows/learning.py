@@ -1,4 +1,4 @@
-"""What training costs, and what each part of the learner is worth. Both are judged against the reference bot."""
+"""What training costs, and what each part of the learner is worth. Both are judged against a frozen bot."""
 
 import time
 from functools import cache
