@@ -20,6 +20,7 @@ from commonground.evaluation.core.figures import Estimate, Share, number, percen
 
 CONFIDENCE = 0.95
 _COUNT, _CHANCES, _GAME = range(3)
+_FEW_DIFFERING = 12.5  # Games.
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class _Sums:
 
 @dataclass(frozen=True)
 class Tally(_Sums):
-    """A share has Wilson's interval, and a mean Student's."""
+    """A share, or a mean of figures from 0 to 1, has Wilson's interval. Any other mean has Student's."""
 
     bounds: tuple[float, float] = (-math.inf, math.inf)  # Where a mean's interval stops.
 
@@ -68,16 +69,20 @@ class Tally(_Sums):
             return Estimate()
         count, chances, _ = self.products[:, :, _GAME].sum(axis=0).tolist()
         value, luck = count / chances, _luck(self.products, _slopes(self.products), of_runs or confidence)
-        if self.is_share:
-            # Worth as many independent trials as would spread this much, and never more than there were.
-            variance = max(luck.of_games, (luck.reach_of_runs / _normal(confidence)) ** 2)
-            trials = min(chances, value * (1 - value) / variance) if variance else games
+        reach = max(_student(luck.of_games, games, confidence), luck.reach_of_runs) if games > 1 else 0.0
+        if self.is_share or self.bounds == (0, 1):
+
+            def trials_within(reach: float) -> float:
+                """As many independent trials as would spread this much (Korn and Graubard)."""
+                return value * (1 - value) * (_normal(confidence) / reach) ** 2 if reach else math.inf
+
+            trials = trials_within(reach) if luck.of_games else games
+            if self.is_share:  # Never more than there were, and fewer than the games only if runs differ.
+                trials = min(chances, max(trials, min(games, trials_within(luck.reach_of_runs))))
             return Share(value, *wilson(value, trials, confidence), games)
         if games == 1:
             return Estimate(value, games=1)
-        reach = max(_student(luck.of_games, games, confidence), luck.reach_of_runs)
-        kind = Share if self.bounds == (0, 1) else Estimate
-        return kind(value, max(self.bounds[0], value - reach), min(self.bounds[1], value + reach), games)
+        return Estimate(value, max(self.bounds[0], value - reach), min(self.bounds[1], value + reach), games)
 
     def __str__(self) -> str:
         estimate = self.estimate()
@@ -103,15 +108,14 @@ class Contrast(_Sums):
         slopes = np.concatenate([_slopes(self.first.products), -_slopes(self.second.products)])
         luck = _luck(self.products, slopes, of_runs or confidence)
         pooled = [replace(side, products=side.products.sum(axis=0, keepdims=True)) for side in sides]
-        if self.is_share:
-            one, other = (_luck(side.products, _slopes(side.products), confidence).of_games for side in pooled)
-            correlation = (one + other - luck.of_games) / (4 * one * other) ** 0.5 if one * other else 0
-            joined = difference(pooled[0], pooled[1], confidence, correlation)
-            value, low, high = joined["value"], joined["low"], joined["high"]
-            reach, games = luck.reach_of_runs, joined.games
-            return Estimate(value, max(-1, min(low, value - reach)), min(1, max(high, value + reach)), games)
-        value = pooled[0].estimate()["value"] - pooled[1].estimate()["value"]
         games = sum(side.games for side in sides) - int(self.products[:, _GAME, 3 + _GAME].sum())
+        if self.is_share:
+            paired = _paired_shares(pooled[0], pooled[1], luck.of_games, games, confidence)
+            value, low, high, reach = paired["value"], paired["low"], paired["high"], luck.reach_of_runs
+            return Estimate(
+                value, max(-1, min(low, value - reach)), min(1, max(high, value + reach)), paired.games
+            )
+        value = pooled[0].estimate()["value"] - pooled[1].estimate()["value"]
         if games == 1:
             return Estimate(value, games=1)
         reach = max(_student(luck.of_games, games, confidence), luck.reach_of_runs)
@@ -199,14 +203,19 @@ def ratio(counts: ArrayLike, chances: ArrayLike, confidence: float = CONFIDENCE)
 
 
 def mean(values: ArrayLike, confidence: float = CONFIDENCE) -> Estimate:
-    """A mean over games. For a paired comparison, pass the differences."""
+    """A mean over games. For a paired comparison, pass the differences. Shares have `share_gain`."""
     return means(values).estimate(confidence)
 
 
 def mean_share(values: Array) -> Estimate:
-    """The mean of figures from 0 to 1. Where all are alike there is no spread, yet no certainty either."""
-    alike = len(np.unique(values[~np.isnan(values)])) < 2
-    return rate(values) if alike else means(values, least=0.0, most=1.0).estimate()
+    """The mean of figures from 0 to 1."""
+    return means(values, least=0.0, most=1.0).estimate()
+
+
+def share_gain(after: Array, before: Array, confidence: float = CONFIDENCE) -> Estimate:
+    """One share of games less another, such as of wins, in the games that both have."""
+    both = ~np.isnan(after) & ~np.isnan(before)
+    return contrast(after, both, before, both).estimate(confidence)
 
 
 def difference(
@@ -241,6 +250,29 @@ def wilson(share: float, trials: float, confidence: float = CONFIDENCE) -> tuple
 def allowing_for(comparisons: int) -> float:
     """The confidence at which so many intervals all hold 95 times in 100 (Bonferroni)."""
     return 1 - (1 - CONFIDENCE) / max(comparisons, 1)
+
+
+def _paired_shares(first: Tally, second: Tally, variance: float, games: int, confidence: float) -> Estimate:
+    """Newcombe's paired interval. `variance` is that of the difference, over all `games` of either side.
+
+    Where the sides go together and few games differ, it is still too narrow, so it is widened to Bonett and
+    Price's, which imagines one more game that differs each way. SciPy has neither.
+    """
+    one, other = (_luck(side.products, _slopes(side.products), confidence).of_games for side in (first, second))
+    covariance = (one + other - variance) / 2 if one * other else 0.0
+    together = covariance > 1e-9 * (one + other)
+    if together:
+        covariance = max(covariance - 1 / (2 * games**2), 0.0)  # Newcombe's continuity term.
+    joined = difference(first, second, confidence, covariance / (one * other) ** 0.5 if covariance else 0)
+    value, more = joined["value"], games + 2
+    differing = games**2 * variance + games * value**2
+    if not together or differing > _FEW_DIFFERING:
+        return joined
+    centre = value * games / more
+    reach = _normal(confidence) * (differing + 2 - more * centre**2) ** 0.5 / more
+    return Estimate(
+        value, min(joined["low"], centre - reach), max(joined["high"], centre + reach), joined.games
+    )
 
 
 class _Luck(NamedTuple):

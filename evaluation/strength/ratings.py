@@ -13,16 +13,16 @@ def ratings(wins: Array, seed: int = 0) -> tuple[list[dict[str, float]], list[di
     """Elo-scale ratings of the rows and of the columns, each side centred on 0, with 95% intervals.
 
     `wins[row, column, game]` is the row's win in a game, and a column is strong where rows lose. Game k is
-    the same deal in every cell, so the intervals come from resampling deals.
+    the same deal in every cell, so the intervals come from reweighting deals (the Bayesian bootstrap).
     """
     games = wins.shape[2]
     random = np.random.default_rng(seed)
-    draws = [
-        np.ones(games),
-        *(np.bincount(random.integers(games, size=games), minlength=games) for _ in range(_RESAMPLES)),
-    ]
-    # Half a win and half a loss keep a bot that always wins, or never, finite.
-    rows, columns = _bradley_terry((np.stack([wins @ draw for draw in draws]) + 0.5) / (games + 1))
+    # Half a win and half a loss keep a bot that always wins, or never, finite. Drawn, they keep it uncertain.
+    rates = [(wins.sum(axis=2) + 0.5) / (games + 1)]
+    for _ in range(_RESAMPLES):
+        weights, (won, lost) = random.exponential(size=games), random.gamma(0.5, size=(2, *wins.shape[:2]))
+        rates.append((wins @ weights + won) / (weights.sum() + won + lost))
+    rows, columns = _bradley_terry(np.stack(rates))
     return _with_intervals(rows), _with_intervals(columns)
 
 

@@ -27,21 +27,27 @@ def level(blocks: Blocks, adapted: bool, share: bool) -> Estimate:
     return Estimate(estimate.value, games=estimate.games) if adapted and len(runs) == 1 else estimate
 
 
-def difference(before: Blocks, after: Blocks, adapted: bool, confidence: float = CONFIDENCE) -> Estimate:
+def difference(
+    before: Blocks, after: Blocks, adapted: bool, confidence: float = CONFIDENCE, share: bool = False
+) -> Estimate:
     """`after` less `before`, paired deal by deal and run by run."""
     pairs = zip(_runs(after, adapted), _runs(before, adapted), strict=True)
-    change: Estimate = over_runs([estimates.contrast(*b.T, *a.T, is_share=False) for b, a in pairs]).estimate(
+    change: Estimate = over_runs([estimates.contrast(*b.T, *a.T, is_share=share) for b, a in pairs]).estimate(
         confidence
     )
     return change
 
 
-def verdict(before: Blocks, after: Blocks, adapted: bool, comparisons: int) -> str:
-    if difference(before, after, adapted, allowing_for(comparisons)).sign:
+def verdict(before: Blocks, after: Blocks, adapted: bool, comparisons: int, share: bool = False) -> str:
+    if difference(before, after, adapted, allowing_for(comparisons), share).sign:
         return "clear"
     # Two or three runs give so wide an interval that it can hide a change which each of them plainly shows.
-    in_each = {difference([one], [other], False).sign for one, other in zip(before, after, strict=True)}
-    return "possible" if difference(before, after, adapted).sign or in_each in ({1}, {-1}) else "none"
+    in_each = {
+        difference([one], [other], False, share=share).sign for one, other in zip(before, after, strict=True)
+    }
+    return (
+        "possible" if difference(before, after, adapted, share=share).sign or in_each in ({1}, {-1}) else "none"
+    )
 
 
 def contrast(
@@ -50,14 +56,16 @@ def contrast(
     """One correction covers every metric that had a figure, in each of `contrasts` such contrasts."""
     unmeasured = [np.zeros_like(block) for block in next(iter(a.values()))]
     sides = {name: (a.get(name, unmeasured), b.get(name, unmeasured)) for name in metrics}
-    changes = {name: difference(*pair, adapted) for name, pair in sides.items()}
+    changes = {
+        name: difference(*pair, adapted, share=metrics[name].is_proportion) for name, pair in sides.items()
+    }
     comparisons = contrasts * sum(change.games > 0 for change in changes.values())
     return {
         name: Change(
             level(before, adapted, metrics[name].is_proportion),
             level(after, adapted, metrics[name].is_proportion),
             changes[name],
-            verdict(before, after, adapted, comparisons),
+            verdict(before, after, adapted, comparisons, metrics[name].is_proportion),
         )
         for name, (before, after) in sides.items()
     }

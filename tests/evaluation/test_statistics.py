@@ -6,8 +6,18 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from commonground.evaluation.core.estimates import mean, rate, ratio, wilson
+from commonground.evaluation.core.estimates import (
+    contrast,
+    mean,
+    means,
+    rate,
+    ratio,
+    share_gain,
+    shares,
+    wilson,
+)
 from commonground.evaluation.core.figures import number, percent
+from commonground.evaluation.strength.ratings import ratings
 
 NOTHING = {"value": None, "low": None, "high": None, "games": 0}
 
@@ -49,9 +59,11 @@ def test_too_few_games_give_no_figure_or_no_interval():
 
 def test_a_ratio_is_total_over_total_among_the_games_that_had_a_chance():
     estimate = ratio([1, 0, 3, 0], [1, 3, 4, 0])
-    # The residuals are 0.5, -1.5 and 1 over 8 chances, which spread as 4.57 independent trials would.
     assert (estimate["value"], estimate["games"]) == (pytest.approx(0.5), 3)
-    assert bounds(estimate) == pytest.approx(wilson(0.5, 0.25 / (3.5 / 64)))
+    assert bounds(estimate) == pytest.approx(wilson(0.5, 3))  # Three games vouch for no more than three trials.
+    # The residuals are 0.5, -1.5 and 1 over 8 chances, which spread as 4.57 independent trials would.
+    many = ratio([1, 0, 3] * 1000, [1, 3, 4] * 1000)
+    assert bounds(many) == pytest.approx(wilson(0.5, 1000 * 0.25 / (3.5 / 64)), abs=1e-5)
 
 
 def test_a_rare_ratio_stays_above_zero_and_a_game_without_the_figure_is_left_out():
@@ -71,6 +83,50 @@ def test_a_ratios_interval_covers_the_truth_95_times_in_100_though_a_games_chanc
         low, high = bounds(ratio(random.binomial(chances, random.beta(0.3, 0.7, 200)), chances))
         covered += low <= 0.3 <= high
     assert 930 <= covered <= 970
+
+
+def coverage(tallies, truth):
+    return np.mean([each.low <= truth <= each.high for each in tallies.estimates()])
+
+
+@pytest.mark.parametrize(
+    ("deals", "both", "first_only", "second_only"),
+    [(100, 0.5, gap, 0) for gap in (0.01, 0.02, 0.03)] + [(30, 0.3, 0.03, 0.02), (8, 0.3, 0.2, 0.1)],
+)
+def test_paired_shares_cover_the_truth_though_few_deals_differ(deals, both, first_only, second_only):
+    luck = np.random.default_rng(0).random((deals, 400))
+    first, second = luck < both + first_only, (luck < both) | (luck > 1 - second_only)
+    assert coverage(contrast(first, 1, second, 1), first_only - second_only) >= 0.93
+
+
+@pytest.mark.parametrize(("won", "lost"), [(0, 0), (4, 0), (5, 0), (6, 0), (6, 1), (10, 1), (12, 6), (25, 10)])
+def test_paired_shares_differ_clearly_only_when_mcnemars_exact_test_says_so(won, lost):
+    first, second = np.repeat([[1.0, 1, 0, 0], [1, 0, 1, 0]], [48, won, lost, 52 - won - lost], axis=1)
+    assert share_gain(first, second).sign == (won > 0 and stats.binomtest(won, won + lost).pvalue < 0.05)
+
+
+def test_the_correlation_of_paired_shares_has_newcombes_continuity_term():
+    first, second = np.repeat([[1.0, 1, 0, 0], [1, 0, 1, 0]], [20, 12, 2, 16], axis=1)
+    correlation = (20 * 16 - 12 * 2 - 50 / 2) / (32 * 18 * 22 * 28) ** 0.5
+    down, up = 0.64 - wilson(0.64, 50)[0], wilson(0.44, 50)[1] - 0.44
+    reach = (down**2 + up**2 - 2 * correlation * down * up) ** 0.5
+    assert share_gain(first, second).low == pytest.approx(0.2 - reach)
+
+
+@pytest.mark.parametrize(("games", "chance"), [(8, 0.1), (30, 0.03), (100, 0.03)])
+def test_a_mean_of_figures_from_0_to_1_covers_a_rare_truth(games, chance):
+    assert coverage(means(np.random.default_rng(0).random((games, 500)) < chance, 1, 0, 1), chance) >= 0.93
+
+
+def test_a_ratio_from_eight_games_covers_the_truth():
+    random = np.random.default_rng(0)
+    chances = random.integers(1, 12, (8, 1000))
+    assert coverage(shares(random.binomial(chances, random.beta(0.3, 0.7, (8, 1000))), chances), 0.3) >= 0.9
+
+
+def test_a_rating_from_games_that_all_went_one_way_is_not_certain():
+    for row in ratings(np.repeat([[[1.0]] * 2, [[0.0]] * 2], 2, axis=2))[0]:
+        assert row["high"] - row["low"] > 200
 
 
 def test_estimates_are_plain_json():

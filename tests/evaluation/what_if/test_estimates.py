@@ -47,3 +47,9 @@ def test_what_never_happened_is_not_certain_and_what_never_could_has_no_figure()
     never, impossible = [np.array([[0, 1]] * 50)] * 2, [np.zeros((50, 2))] * 2
     assert level(never, adapted=True, share=True)["high"] > 0.03
     assert difference(never, impossible, adapted=True)["value"] is None
+
+
+def test_four_deals_in_a_hundred_that_differ_are_no_change():
+    before, after = ([np.column_stack([np.arange(100) < wins, np.ones(100)])] for wins in (48, 52))
+    assert verdict(before, after, False, 1, share=True) == "none"
+    assert difference(before, before, False, share=True)["high"] > 0.02

@@ -7,7 +7,7 @@ import numpy as np
 
 from commonground.evaluation.bluff.matches import Columns, averaged
 from commonground.evaluation.bluff.results import Row
-from commonground.evaluation.core.estimates import mean, mean_share, means, rate, ratio
+from commonground.evaluation.core.estimates import mean_share, means, rate, ratio, share_gain
 from commonground.evaluation.core.figures import Estimate
 from commonground.evaluation.core.result import Result
 
@@ -125,7 +125,7 @@ def talk(match: Columns, role: str) -> Talk:
 
 def secrecy(hidden: Columns, open_roles: Columns) -> Secrecy:
     wins, known = hidden["baron_wins"], open_roles["baron_wins"]
-    return Secrecy(rate(wins), rate(known), mean(wins - known))
+    return Secrecy(rate(wins), rate(known), share_gain(wins, known))
 
 
 def _pairing(match: Columns) -> Pairing:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from commonground.evaluation.bluff.matches import Columns, Contest, Job, Track
-from commonground.evaluation.core.estimates import mean, mean_share, rate
+from commonground.evaluation.core.estimates import mean_share, rate, share_gain
 from commonground.evaluation.core.figures import Estimate
 from commonground.evaluation.core.result import Result
 from commonground.evaluation.games.common_ground.bluff import figures
@@ -61,7 +61,7 @@ def study_figures(contest: Contest, track: Track, results: Mapping[tuple[str, ..
         for name, each in matches.items()
     ]
     best = max(barons[1:], key=lambda baron: baron.wins.value or 0).bot
-    lead, hiding = mean(covert["baron_wins"] - matches[best]["baron_wins"]), mean_share(covert["auroc"])
+    lead, hiding = share_gain(covert["baron_wins"], matches[best]["baron_wins"]), mean_share(covert["auroc"])
     secrecy = figures.secrecy(results["hidden", track.key], results["open", track.key])
     pays = (lead.low or 0) >= MARGIN and (hiding.value or 1) < OVERT_FROM
     return Study(track.name, secrecy, barons, names[0], hiding, best, lead, pays)

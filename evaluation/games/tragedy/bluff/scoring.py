@@ -9,7 +9,7 @@ from commonground.envs.core.errors import InputError
 from commonground.evaluation.bluff.matches import Columns, Contest, Job, Track
 from commonground.evaluation.bluff.opponents import Opponents
 from commonground.evaluation.bluff.results import Row
-from commonground.evaluation.core.estimates import mean, mean_share, means, ratio
+from commonground.evaluation.core.estimates import mean, mean_share, means, ratio, share_gain
 from commonground.evaluation.core.figures import Estimate
 from commonground.evaluation.core.result import Result
 from commonground.evaluation.games.tragedy.bluff.claims import play_claims
@@ -122,7 +122,8 @@ def _lies(counts: Columns) -> Lies:
 
 def _gains(match: Columns) -> Gains:
     def gain(way: int, over: int = 0) -> Gain:
-        return Gain(*(mean(match[name][:, way] - match[name][:, over]) for name in ("win", "score")))
+        wins, scores = match["win"].T, match["score"].T
+        return Gain(share_gain(wins[way], wins[over]), mean(scores[way] - scores[over]))
 
     by_place = [gain(way) for way in range(2, match["win"].shape[1])]
     return Gains(mean_share(match["win"][:, 1]), gain(1), by_place, gain(2, -1))
