@@ -2,6 +2,7 @@
 
 import json
 import os
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
@@ -73,6 +74,10 @@ class Ledger(StoredRun[State]):
         self.check(table.game, question | experiment.settings())
         if experiment.members:
             self.begin(question | experiment.settings(), experiment.names, experiment.members)
+        elif not self.state.cells:
+            raise InputError(
+                f"{self.path} has nothing finished, and its bots are gone. --overwrite starts again."
+            )
         experiment.failed_games, trials = self.state.failed_games, len(self.finished(SEARCH))
         played = games * (len(self.state.cells) - trials) + -(-games // experiment.repeats) * trials
         check_few_failed(experiment.failed_games, played, f"in {self.path}")
@@ -90,8 +95,9 @@ class Ledger(StoredRun[State]):
         )
         try:
             loaded = [self.load(game, source) for source in sources]
-        except InputError:
+        except InputError as error:
             if [os.fspath(each) if isinstance(each, os.PathLike) else each for each in sources] == names:
+                warnings.warn(f"{error} Only what is finished can be reported.", stacklevel=2)
                 return gone
             raise
         members = [bot if policies_in(bot) else source for bot, source in zip(loaded, sources, strict=True)]

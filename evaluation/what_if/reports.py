@@ -80,12 +80,14 @@ def _sweep(result: Sweep) -> Report[Sweep]:
 
 @report_of.register
 def _tuning(result: Tuning) -> Report[Tuning]:
-    confirmed, trials = grids = text.tuning_grids(result)
+    confirmed, trials = text.tuning_grids(result)
+    of_winner = [confirmed] * bool(confirmed.rows)
+    grids = [*of_winner, trials]
 
     def sections() -> list[Section]:
         where = f"The ruleset is {RULESET_FILE}, beside this page."
         return [
-            Section("The result", [where, confirmed]),
+            Section("The result", [where, *of_winner]),
             Section("The search", [*plots.search(result), trials]),
         ]
 

@@ -230,6 +230,8 @@ def _reach(result: Sweep, name: str) -> float:
 def _span(result: Sweep, name: str) -> str:
     outcome, ends = result.outcomes[name], _ends(result, name)
     least, most = (cell.figures[name] for cell in ends)
+    if sum(cell.figures[name].games > 0 for cell in result.cells) == 1:
+        return f"{outcome.meaning}: {outcome.figure(least)} at {label(ends[0].values_)}."
     if least.value == most.value:
         return f"{outcome.meaning}: {outcome.figure(least)} throughout."
     apart = least.high is not None and most.low is not None and least.high < most.low

@@ -120,7 +120,9 @@ def tune(
         if not is_read_back:
             tried = _search(table, space, aims, wanted, experiment.seed, measure)
         elif not (tried := list(filter(None, map(partial(_scored, aims), searched, measure(searched))))):
-            raise InputError(f"{out} has no finished trial, and its bots are gone. --overwrite starts again.")
+            raise InputError(
+                f"{out} has no trial with a figure, and its bots are gone. --overwrite starts again."
+            )
         elif not has_ended:
             experiment.unfinished = max(0, wanted - len(searched))
         best = min(tried, key=lambda trial: trial.loss)

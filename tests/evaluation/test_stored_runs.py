@@ -128,6 +128,20 @@ def test_a_tune_whose_bots_are_gone_keeps_its_trials_and_claims_nothing_on_the_p
     assert "not confirmed" in (out / "report.html").read_text()
 
 
+def test_a_sweep_with_neither_bots_nor_cells_says_how_to_start_again(tmp_path):
+    state = json.loads((SAMPLES / "sweep_unfinished" / "state.json").read_text())
+    (tmp_path / "state.json").write_text(json.dumps(state | {"cells": {}}))
+    with pytest.raises(InputError, match="nothing finished"):
+        sweep(*SWEEP, out=tmp_path)
+
+
+def test_a_stored_sweep_with_many_failed_games_gives_no_verdict(tmp_path):
+    state = json.loads((SAMPLES / "sweep_finished" / "state.json").read_text())
+    (tmp_path / "state.json").write_text(json.dumps(state | {"failed_games": 1}))
+    with pytest.raises(InputError, match="failed in 1 of 48"):
+        sweep(*SWEEP, out=tmp_path)
+
+
 def test_a_finished_study_reports_again(tmp_path, jobs, ship):
     ship(7, members=3)
     result = study("common-ground", sample("study_finished", tmp_path), players=3, workers=1)
