@@ -20,6 +20,7 @@ HOOKS = ("on_start", "on_events", "on_end")
 class Memory:
     def __init__(self) -> None:
         self.players: dict[Place, Player] = {}
+        self.missed: set[Place] = set()  # Where a bot named no move, and one was made for it.
         self._events: defaultdict[int, list[Any]] = defaultdict(list)  # Records, or what a client sent.
         self._added: Counter[int] = Counter()
         self._read: Counter[Place] = Counter()
@@ -41,6 +42,7 @@ class Memory:
             for seat in range(MAX_SEATS):
                 self.players.pop((game, seat), None)
                 self._read.pop((game, seat), None)
+                self.missed.discard((game, seat))
 
     def note(self, events: Iterable[Any], games: Iterable[int]) -> None:
         for event, game in zip(events, games, strict=False):

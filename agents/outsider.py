@@ -12,6 +12,7 @@ import numpy as np
 
 from commonground.agents.bot import Bot, Turns
 from commonground.agents.memory import HOOKS, Player
+from commonground.agents.patience import RunStopped
 from commonground.envs.core.chance import derived_seed
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import Game, View
@@ -66,6 +67,8 @@ class OutsiderBot(Bot):
         for row in range(len(turns)):
             try:
                 answer = self._ask(turns, row)
+            except RunStopped:
+                raise
             except Exception as error:
                 turns.failures[row] = f"raised {type(error).__name__}: {error}"
                 continue
@@ -95,6 +98,8 @@ class BatchBot(OutsiderBot):
             if answer.shape == (len(turns),) and answer.dtype.kind in "iu":
                 return answer.astype(np.int64)
             problem = f"answered {answer.dtype} of shape {answer.shape}, not {len(turns)} action numbers"
+        except RunStopped:
+            raise
         except Exception as error:
             problem = f"raised {type(error).__name__}: {error}"
         turns.failures.update(dict.fromkeys(range(len(turns)), problem))

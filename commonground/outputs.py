@@ -22,6 +22,7 @@ from commonground.envs.registry import all_games
 
 CONFIG_FILE, CONFIG_BESIDE_THE_USERS = "config.toml", "config.used.toml"
 _SWAP = "commonground"
+_PRIVATE = ("transcripts.jsonl",)
 _MOST_NAMED = 4
 
 
@@ -110,7 +111,7 @@ class Output:
         assert self.path is not None
         with swapping(self.path, _SWAP, self.leaving) as draft:
             for name, content in self.drafts.items():
-                write_atomically(draft / name, content)
+                write_atomically(draft / name, content, private=name in _PRIVATE)
             yield draft
         self.going_on, self.drafts = True, {}
 
@@ -121,8 +122,8 @@ class Output:
         if self.going_on:
             report = _found(folder, kind.report)
             if report and _stored(folder / "report.json").get("format") != kind.format:
-                names = ", ".join(map(str, report))
-                raise InputError(f"Another report is in this run's way. Move {names}, and the run can go on.")
+                other = ", ".join(map(str, report))
+                raise InputError(f"Another report is in this run's way. Move {other}, and the run can go on.")
             return [*report, *_existing_files(targets)]
         runs = runs_in(folder)
         old = [path for verb in runs for path in _files_of(folder, _KINDS[verb])]
@@ -231,9 +232,12 @@ def _stored(path: Path) -> dict[str, Any]:
 
 
 def _has_the_journal(folder: Path) -> bool:
-    """A run with language models goes on from the answers in its folder, and so reports again."""
-    journal = calls_in_force().journal
-    return journal is not None and bool(journal.answers) and journal.path.parent.resolve() == folder.resolve()
+    """A run with language models goes on from its own servers' answers in its folder, and so reports again."""
+    calls = calls_in_force()
+    journal = calls.journal
+    if journal is None or not journal.answers or journal.path.parent.resolve() != folder.resolve():
+        return False
+    return all(calls.address(model) in ("", *servers) for model, servers in journal.servers.items())
 
 
 def _check_writable(folder: Path) -> None:

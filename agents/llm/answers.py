@@ -8,12 +8,13 @@ from typing import Any, Literal, NamedTuple
 from commonground.agents.llm.prompt import LONGEST_NOTE
 from commonground.agents.llm.server import Reply
 from commonground.agents.speech import LONGEST_SPEECH, one_line
-from commonground.agents.text_bot import move_named
+from commonground.agents.text_bot import move_named, with_plain_thoughts
 
-Verdict = Literal["legal", "illegal", "empty", "cut_off", "error"]
+Verdict = Literal["legal", "illegal", "empty", "cut_off"]
 
 _LONGEST_REASONING = 600  # Where a server enforces it, a small model cannot run on until it is cut off.
 _LONGEST_READ = 20_000
+_CLOSING_MARKUP = re.compile(r"(?:```|</answer>|<\|\w+\|>)$")
 
 
 class Answer(NamedTuple):
@@ -35,10 +36,8 @@ def answer_schema(legal: Sequence[str], may_speak: bool) -> dict[str, Any]:
 
 def read_answer(reply: Reply, legal: list[str]) -> Answer:
     """A JSON object that ends the answer, or else a last line that plainly states a move."""
-    if reply.error:
-        return Answer("error")
-    thoughts, _, text = reply.text.rpartition("</think>")
-    text = re.sub(r"\s*```$", "", text.strip()[-_LONGEST_READ:])
+    thoughts, _, text = with_plain_thoughts(reply.text).rpartition("</think>")
+    text = _CLOSING_MARKUP.sub("", text.strip()[-_LONGEST_READ:]).rstrip()
     before, fields = _closing_object(text)
     if "<think>" in text or (reply.cut_off and (fields is None or before)):
         return Answer("cut_off", reasoning=_joined(reply.reasoning, reply.text))
@@ -47,9 +46,8 @@ def read_answer(reply: Reply, legal: list[str]) -> Answer:
     if fields is None:
         move, fields = move_named(text[-2000:], legal), {"reasoning": text}
     else:
-        move = (
-            None if "\n" in fields.get("move", "").strip() else move_named(fields.get("move", "")[:200], legal)
-        )
+        named = next((fields[key] for key in ("move", "action", "answer") if key in fields), "")
+        move = None if "\n" in named.strip() else move_named(named[:200], legal)
     return Answer(
         "illegal" if move is None else "legal",
         move,

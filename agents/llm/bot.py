@@ -1,6 +1,7 @@
 """A language model in a seat."""
 
 from collections import Counter
+from collections.abc import Iterable
 from concurrent.futures import Future
 from functools import partial
 from typing import Any
@@ -45,7 +46,7 @@ class _Seat:
 class LanguageBot(Bot):
     """After three tries with no legal answer, a random move is played and counted as missed.
 
-    So no game is ever dropped for a model's failing in it.
+    So its game goes on, though wherever the model is scored that game is lost.
     """
 
     reads_events = True
@@ -102,9 +103,7 @@ class LanguageBot(Bot):
     def _decide(self, messages: Messages, legal: list[str], speaks: bool, luck: int) -> list[Answer]:
         schema, asking, answers = answer_schema(legal, speaks), messages, list[Answer]()
         while len(answers) < TRIES and not (answers and answers[-1].move):
-            # A call that failed is made again as it was, so that a rerun finds its answer in the journal.
-            heard = sum(answer.verdict != "error" for answer in answers)
-            answer = read_answer(self.calls.ask(self.model, asking, schema, (luck, heard)), legal)
+            answer = read_answer(self.calls.ask(self.model, asking, schema, (luck, len(answers))), legal)
             answers.append(answer if speaks else answer._replace(say=""))
             if answer.verdict in _COMPLAINTS:
                 again = f"{messages[-1]['content']}\n{_COMPLAINTS[answer.verdict]}"
@@ -113,10 +112,12 @@ class LanguageBot(Bot):
 
     def _remember(self, turns: Turns, row: int, view: View, answers: list[Answer]) -> None:
         game, seat, last = int(turns.games[row]), int(turns.seats[row]), answers[-1]
-        verdicts = [answer.verdict for answer in answers if answer.verdict != "error"]
+        verdicts = [answer.verdict for answer in answers]
         self.calls.count(self.model, decisions=1, missed=last.move is None, **Counter[str](verdicts))
         thought = {"round": view["round"], "kind": THOUGHT, "seat": seat, "secret": True, "move": last.move}
         turns.memory.add(game, thought | {"reasoning": last.reasoning, "note": last.note, "answers": verdicts})
+        if last.move is None:
+            turns.memory.missed.add((game, seat))
         if last.say and last.move is not None:
             turns.memory.add(game, speech(seat, view["round"], last.say))
 
@@ -133,6 +134,22 @@ class LanguageBot(Bot):
 
 def is_model(source: object) -> bool:
     return isinstance(source, LanguageBot) or (isinstance(source, str) and source.lower().startswith(PREFIX))
+
+
+def conditions_of(sources: Iterable[object]) -> dict[str, Any]:
+    """What a result must say of the language models among these bots. It is empty without any."""
+    found: dict[str, Calls] = {}
+    for each in filter(is_model, sources):
+        name, calls = (
+            (each.name, each.calls) if isinstance(each, LanguageBot) else (str(each), calls_in_force())
+        )
+        found[name[len(PREFIX) :].strip()] = calls
+    if not found:
+        return {}
+    return next(iter(found.values())).conditions() | {
+        "servers": {model: calls.address(model) for model, calls in found.items()},
+        "without_schema": [model for model, calls in found.items() if calls.spent[model]["without_schema"]],
+    }
 
 
 def _with_a_choice(turns: Turns) -> list[int]:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 import threading
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -12,14 +13,15 @@ from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
+from commonground.agents.llm.endpoints import ByModel, Endpoints, address_of
 from commonground.agents.llm.journal import JOURNAL_FILE, Journal
 from commonground.agents.llm.prompt import Prompt
-from commonground.agents.llm.server import ChatServer, Messages, Reply, RunStopped, Server
+from commonground.agents.llm.server import ChatServer, Messages, Reply, Server
+from commonground.agents.patience import RunStopped, attempts
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import PathLike
 
 MAX_CONCURRENCY = 512
-_OUTAGE = 12  # Errors in a row, from one model.
 
 Outcome = TypeVar("Outcome")
 
@@ -33,6 +35,8 @@ class Calls:
 
     Args:
         url: Of the server, or by model; "" stands for the other models. `OPENAI_BASE_URL` by default.
+        key_env: The environment variable that holds the server's key, or those by model. `OPENAI_API_KEY`
+            goes to `OPENAI_BASE_URL`, or with neither that nor `key_env` to the only server.
         concurrency: Calls in flight at once.
         out: A folder for the journal, whose answers are used again.
         max_calls: New calls after which `CallsSpent` is raised.
@@ -46,8 +50,9 @@ class Calls:
 
     def __init__(
         self,
-        url: str | Mapping[str, str] | None = None,
+        url: ByModel = None,
         *,
+        key_env: ByModel = None,
         concurrency: int = 4,
         out: PathLike | None = None,
         max_calls: int | None = None,
@@ -72,10 +77,11 @@ class Calls:
         self.dry_run, self.table_talk, self.prompt = dry_run, table_talk, Prompt(prompt)
         self.journal = None if out is None else Journal(Path(out) / JOURNAL_FILE)
         self.spent: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        self._urls = {"": url} if isinstance(url, str) else dict(url or {})
+        self._endpoints = Endpoints(url, key_env)
+        self._stand_ins = {model: type(server).__name__ for model, server in (servers or {}).items()}
         self._servers, self._timeout = dict(servers or {}), timeout
         self._left = math.inf if max_calls is None else max_calls
-        self._errors_in_a_row: Counter[str] = Counter()
+        self._closed = threading.Event()
         self._pool = ThreadPoolExecutor(concurrency)
         self._lock = threading.RLock()
         self._asking: WeakValueDictionary[str, Any] = WeakValueDictionary()
@@ -83,9 +89,16 @@ class Calls:
     def _server(self, model: str) -> Server:
         with self._lock:
             if model not in self._servers:
-                url = self._urls.get(model, self._urls.get(""))
-                self._servers[model] = ChatServer(model, url, self.options, self._timeout)
+                self._servers[model] = ChatServer(model, self._endpoints.of(model), self.options, self._timeout)
             return self._servers[model]
+
+    def address(self, model: str) -> str:
+        """Of its server, without credentials; "" if it has none.
+
+        Args:
+            model: Its name at the server.
+        """
+        return self._stand_ins.get(model) or address_of(self._endpoints.url_of(model))
 
     def check(self, model: str) -> None:
         """Refuse a model that has no server, before any game is dealt.
@@ -109,7 +122,7 @@ class Calls:
         return self._pool.submit(job)
 
     def ask(self, model: str, messages: Messages, schema: Mapping[str, Any], occasion: object) -> Reply:
-        """The journal's answer, or else the model's.
+        """The journal's answer, or else the model's. A server's faults are waited out, or raise `RunStopped`.
 
         Args:
             model: Its name at the server.
@@ -123,15 +136,29 @@ class Calls:
         with self._lock:
             turn = self._asking.setdefault(key, threading.RLock())
         with turn:  # Matches on one deal can ask the same at once, and must hear what a rerun will.
-            if self.journal and key in self.journal.answers:
-                self.count(model, from_journal=1)
-                return self.journal.answers[key]
+            reply = self.journal.find(key, model, self.address(model), messages) if self.journal else None
+            self.count(model, from_journal=reply is not None)
+            reply = reply or self._call(key, model, messages, schema)
+        with self._lock:
+            if reply.without_schema and not self.spent[model]["without_schema"]:
+                warnings.warn(
+                    f"The server of {model} refused a JSON schema, so its moves may not be legal.",
+                    stacklevel=2,
+                )
+            self.count(model, without_schema=reply.without_schema)
+        return reply
+
+    def _call(self, key: str, model: str, messages: Messages, schema: Mapping[str, Any]) -> Reply:
+        for _ in attempts(self._closed):
             self._take_a_call()
             reply = self._server(model).complete(messages, schema)
             if self.journal:
-                self.journal.add(key, model, messages, reply)
-            self._note(model, reply)
-            return reply
+                self.journal.add(key, model, self.address(model), messages, reply)
+            tokens = {"prompt_tokens": reply.prompt_tokens, "answer_tokens": reply.answer_tokens}
+            self.count(model, calls=1, errors=bool(reply.error), **tokens)
+            if not reply.error:
+                return reply
+        raise RunStopped(f"The server of {model}, {self.address(model)}, keeps failing. {reply.error}")
 
     def count(self, model: str, **amounts: int) -> None:
         """Add to `spent`.
@@ -141,12 +168,13 @@ class Calls:
             **amounts: By name.
         """
         with self._lock:
-            self.spent[model].update(amounts)
+            self.spent[model].update({name: int(amount) for name, amount in amounts.items()})
 
     def close(self) -> None:
         """Calls in flight are waited for, since they are paid for. No other is begun."""
         with self._lock:
             self._left = 0
+        self._closed.set()
         self._pool.shutdown()
 
     def _take_a_call(self) -> None:
@@ -155,20 +183,12 @@ class Calls:
                 raise CallsSpent("Stopped at the limit of calls.")
             self._left -= 1
 
-    def _note(self, model: str, reply: Reply) -> None:
-        tokens = {"prompt_tokens": reply.prompt_tokens, "answer_tokens": reply.answer_tokens}
-        with self._lock:
-            self.count(model, calls=1, errors=bool(reply.error), **tokens)
-            self._errors_in_a_row[model] = self._errors_in_a_row[model] + 1 if reply.error else 0
-            if self._errors_in_a_row[model] >= _OUTAGE:
-                raise RunStopped(f"{_OUTAGE} calls to {model} failed in a row. The last: {reply.error}")
-
 
 _in_force: list[Calls] = []
 
 
 @contextmanager
-def language_models(url: str | Mapping[str, str] | None = None, **settings: Any) -> Iterator[Calls]:
+def language_models(url: ByModel = None, **settings: Any) -> Iterator[Calls]:
     """Within it, every `llm:` bot that is loaded makes its calls this way.
 
     Args:

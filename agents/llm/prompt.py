@@ -19,6 +19,7 @@ from commonground.envs.core.files import PathLike, read_text
 from commonground.envs.core.game import Table, View
 
 OURS = Path(__file__).with_name("prompt_v1.jinja")
+VERSION = "v2"  # Of all our words in a prompt: the template, and the rules, log and table that fill it.
 MOST_TOKENS = 4000
 LONGEST_NOTE, NOTES_KEPT = 160, 3
 _FEW_MOVES = 12  # More are listed by the table's own drawing, which groups them.
@@ -41,7 +42,8 @@ class Prompt:
 
     def __init__(self, file: PathLike | None = None) -> None:
         self._file, source = file or OURS, read_text(file or OURS).replace("\r\n", "\n")
-        self.name = f"{'own' if file else 'v1'} ({hashlib.sha256(source.encode()).hexdigest()[:8]})"
+        digest = hashlib.sha256(source.encode()).hexdigest()[:8]
+        self.name = f"own ({digest}), filled as {VERSION}" if file else f"{VERSION} ({digest})"
         jinja = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
         parts = re.split(r"(?m)^--- *\n", source, maxsplit=1)
         try:

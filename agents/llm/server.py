@@ -1,24 +1,26 @@
 """One call to a model, through the official `openai` client, whose retries and timeouts apply."""
 
 import os
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
-from urllib.parse import urlsplit
 
+from commonground.agents.llm.endpoints import Endpoint
+from commonground.agents.patience import RunStopped
 from commonground.envs.core.errors import InputError
 
 Messages = list[dict[str, str]]
 
 LONGEST_ANSWER = 1024  # Tokens, unless an option sets another.
+# Ollama ignores the second and Mistral refuses it. Servers that refuse the first say so.
 LENGTH_OPTIONS = ("max_tokens", "max_completion_tokens")
 _REFUSED = (400, 422)
-_WRONG_KEY_OR_MODEL = (401, 403, 404)
-_SHORTEST_SECRET = 8  # Local servers take any key, and blanking one such as "none" would spoil answers.
-
-
-class RunStopped(Exception):
-    """No fault of a bot's, so no game is charged with it."""
+_WORTH_WAITING = (408, 409, 425, 429)  # And all from 500.
+_SCHEMAS_REFUSED = 3  # In a row, after which none is offered.
+_NAMES_THE_SCHEMA = re.compile(r"(?i)response.format|schema|grammar|structured.output")
+_UNKNOWN_OPTION = re.compile(r"(?i)unsupported|not supported|unknown|unrecogni[sz]ed|not permitted|instead")
+_NOT_THE_MODELS_END = re.compile(r"(?i)error|abort|cancel|timeout|resource|content_filter|model_length")
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,8 @@ class Reply:
     cut_off: bool = False
     prompt_tokens: int = 0
     answer_tokens: int = 0
-    error: str = ""  # If there was no answer, even after the client's retries.
+    error: str = ""  # The server's fault, so this is no answer.
+    without_schema: bool = False
 
 
 class Server(Protocol):
@@ -36,74 +39,110 @@ class Server(Protocol):
 
 
 class ChatServer:
-    def __init__(self, model: str, url: str | None, options: Mapping[str, Any], timeout: float) -> None:
+    def __init__(self, model: str, endpoint: Endpoint, options: Mapping[str, Any], timeout: float) -> None:
         try:
             import openai
         except ModuleNotFoundError:
             raise InputError("llm: bots need openai: install commonground with its [llm] extra.") from None
-        self._model, self._key = model, os.environ.get("OPENAI_API_KEY", "").strip()
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise InputError("OPENAI_API_KEY holds characters that no key has.")
+        self._model, self._endpoint, key = model, endpoint, endpoint.key or "none"
         self._client = openai.OpenAI(
-            base_url=_checked(model, url), api_key=self._key or "none", timeout=timeout
+            base_url=endpoint.url,
+            api_key=key,
+            timeout=timeout,
+            http_client=openai.DefaultHttpxClient(follow_redirects=False),  # To a host that nobody named.
         )
-        limit = {} if options.keys() & LENGTH_OPTIONS else {"max_completion_tokens": LONGEST_ANSWER}
-        self._options = {**limit, **options}
-        self._takes_schemas, self._has_answered = True, False
+        self._headers: dict[str, Any] = {}
+        if not endpoint.is_usual:  # The client adds these from the environment, wherever it is pointed.
+            custom = re.findall(r"(?m)^\s*([^:\n]+?)\s*:", os.environ.get("OPENAI_CUSTOM_HEADERS", ""))
+            self._headers = dict.fromkeys(("OpenAI-Organization", "OpenAI-Project", *custom), openai.omit)
+            self._headers["Authorization"] = f"Bearer {key}"
+        self._options = {name: value for name, value in options.items() if name not in LENGTH_OPTIONS}
+        self._longest, self._length_option = longest_answer(options), LENGTH_OPTIONS[0]
+        self._schemas_refused, self._has_answered = 0, False
 
     def complete(self, messages: Messages, schema: Mapping[str, Any]) -> Reply:
+        """A fault that may pass is a reply with an `error`. Any other stops the run."""
         import openai
 
         try:
+            reply = self._negotiate(messages, schema)
+        except (openai.APIError, ValueError) as error:
+            status, reason = (
+                getattr(error, "status_code", 500),
+                self._endpoint.without_secrets(str(error))[:300],
+            )
+            is_not_there = type(error) is openai.APIConnectionError and not self._has_answered
+            if is_not_there or (status < 500 and status not in _WORTH_WAITING):
+                keyless = status in (401, 403) and not self._endpoint.key
+                hint = f" It was sent no key: name one with --llm-key-env {self._model}=VARIABLE." * keyless
+                raise RunStopped(
+                    f"The server of {self._model}, {self._endpoint.address}, did not answer. {reason}{hint}"
+                ) from None
+            return Reply(error=reason)
+        self._has_answered = True
+        text, reasoning = map(self._endpoint.without_key, (reply.text, reply.reasoning))
+        return replace(reply, text=text, reasoning=reasoning)
+
+    def _negotiate(self, messages: Messages, schema: Mapping[str, Any]) -> Reply:
+        """Servers differ in what they take. A refusal that does not say why is first taken for a fluke."""
+        import openai
+
+        length, offered, repeated = self._length_option, self._schemas_refused < _SCHEMAS_REFUSED, False
+        while True:
             try:
-                reply = self._ask(messages, schema if self._takes_schemas else None)
+                reply = self._ask(messages, schema if offered else None, length)
             except openai.APIStatusError as error:
                 if error.status_code not in _REFUSED:
                     raise
-                reply, self._takes_schemas = self._ask(messages, None), False
-        except (openai.APIError, ValueError) as error:
-            status, reason = getattr(error, "status_code", None), self._without_key(str(error))[:300]
-            set_up_wrong = status in _REFUSED or type(error) is openai.APIConnectionError
-            if status in _WRONG_KEY_OR_MODEL or (set_up_wrong and not self._has_answered):
-                raise RunStopped(f"The server of {self._model} did not answer. {reason}") from None
-            return Reply(error=reason)
-        self._has_answered = True
-        return reply
+                if length == LENGTH_OPTIONS[0] and length in str(error) and _UNKNOWN_OPTION.search(str(error)):
+                    length = LENGTH_OPTIONS[1]
+                elif offered and (repeated or _NAMES_THE_SCHEMA.search(str(error))):
+                    offered = False
+                elif not repeated:
+                    repeated = True
+                else:
+                    raise
+            else:
+                self._length_option, self._schemas_refused = length, 0 if offered else self._schemas_refused + 1
+                return replace(reply, without_schema=not offered)
 
-    def _ask(self, messages: Any, schema: Mapping[str, Any] | None) -> Reply:
+    def _ask(self, messages: Any, schema: Mapping[str, Any] | None, length: str) -> Reply:
         form = {"type": "json_schema", "json_schema": {"name": "move", "strict": True, "schema": schema}}
-        body = ({"response_format": form} if schema else {}) | self._options
-        # The client checks nothing of what comes back.
-        response: Any = self._client.chat.completions.create(
-            model=self._model, messages=messages, extra_body=body
+        body = ({"response_format": form} if schema else {}) | {length: self._longest} | self._options
+        response = self._client.chat.completions.create(
+            model=self._model, messages=messages, extra_body=body, extra_headers=self._headers
         )
         try:
-            choice, usage = response.choices[0], response.usage
-            message = choice.message
-            reasoning = getattr(message, "reasoning_content", None) or getattr(message, "reasoning", None)
-            return Reply(
-                self._without_key(str(message.content or "")),
-                self._without_key(str(reasoning or "")),
-                choice.finish_reason == "length",
-                int(getattr(usage, "prompt_tokens", 0) or 0),
-                int(getattr(usage, "completion_tokens", 0) or 0),
-            )
-        except (AttributeError, IndexError, KeyError, TypeError):
+            return _reply_in(response)
+        except (AttributeError, IndexError, KeyError, TypeError):  # The client checks nothing that comes back.
             raise ValueError("The reply is not a chat completion.") from None
 
-    def _without_key(self, text: str) -> str:
-        return text.replace(self._key, "[key]") if len(self._key) >= _SHORTEST_SECRET else text
+
+def longest_answer(options: Mapping[str, Any]) -> Any:
+    return next((options[name] for name in LENGTH_OPTIONS if name in options), LONGEST_ANSWER)
 
 
-def _checked(model: str, url: str | None) -> str:
-    """The client would fall back on OpenAI's own host, which nobody asked for."""
-    url = (url or os.environ.get("OPENAI_BASE_URL", "")).strip()
-    if not url:
-        raise InputError(f"llm:{model} needs a server: give --llm-url, or set OPENAI_BASE_URL.")
-    try:
-        parts = urlsplit(url)
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and url.isprintable():
-            return url
-    except ValueError:
-        pass
-    raise InputError(f"The server of llm:{model} needs an address such as http://127.0.0.1:8080/v1.")
+def _reply_in(response: Any) -> Reply:
+    if problem := getattr(response, "error", None) or getattr(response.choices[0], "error", None):
+        raise ValueError(f"The reply is an error: {problem}")
+    choice, usage = response.choices[0], response.usage
+    message, finish = choice.message, str(choice.finish_reason or "")
+    if _NOT_THE_MODELS_END.search(finish) or not (finish or message.content):
+        raise ValueError(f"The server broke off the answer, with finish_reason {choice.finish_reason!r}.")
+    apart = getattr(message, "reasoning_content", None) or getattr(message, "reasoning", None)
+    return Reply(
+        _text_in(message.content) or _text_in(message.refusal),
+        _text_in(apart) or _text_in(message.content, ("thinking", "reasoning")),
+        finish in ("length", "max_tokens"),
+        int(getattr(usage, "prompt_tokens", 0) or 0),
+        int(getattr(usage, "completion_tokens", 0) or 0),
+    )
+
+
+def _text_in(content: Any, kinds: tuple[str, ...] = ("text", "output_text")) -> str:
+    """Content is text, or a list of parts, of which a thinking one may hold parts again."""
+    if not isinstance(content, list):
+        return str(content or "") if "text" in kinds else ""
+    parts = [part if isinstance(part, dict) else {"text": part} for part in content]
+    wanted = [(part, kind) for part in parts if (kind := part.get("type", "text")) in kinds]
+    return "".join(_text_in(part.get(kind) or part.get("text")) for part, kind in wanted)

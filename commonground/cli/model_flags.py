@@ -4,7 +4,7 @@ import inspect
 import io
 import re
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from functools import wraps
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -34,6 +34,13 @@ _AT_ANY_TABLE = {
     "llm_url": _flag(
         list[str] | None, None, "--llm-url", "The server; OPENAI_BASE_URL by default.", metavar="[MODEL=]URL"
     ),
+    "llm_key_env": _flag(
+        list[str] | None,
+        None,
+        "--llm-key-env",
+        "The environment variable that holds a server's key.",
+        metavar="[MODEL=]VARIABLE",
+    ),
     "llm_option": _flag(list[str] | None, None, "--llm-option", "Added to each request.", metavar="KEY=VALUE"),
     "llm_prompt": _flag(Path | None, None, "--llm-prompt", "A Jinja template in place of our prompt."),
     "llm_timeout": _flag(float, 300, "--llm-timeout", "Seconds for each attempt at a call."),
@@ -57,7 +64,8 @@ def with_model_flags(*, matches: bool = True, seed: int | None = 0) -> Callable[
             if not any(map(_NAMES_A_MODEL.search, _bots_named(flags))):
                 if given.get("dry_run"):
                     raise InputError("--dry-run estimates the calls of llm: bots, and none is named.")
-                return verb(**flags)
+                with _stopping():
+                    return verb(**flags)
             if matches and flags.get("seed", 0) is None and flags.get("out"):
                 flags["seed"] = seed  # The same command must deal the same games, to find them in the journal.
             if given["table_talk"] and flags.get("option_talk", True) is None:
@@ -79,31 +87,40 @@ def _bots_named(flags: dict[str, Any]) -> Iterator[str]:
         yield from value if isinstance(value, list) else [value]
 
 
-def _model_and_url(text: str) -> tuple[str, str]:
-    model, equals, url = text.partition("=")
-    return (model.removeprefix("llm:"), url) if equals and "://" not in model else ("", text)
+def _by_model(texts: list[str] | None) -> list[tuple[str, str]]:
+    parts = [(text, *text.partition("=")) for text in texts or []]
+    return [
+        (model, value) if equals and "://" not in model else ("", text) for text, model, equals, value in parts
+    ]
+
+
+@contextmanager
+def _stopping(advice: str = "") -> Iterator[None]:
+    from commonground.agents.llm import CallsSpent, RunStopped
+
+    try:
+        yield
+    except CallsSpent as stop:
+        notice(f"{stop}{advice}")
+        raise typer.Exit(STOPPED_AT_THE_LIMIT) from None
+    except RunStopped as stop:
+        raise InputError(f"{str(stop).rstrip('.')}.{advice}") from None
 
 
 def _run(verb: Verb, flags: dict[str, Any], given: dict[str, Any], out: Path | None) -> None:
-    from commonground.agents.llm import CallsSpent, RunStopped, language_models
+    from commonground.agents.llm import language_models
 
-    urls = dict(map(_model_and_url, given["llm_url"] or []))
     settings: dict[str, Any] = {
         name: given[name] for name in ("concurrency", "dry_run", "max_calls", "table_talk") if name in given
     }
     settings |= {"prompt": given["llm_prompt"], "timeout": given["llm_timeout"]}
+    settings |= {"url": _by_model(given["llm_url"]), "key_env": _by_model(given["llm_key_env"])}
+    settings |= {"options": parse_settings(given["llm_option"], "--llm-option")}
     again = " The same command goes on from here." if out else " With --out, answers are kept for the next run."
     calls = None
     try:
-        with language_models(
-            urls, out=out, options=parse_settings(given["llm_option"], "--llm-option"), **settings
-        ) as calls:
+        with _stopping(again * ("dry_run" in given)), language_models(out=out, **settings) as calls:
             _rehearse(verb, flags, calls) if calls.dry_run else verb(**flags)
-    except CallsSpent as stop:
-        notice(f"{stop}{again}")
-        raise typer.Exit(STOPPED_AT_THE_LIMIT) from None
-    except RunStopped as stop:
-        raise InputError(f"{stop}") from None
     finally:
         for model, spent in calls.spent.items() if calls and not calls.dry_run else ():
             notice(
@@ -115,22 +132,21 @@ def _run(verb: Verb, flags: dict[str, Any], given: dict[str, Any], out: Path | N
                 f"{spent['cut_off']:,} cut off. "
                 f"{spent['missed']:,} of {spent['decisions']:,} moves were made at random for want "
                 f"of an answer."
+                + f" {spent['without_schema']:,} answers were asked for without a JSON schema."
+                * bool(spent["without_schema"])
             )
 
 
 def _rehearse(verb: Verb, flags: dict[str, Any], calls: "Calls") -> None:
     """The whole run with the models moving at random, of which nothing is shown or kept."""
-    from commonground.agents.llm.server import LENGTH_OPTIONS, LONGEST_ANSWER
+    from commonground.agents.llm.server import LONGEST_ANSWER, longest_answer
 
     with ExitStack() as stack:
         elsewhere = {"out": Path(stack.enter_context(TemporaryDirectory()))} if flags.get("out") else {}
         stack.enter_context(redirect_stdout(io.StringIO()))
         stack.enter_context(redirect_stderr(io.StringIO()))
         verb(**flags | elsewhere | {name: False for name in ("store", "as_json") if name in flags})
-    longest = next(
-        (calls.options[name] for name in LENGTH_OPTIONS if isinstance(calls.options.get(name), int)),
-        LONGEST_ANSWER,
-    )
+    longest = asked if isinstance(asked := longest_answer(calls.options), int) else LONGEST_ANSWER
     models = {
         model: {
             "calls": spent["decisions"],
@@ -139,7 +155,9 @@ def _rehearse(verb: Verb, flags: dict[str, Any], calls: "Calls") -> None:
         }
         for model, spent in calls.spent.items()
     }
-    answered = len(calls.journal.answers) if calls.journal else 0
+    servers = {None, *map(calls.address, models)}
+    held = calls.journal.answers if calls.journal else {}
+    answered = len({key for server, key in held if server in servers or "" in servers})
     if flags.get("as_json"):
         return print_json({"models": models, "in_journal": answered})
     for model, each in models.items():

@@ -42,13 +42,15 @@ class Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         request["authorization"] = self.headers["Authorization"]
         self.server.requests.append(request)
-        status, body = self.server.answer(request)
+        self.server.headers.append(str(self.headers))
+        status, body, *more = self.server.answer(request)
         content = body if isinstance(body, bytes) else json.dumps(body).encode()
         self.send_response(status)
         for name, value in {
             "Content-Type": "application/json",
             "Content-Length": len(content),
             "retry-after-ms": 1,
+            **(more[0] if more else {}),
         }.items():
             self.send_header(name, value)
         self.end_headers()
@@ -69,6 +71,7 @@ class Server(ThreadingHTTPServer):
 def model_server(answer=playing):
     with Server(("127.0.0.1", 0), Handler) as server:
         server.answer, server.requests, server.url = answer, [], f"http://127.0.0.1:{server.server_port}/v1"
+        server.headers = []
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield server

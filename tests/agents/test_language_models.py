@@ -1,3 +1,4 @@
+import hashlib
 import json
 import re
 import threading
@@ -15,7 +16,7 @@ from commonground.agents.llm.server import Reply
 from commonground.agents.serving.session import Session
 from commonground.envs import find_game
 from commonground.envs.core.errors import InputError
-from tests.agents.model_server import completion, legal_moves, model_server, playing, prompt_of, refusal
+from tests.agents.model_server import completion, model_server, playing, prompt_of, refusal
 from tests.cli.running import run
 
 KEY = "sk-a-secret-key"
@@ -25,6 +26,7 @@ KEY = "sk-a-secret-key"
 def no_server_of_the_user_s(monkeypatch):
     monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setattr("commonground.agents.patience.WAITS", (0,) * 3)
 
 
 def play(server, game="tragedy", games=2, lineup=None, table=None, **settings):
@@ -45,6 +47,8 @@ def play(server, game="tragedy", games=2, lineup=None, table=None, **settings):
         ('<think>{"move": "private"}</think>{"move": "common"}', False, "legal", "common"),
         ('{"move": "common"}\n  ', True, "legal", "common"),
         ("I am unsure.\nMove: private", False, "legal", "private"),
+        ('[THINK]private?[/THINK]<answer>\n{"action": "common"}\n</answer>', False, "legal", "common"),
+        ("Final answer: $\\boxed{\\text{private}}$", False, "legal", "private"),
         ('{"move": "not common"}', False, "illegal", None),
         ('{"move": "claim -1"}', False, "illegal", None),
         ('{"move": ["common"]}', False, "illegal", None),
@@ -217,18 +221,6 @@ def test_a_call_that_hangs_is_made_again():
     assert server.requests[0] == server.requests[1]
 
 
-def test_a_server_that_takes_no_schema_is_asked_without():
-    def plain(request):
-        return refusal(400) if "response_format" in request else completion("Move: common")
-
-    with model_server(plain) as server:
-        assert play(server, games=1, table={"talk": False}, options={"max_tokens": 9})[1]["missed"] == 0
-    assert [legal_moves(each) for each in server.requests if "response_format" in each] == [
-        ["private", "common"]
-    ]
-    assert "max_completion_tokens" not in server.requests[-1]
-
-
 @pytest.mark.parametrize("status", [400, 401, 404, 503])
 def test_a_server_that_is_down_stops_the_run_and_the_key_is_told_to_nobody(status, tmp_path):
     with (
@@ -239,6 +231,29 @@ def test_a_server_that_is_down_stops_the_run_and_the_key_is_told_to_nobody(statu
     assert "Bearer [key]" in str(stop.value)
     assert KEY not in str(stop.value) + "".join(file.read_text() for file in tmp_path.iterdir())
     assert not Journal(tmp_path / "calls.jsonl").answers
+
+
+@pytest.mark.parametrize(
+    ("game", "options", "wording"),
+    [
+        ("common-ground", {"unmasking": True}, "v2 69caa8bd"),
+        ("tragedy", {"private_bonus": True, "common_bonus": True}, "v2 941a0f89"),
+    ],
+)
+def test_the_prompts_version_stands_for_one_wording(game, options, wording):
+    """Results are compared by it. If the words have changed since a release, raise `VERSION`."""
+    heard = hashlib.sha256()
+
+    class Listener:
+        def complete(self, messages, schema):
+            heard.update(json.dumps(messages).encode())
+            legal = schema["properties"]["move"]["enum"]
+            return Reply(legal[next(numbers) % len(legal)])
+
+    numbers, table = count(), find_game(game).table(players=4, talk=True, **options)
+    with language_models(servers={"m": Listener()}, concurrency=1) as calls:
+        play_games(table, Lineup(game, "llm:m"), 1, 1)
+    assert f"{calls.conditions()['prompt'].split()[0]} {heard.hexdigest()[:8]}" == wording
 
 
 def test_the_prompt_can_be_replaced(tmp_path):

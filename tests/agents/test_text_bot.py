@@ -1,6 +1,7 @@
 import pytest
 
 from commonground.agents import Lineup, play_games
+from commonground.agents.llm import RunStopped
 from commonground.agents.text_bot import TextBot, move_named, view_as_text
 from commonground.envs import common_ground_v0, tragedy_v0
 from commonground.envs.registry import find_game
@@ -31,6 +32,17 @@ def first_view(module):
         ("Move: build solar_farm rim (better than to pass)", "build solar_farm rim"),
         ("<think>claim 1 or pass?</think>\npass", "pass"),
         ("<move>pass</move>", "pass"),
+        (r"Final answer: $\boxed{\text{pass}}$", "pass"),
+        (r"So the best move here would be \(\boxed{\textbf{claim } 10}\).", "claim 10"),
+        (r"Final Answer: The final answer is $\boxed{claim\ 1}$. I hope it is correct.", "claim 1"),
+        ("\\[\n\\boxed{\\text{build solar\\_farm rim}}\n\\]", "build solar_farm rim"),
+        (r"Move: $\mathrm{pass}$", "pass"),
+        ("<|begin_of_box|>pass<|end_of_box|>", "pass"),
+        ("<thinking>claim 1</thinking>\n<answer>\npass\n</answer>", "pass"),
+        (r"A claim is not safe, so \boxed{pass}", "pass"),
+        (r"I will not play $\boxed{pass}$", None),
+        (r"$\boxed{pass}$ or $\boxed{claim 1}$", None),
+        (r"$\boxed{pass}$ would lose.", None),
         ("Move: build wind_farm rim (better than to pass)", None),
         ("Not pass.", None),
         ("I will not pass.", None),
@@ -75,3 +87,20 @@ def test_a_function_that_never_names_a_move_fails_like_any_bot():
     (failure,) = play_games(game.table(), Lineup(game, bot), 1, 0).failures
     assert "'moo'" in failure.reason
     assert len(calls) == 2
+
+
+def test_a_function_whose_server_fails_is_waited_for_and_never_charged(monkeypatch):
+    monkeypatch.setattr("commonground.agents.patience.WAITS", (0,) * 3)
+    table, faults = find_game("tragedy").table(players=1), [ConnectionError()] * 3
+
+    def reply(prompt):
+        if faults:
+            raise faults.pop()
+        return "common"
+
+    assert not play_games(table, Lineup("tragedy", TextBot(reply)), 1, 0).failures
+    faults += [type("RateLimitError", (Exception,), {"status_code": 429})()] * 4
+    with pytest.raises(RunStopped, match="RateLimitError"):
+        play_games(table, Lineup("tragedy", TextBot(reply)), 1, 0)
+    faults.append(KeyError())
+    assert play_games(table, Lineup("tragedy", TextBot(reply)), 1, 0).failures
