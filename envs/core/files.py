@@ -15,16 +15,17 @@ from commonground.envs.core.errors import InputError
 
 PathLike = str | os.PathLike[str]
 MAX_TEXT_BYTES = 1_000_000
+MAX_STORED_BYTES = 100_000_000  # For the JSON that we write ourselves, such as a run's curve.
 # Among all code pages, a few accents are too little to go on. Valid UTF-8 wins, however odd its characters.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251"]
 
 
-def read_text(path: PathLike) -> str:
+def read_text(path: PathLike, limit: int = MAX_TEXT_BYTES) -> str:
     try:
         with Path(path).open("rb") as file:
-            content = file.read(MAX_TEXT_BYTES + 1)
-        if len(content) > MAX_TEXT_BYTES:
-            raise InputError(f"{path} is larger than the limit of {MAX_TEXT_BYTES:,} bytes.")
+            content = file.read(limit + 1)
+        if len(content) > limit:
+            raise InputError(f"{path} is larger than the limit of {limit:,} bytes.")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
@@ -37,7 +38,7 @@ def read_text(path: PathLike) -> str:
 
 def read_json(path: PathLike) -> Any:
     try:
-        return json.loads(read_text(path))
+        return json.loads(read_text(path, MAX_STORED_BYTES))
     except InputError:
         raise
     except (ValueError, RecursionError) as error:  # Python refuses a number of thousands of digits, too.

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from commonground.envs.core.chance import MAX_SEED
 from commonground.envs.core.errors import InputError, validated
-from commonground.envs.core.files import PathLike, read_text
+from commonground.envs.core.files import MAX_STORED_BYTES, PathLike, read_text
 from commonground.envs.core.game import Table
 
 
@@ -58,7 +58,7 @@ def write_record(
 def read_record(source: PathLike | Mapping[str, Any]) -> GameRecord:
     if isinstance(source, Mapping):
         return validated(GameRecord, source, "The record")
-    text = read_text(source)
+    text = read_text(source, MAX_STORED_BYTES)
     try:
         stored = json.loads(text)
     except (ValueError, RecursionError) as error:

@@ -1,8 +1,9 @@
 """The arena as an Inspect task: `inspect eval commonground/bluffing --model MODEL`. A sample is one game."""
 
 import asyncio
-from collections.abc import Mapping
-from contextvars import copy_context
+from collections.abc import Callable, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import partial
 from itertools import count, islice
 from typing import Any
 
@@ -16,25 +17,46 @@ from inspect_ai.model import (
     ResponseSchema,
     get_model,
 )
-from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
+from inspect_ai.scorer import Score, Scorer, Target, ci_wilson, mean, scorer
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import JSONSchema
 
+_Question = tuple[list[dict[str, str]], Mapping[str, Any], Future[Any]]
+_UNFINISHED = {"wins": 0.0, "not_legal": 0.0, "missed": 0.0, "unfinished": 1.0}
+
 
 class _InspectServer:
-    """Asks the task's model from the game's thread, so that Inspect logs, limits and retries the call."""
+    """Hands a game's questions to the sample's own task, where Inspect logs, limits and cancels the calls."""
 
     def __init__(self, state: TaskState) -> None:
-        self._state, self._loop, self._context = state, asyncio.get_running_loop(), copy_context()
+        self._state, self._loop = state, asyncio.get_running_loop()
+        self._questions: asyncio.Queue[_Question | None] = asyncio.Queue()
+        self._ended: Future[None] = Future()
 
     def complete(self, messages: list[dict[str, str]], schema: Mapping[str, Any]) -> Any:
-        return (
-            self._context.copy()
-            .run(asyncio.run_coroutine_threadsafe, self._ask(messages, schema), self._loop)
-            .result()
-        )
+        answer: Future[Any] = Future()
+        self._loop.call_soon_threadsafe(self._questions.put_nowait, (messages, schema, answer))
+        wait([answer, self._ended], return_when=FIRST_COMPLETED)
+        return answer.result(timeout=0)  # If the sample has ended, this raises and so ends the game.
+
+    async def serve(self, game: Callable[[], Any]) -> Any:
+        """Each game has a thread of its own, since the model's client needs those of asyncio's pool."""
+        pool = ThreadPoolExecutor(1)
+        playing = self._loop.run_in_executor(pool, game)
+        playing.add_done_callback(lambda _: self._questions.put_nowait(None))
+        try:
+            while (question := await self._questions.get()) is not None:
+                messages, schema, answer = question
+                answer.set_result(await self._ask(messages, schema))
+            return playing.result()
+        finally:
+            playing.cancel()
+            self._ended.set_result(None)
+            pool.shutdown(wait=False)
 
     async def _ask(self, messages: list[dict[str, str]], schema: Mapping[str, Any]) -> Any:
+        from commonground.agents.llm import RunStopped
+        from commonground.agents.llm.answers import read_answer
         from commonground.agents.llm.server import Reply
 
         chat: list[ChatMessage] = [
@@ -43,8 +65,17 @@ class _InspectServer:
         ]
         form = ResponseSchema(name="move", json_schema=JSONSchema.model_validate(schema), strict=True)
         output = await get_model().generate(chat, config=GenerateConfig(response_schema=form))
+        if output.error or not output.choices:
+            return Reply(error=output.error or "The reply has no choice.")
         self._state.messages, self._state.output = [*chat, output.message], output
-        return Reply(output.completion, cut_off=output.stop_reason == "max_tokens")
+        if output.stop_reason == "model_length":
+            raise RunStopped(f"The prompt does not fit the model's context. {output.completion[:300]}")
+        reply = Reply(output.completion, cut_off=output.stop_reason == "max_tokens")
+        # Inspect calls a server's finish_reason of "error" unknown, as it does some harmless ones.
+        doubtful = output.stop_reason in ("unknown", "content_filter")
+        if doubtful and read_answer(reply, schema["properties"]["move"]["enum"]).move is None:
+            return Reply(error=f"The server broke off the answer ({output.stop_reason}).")
+        return reply
 
 
 @task
@@ -57,19 +88,21 @@ def bluffing(
     from commonground.agents.llm.calls import Calls
     from commonground.agents.loading import load_bot
     from commonground.envs.core.chance import game_seeds
-    from commonground.envs.core.errors import InputError
+    from commonground.envs.core.errors import InputError, checked_count
+    from commonground.envs.core.files import plain_name
     from commonground.envs.core.states import Games
     from commonground.evaluation.arena.matches import Pairing, arena_of, play, talking_table
+    from commonground.evaluation.arena.running import MOST_GAMES
     from commonground.evaluation.bluff.opponents import Opponents
 
-    frozen = Opponents(game)
+    frozen, games = Opponents(game), checked_count("games", games, 1, MOST_GAMES)
     kind, table, roles, seed = (
         arena_of(frozen),
         talking_table(frozen, None, {}),
         frozen.game.roles,
         frozen.manifest.seed,
     )
-    played, host = role or roles[-1], load_bot(game, frozen.bot(kind.against))
+    played, host = plain_name(role or roles[-1]), load_bot(game, frozen.bot(kind.against))
     if played not in roles:
         raise InputError(f"role is one of {', '.join(roles)}, not {role!r:.40}.")
     deals = (
@@ -81,29 +114,33 @@ def bluffing(
     @solver
     def play_a_game() -> Solver:
         async def solve(state: TaskState, generate: Generate) -> TaskState:
-            calls = Calls(table_talk=table_talk, servers={"model": _InspectServer(state)})
+            server = _InspectServer(state)
+            calls = Calls(table_talk=table_talk, servers={"model": server})
             pairing = Pairing(table, played, LanguageBot(frozen.game, "llm:model", calls=calls), host)
+            figures = state.metadata["figures"] = dict(_UNFINISHED)
             try:
-                scored = await asyncio.to_thread(play, kind, pairing, 1, seed, state.metadata["deal"])
+                scored = await server.serve(partial(play, kind, pairing, 1, seed, state.metadata["deal"]))
             finally:
-                await asyncio.to_thread(calls.close)
+                calls.close()
+                spent = calls.spent["model"]
+                bad = spent["illegal"] + spent["empty"] + spent["cut_off"]
+                figures["not_legal"] = bad / max(bad + spent["legal"], 1)
+                figures["missed"] = spent["missed"] / max(spent["decisions"], 1)
+            figures |= {"wins": float(scored.deals["wins"][0, 0]), "unfinished": 0.0}
             state.metadata["transcript"] = scored.transcripts[0].model_dump()
-            state.metadata["figures"] = {
-                name: float(count / max(chances, 1))
-                for name in ("wins", "not_legal", "missed")
-                for count, chances in scored.deals[name].T
-            }
             return state
 
         return solve
 
     samples = [Sample(f"Deal {deal}", id=deal + 1, metadata={"deal": deal}) for deal in islice(deals, games)]
-    return Task(samples, solver=play_a_game(), scorer=outcome(), version=1)
+    return Task(samples, solver=play_a_game(), scorer=outcome(), version=2)
 
 
-@scorer(metrics={"*": [mean(), stderr()]})
+@scorer(metrics={"*": [mean(), ci_wilson()]})
 def outcome() -> Scorer:
+    """A game that one of Inspect's limits cuts short is lost, or stalling in a lost one would pay."""
+
     async def score(state: TaskState, target: Target) -> Score:
-        return Score(value=state.metadata["figures"])
+        return Score(value=state.metadata.get("figures", _UNFINISHED))
 
     return score

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from itertools import groupby
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -12,7 +13,7 @@ from commonground.agents.match import Played
 from commonground.agents.memory import SeenEvent
 from commonground.agents.speech import SAID
 from commonground.envs.core.errors import InputError, validated
-from commonground.envs.core.files import PathLike, read_text
+from commonground.envs.core.files import PathLike
 from commonground.envs.core.replays import write_record
 from commonground.evaluation.report import Block, Grid, Page, Section
 
@@ -74,14 +75,20 @@ def as_lines(transcripts: Sequence[Transcript]) -> str:
 
 
 def read_transcript(file: PathLike, number: int) -> Transcript:
-    """`number` counts from 1."""
-    lines = [line for line in read_text(file).split("\n") if line.strip()]
-    if not 1 <= number <= len(lines):
-        raise InputError(f"{file} holds {len(lines)} games, so there is no game {number}.")
+    """`number` counts from 1. The file is read a line at a time, so it may be of any size."""
+    count = 0
     try:
-        return validated(Transcript, json.loads(lines[number - 1]), f"{file}, game {number}")
-    except json.JSONDecodeError as error:
+        with Path(file).open("rb") as lines:
+            for count, line in enumerate(filter(bytes.strip, lines), 1):
+                if count == number:
+                    return validated(Transcript, json.loads(line), f"{file}, game {number}")
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{file}, game {number}, is not JSON: {error}") from None
+    raise InputError(f"{file} holds {count} games, so there is no game {number}.")
 
 
 def title_of(transcript: Transcript) -> str:
