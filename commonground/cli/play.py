@@ -83,7 +83,8 @@ def play(
     def save() -> None:
         if not is_only_shown:
             stored = session.env.record() | {"version": 2, "sitting": sitting.model_dump()}
-            write_atomically(record, json.dumps(stored, indent=1) + "\n")
+            # Until the end, its seed gives away every seat's secrets.
+            write_atomically(record, json.dumps(stored, indent=1) + "\n", private=not session.over)
 
     save()
     print(_HELP)

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 
 import pytest
@@ -38,6 +39,16 @@ def test_a_game_left_half_way_goes_on_as_it_would_have(tmp_path):
     assert json.loads(broken.read_text())["result"] is None
     run("play", "tragedy", "--resume", broken, stdin=FIRST_MOVES)
     assert broken.read_text() == whole.read_text()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Modes are POSIX's.")
+def test_only_its_owner_can_read_a_record_until_the_game_ends(tmp_path):
+    record, usual = tmp_path / "game.json", tmp_path / "usual"
+    usual.touch()
+    run("play", "tragedy", "--bots", "random", "--out", record, stdin="1\n")
+    assert record.stat().st_mode & 0o077 == 0
+    run("play", "tragedy", "--resume", record, stdin=FIRST_MOVES)
+    assert record.stat().st_mode == usual.stat().st_mode
 
 
 def test_a_resumed_game_keeps_its_seat_and_bots_from_any_folder(tmp_path, monkeypatch):
