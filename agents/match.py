@@ -44,6 +44,15 @@ class Moves(NamedTuple):
     actions: Array
 
 
+class Dealt(NamedTuple):
+    """Every game of a match, finished or not, so that one which a bot failed in can be scored."""
+
+    numbers: Array
+    roles: Array  # [game, seat], as are the rest.
+    seating: Array
+    failed: Array  # Where a bot stopped the game, or named no move and had one made for it.
+
+
 class Watched(NamedTuple):
     watcher: Any  # After it has seen every move.
     rows: Array  # Those of its games that were finished.
@@ -63,6 +72,7 @@ class Played:
         event_rows: The row of each event's game.
         moves: With the events: the `rows`, `seats` and `actions` of every move.
         watched: A `Match`'s watcher, and which of its rows were finished.
+        dealt: The `numbers`, `roles` and `seating` of all games, finished or not, and where a seat `failed`.
     """
 
     games: Games
@@ -74,6 +84,7 @@ class Played:
     event_rows: Array | None = None
     moves: Moves = field(default_factory=lambda: Moves(*np.zeros((3, 0), np.int64)))
     watched: Any = None
+    dealt: Any = None
 
     def results(self) -> list[dict[str, Any]]:
         """What `env.result()` gives, for each game."""
@@ -166,6 +177,9 @@ def play_games(
         failures.append(failure)
     kept = np.setdiff1d(np.arange(games), [failed.game for failed in rollout.failed_moves])
     played = Played(Games(table, taken(batch.states, kept)), first + kept, seeds[kept], seating[kept], failures)
+    played.dealt = Dealt(first + np.arange(games), batch.roles.copy(), seating, np.zeros(seating.shape, bool))
+    for place in (*rollout.memory.missed, *((game, batch.to_act[game]) for game, *_ in rollout.failed_moves)):
+        played.dealt.failed[place] = True
     if events:
         owners = np.concatenate([owner for _, owner in logs])
         order = np.argsort(owners, kind="stable")
@@ -237,6 +251,7 @@ def _play_chunk(match: Match) -> Measured:
         played = Played(
             Games.dealt(table, none), none, none.view(np.uint64), seating, [], blank(Event, 0), none
         )
+        played.dealt = Dealt(none, seating, seating, seating > 0)
     played.watched = Watched(watch, played.numbers - first)
     # Copied, because a column that is a view would keep the chunk's states alive.
     columns = {

@@ -19,6 +19,7 @@ from gymnasium.envs.registration import EnvSpec
 from commonground.agents.bot import Turns
 from commonground.agents.gym_env import OneSeatEnv
 from commonground.agents.lineup import Lineup
+from commonground.agents.llm.bot import conditions_of
 from commonground.agents.loading import load_bot
 from commonground.agents.match import check_game_count, play_games
 from commonground.envs.core.chance import bots_seed, checked_seed, derived_seed
@@ -62,6 +63,7 @@ class Dataset(Result, kw_only=True):
     decisions: int
     failed_games: int
     files: list[str]
+    models: dict[str, Any]
 
 
 def write_dataset(
@@ -202,6 +204,7 @@ def _about(table: Table, bots: list[str], seed: int) -> Dataset:
         decisions=0,
         failed_games=0,
         files=[],
+        models=conditions_of(bots),
     )
 
 

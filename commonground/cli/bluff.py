@@ -62,7 +62,5 @@ def bluff(
             progress=bar.reach,
             **{name: value for name, value in request.options.items() if name != "baron"},
         )
-    notice_failures(result.failed_games, result.failures)
-    if result.failed_games and all(row.auroc is None for row in result.rows):
-        raise InputError("The bot finished no game that could be scored, so there are no figures.")
+    notice_failures(result.failed_games, result.failures, "it loses")
     show(report_of(result), out, as_json)

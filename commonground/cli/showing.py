@@ -37,5 +37,5 @@ def notice_failures(
     for failure in saved:
         notice(f"  Game {failure['game']} (seed {failure['seed']}): '{failure['bot']}' {failure['reason']}.")
         notice(f"    It was shown {failure['view_file']}; the game up to there is {failure['replay']}")
-    if count > len(saved):
+    if count > len(saved) > 0:
         notice(f"  And {count - len(saved):,} more.")

@@ -128,7 +128,7 @@ def tournament(
         report, failures = strength.tournament(table, names, games, seed, executor=executor, progress=bar)
     saved = save_failures(failures, output)
     _write_and_show(tournament_report(report), output, as_json)
-    notice_failures(len(failures), saved)
+    notice_failures(report.failed_games, saved, "it loses")
 
 
 @app.command()
@@ -168,7 +168,7 @@ def yardstick(
             result, failures = strength.yardstick(chosen, bots, games, executor=pool, progress=bar.reach)
         saved = save_failures(failures, output)
         _write_and_show(yardstick_report(result), output, as_json)
-    notice_failures(len(failures), saved, "score 0")
+    notice_failures(result.failed_games, saved, "score 0")
 
 
 @app.command()

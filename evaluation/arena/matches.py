@@ -17,6 +17,7 @@ from commonground.envs.core.states import Games
 from commonground.evaluation.arena.transcripts import Transcript, transcript_of
 from commonground.evaluation.bluff.benchmark import Arena
 from commonground.evaluation.bluff.opponents import Opponents
+from commonground.evaluation.core.scores import failed_in, stopped
 
 Deals = dict[str, Array]  # By measure, [count or chances, deal]. NaN where the deal has no such figure.
 
@@ -33,6 +34,7 @@ class Pairing:
 class Scored:
     deals: Deals
     forfeits: int
+    walkovers: int
     transcripts: list[Transcript]
 
 
@@ -64,7 +66,7 @@ def play(arena: Arena, pairing: Pairing, games: int, seed: int, first: int = 0) 
     played = play_games(table, lineup, games, seed, first=first, events=True, watch=keep_the_memory)
     held, numbers = played.seating == lineup.index(role), played.numbers - first
     counts = arena.measure(played, role, held) if len(numbers) else {}
-    transcripts, lost = [], [each.number - first for each in played.failures if each.bot == pairing.bot.name]
+    transcripts = []
     if any(map(is_model, bots)) and len(numbers):
         names = [bot.name for bot in lineup.load()]
         transcripts = [
@@ -73,14 +75,18 @@ def play(arena: Arena, pairing: Pairing, games: int, seed: int, first: int = 0) 
         ]
         answers, illegal, moves, missed = np.array(list(map(_answers, transcripts, held))).T
         counts |= {"not_legal": (illegal, answers), "missed": (missed, moves)} if is_model(pairing.bot) else {}
-        lost += numbers[missed > 0].tolist()
-    deals = {name: np.full((2, games), np.nan) for name in ("wins", *counts)}
+    deals = {name: np.full((2, games), np.nan) for name in ("wins", *counts, *arena.worst.get(role, {}))}
     for name, pair in counts.items():
         deals[name][:, numbers] = np.broadcast_arrays(*pair)
-    deals["wins"][:, lost] = [[0], [1]]
-    return Scored(
-        deals, len(lost), [each for each in transcripts if any(line.answers is not None for line in each.lines)]
-    )
+    seated = played.dealt.seating == lineup.index(role)
+    own = seated | (pairing.bot.name == pairing.against.name)  # Or it could hand itself a win.
+    lost = failed_in(played, own) & seated.any(axis=1)
+    forfeited = lost | (stopped(played) & seated.any(axis=1))
+    deals["wins"][0, forfeited], deals["wins"][1, forfeited] = ~lost[forfeited], 1
+    for name, worst in arena.worst.get(role, {}).items():
+        deals[name][:, lost & stopped(played)] = [[worst], [1]]
+    spoken = [each for each in transcripts if any(line.answers is not None for line in each.lines)]
+    return Scored(deals, int(lost.sum()), int((forfeited & ~lost).sum()), spoken)
 
 
 def _answers(transcript: Transcript, held: Array) -> tuple[int, int, int, int]:

@@ -9,12 +9,13 @@ from commonground.evaluation.arena.transcripts import Transcript, blocks_of, tit
 from commonground.evaluation.bluff.matches import FEWEST_FITTING_GAMES
 from commonground.evaluation.core.figures import Estimate, percent, points
 from commonground.evaluation.report import Block, Bullets, Details, Grid, Page, Report, Section, interval_chart
+from commonground.evaluation.report.models import models_told
 
 _ANSWERS = {
     "not_legal": ("answers not legal", "Answers that were empty, cut off or named no legal move."),
     "missed": (
         "moves missed",
-        "Moves made at random after three such answers or failed calls. A game with one counts as lost.",
+        "Moves made at random after three such answers in a row. A game with one counts as lost.",
     ),
 }
 Labels = Mapping[str, tuple[str, str]]
@@ -42,6 +43,7 @@ def report_of(result: Standings, shown: Sequence[Transcript] = ()) -> Report[Sta
         **{
             f"models' {key}": value if isinstance(value, str) else json.dumps(value)
             for key, value in result.models.items()
+            if key not in ("servers", "without_schema")
         },
     }
     lines = [*(_answer(result, role, rows) for role, rows in by_role.items()), *_cautions(result)]
@@ -132,6 +134,12 @@ def _cautions(result: Standings) -> Iterator[str]:
                 f"{row.bot} failed to move in {row.forfeits:,} of its games as {row.role.title()} "
                 f"against {row.against}. They count as lost."
             )
+        if row.walkovers:
+            yield (
+                f"{row.against} failed in {row.walkovers:,} of its games against {row.bot} as "
+                f"{row.role.title()}. They count as won by {row.bot}."
+            )
+    yield from models_told(result.models)
     if result.games < FEWEST_FITTING_GAMES and any("detected" in row.figures for row in result.rows):
         yield (
             f"With fewer than {FEWEST_FITTING_GAMES} deals to learn from, "

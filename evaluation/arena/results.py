@@ -14,6 +14,7 @@ class Standing(Result):
     against: str
     figures: dict[str, Estimate]
     forfeits: int  # Games that count as lost, because it failed to move in them.
+    walkovers: int  # Games that count as won, because the other bot stopped them by failing.
 
 
 class Difference(Result):
@@ -36,7 +37,7 @@ class Standings(Result, kw_only=True):
     options: dict[str, Any]
     games: int
     seed: int
-    models: dict[str, Any]  # The "prompt", "options" and "table_talk" of the language models, if any played.
+    models: dict[str, Any]  # How the language models were asked, and at which servers, if any played.
     rows: list[Standing]
     differences: list[Difference]
     meetings: list[Standing]

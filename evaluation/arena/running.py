@@ -8,7 +8,7 @@ from typing import Any
 
 from scipy.special import ndtri
 
-from commonground.agents.llm.bot import LanguageBot
+from commonground.agents.llm.bot import LanguageBot, conditions_of
 from commonground.agents.loading import BotSource, load_bot
 from commonground.agents.neural import NeuralBot
 from commonground.agents.scripted import RandomBot, ScriptedBot
@@ -107,7 +107,7 @@ def arena(
         options=table.options.model_dump(),
         games=games,
         seed=seed,
-        models=models[0].calls.conditions() if models else {},
+        models=conditions_of(models),
         rows=standings[: len(hosted)],
         differences=[
             each
@@ -123,7 +123,9 @@ def arena(
 
 def _standing(pairing: Pairing, scored: Scored) -> Standing:
     figures = {name: ratio(*pair) for name, pair in scored.deals.items()}
-    return Standing(pairing.bot.name, pairing.role, pairing.against.name, figures, scored.forfeits)
+    return Standing(
+        pairing.bot.name, pairing.role, pairing.against.name, figures, scored.forfeits, scored.walkovers
+    )
 
 
 def _differences(one: Pairing, first: Scored, other: Pairing, second: Scored) -> list[Difference]:

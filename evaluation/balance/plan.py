@@ -19,6 +19,7 @@ from commonground.evaluation.balance.analysis import analysis_for
 from commonground.evaluation.balance.results import OWN_BOTS, MatchResult, Sums, Survey
 from commonground.evaluation.core.metrics import Metric, metrics_of
 from commonground.evaluation.core.panels import PANEL, shared_out
+from commonground.evaluation.core.scores import MISSED, games_failed, missed
 from commonground.evaluation.core.workers import worker_pool
 from commonground.evaluation.report.english import option_text, seats
 from commonground.evaluation.report.failures import check_few_failed
@@ -194,16 +195,16 @@ def _measure(
     return {
         "sums": Sums(sums | (analysis.details(played, *played.watched) if detailed else {})),
         "metrics": Sums(metrics),
+        **missed(played),
         **(analysis.rows(played) if with_rows else {}),
     }
 
 
 def _result(setting: _Setting, runs: Sequence[Measured]) -> MatchResult:
-    columns = [name for name in runs[0].columns if name not in ("number", "sums", "metrics")]
+    columns = [name for name in runs[0].columns if name not in ("number", "sums", "metrics", MISSED)]
     failures, table = [failure for run in runs for failure in run.failures], setting.table
-    check_few_failed(
-        len(failures), setting.games, f"at {seats(table.players)}, with {option_text(table)}", failures
-    )
+    where = f"at {seats(table.players)}, with {option_text(table)}"
+    check_few_failed(sum(map(games_failed, runs)), setting.games, where, failures)
     return MatchResult(
         setting.table,
         setting.bots,

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from commonground.agents.llm.bot import conditions_of
 from commonground.agents.match import CHUNK
 from commonground.evaluation.balance.analysis import analysis_for
 from commonground.evaluation.balance.comparing import match_document, outcome_grid, size_label
@@ -44,6 +45,7 @@ class Balance(Result, kw_only=True):
     verdict: list[str]
     failed_games: int
     failures: list[SavedFailure]
+    models: dict[str, Any]
 
 
 class FullBalance(Balance, kw_only=True):
@@ -77,6 +79,7 @@ def balance_report(survey: Survey, failures: list[SavedFailure], full: bool) -> 
         verdict=verdict(survey),
         failed_games=len(survey.failures),
         failures=failures,
+        models=conditions_of(bot for bots in survey.bots.values() for bot in bots),
     )
     parts = parts_of(survey) if full else []
     titles = {check.key: part.title for part in parts for check in part.checks}

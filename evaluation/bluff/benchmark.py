@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from commonground.agents.bot import Bot
@@ -26,6 +26,8 @@ class Arena:
     measure: Callable[[Played, str, Array], dict[str, Counts]]
     labels: Mapping[str, tuple[str, str]]  # A heading, and what it means.
     seated: Callable[[Bot, Bot], Bot] = lambda bot, against: bot  # For one that depends on its company.
+    # By role: an entrant's figures for hiding and catching, in a game that it stops by failing.
+    worst: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from commonground.agents.match import Failure, Measured
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
 from commonground.evaluation.bluff.opponents import Opponents
+from commonground.evaluation.core.scores import games_failed
 
 MOST_FITTING_GAMES, FEWEST_FITTING_GAMES = 4000, 300
 _FOLDS = 5
@@ -47,6 +48,7 @@ class Contest:
     games: int
     seed: int
     failures: list[Failure] = field(default_factory=list)
+    failed_games: int = 0  # Those too in which a move had to be made for a bot.
 
     def ours(self, part: str) -> list[Entrant]:
         return [self.named(name) for name in self.opponents.cast(part)]
@@ -62,6 +64,7 @@ class Contest:
         for key, measured in zip(jobs, executor.map(call, jobs.values()), strict=True):
             results[key] = measured.columns
             self.failures += measured.failures
+            self.failed_games += games_failed(measured)
             progress(len(results), len(jobs))
         return results
 

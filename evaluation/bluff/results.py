@@ -38,6 +38,7 @@ class Bluffing(Result, kw_only=True):
     members: list[Row]
     failed_games: int
     failures: list[SavedFailure]
+    models: dict[str, Any]
     notes: list[str]
     verdict: list[str]
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from commonground.agents.bot import ByRole
 from commonground.agents.lineup import Lineup
+from commonground.agents.llm.bot import conditions_of
 from commonground.agents.loading import BotSource, load_bot, panel_names
 from commonground.agents.neural import NeuralBot
 from commonground.envs.core.chance import bots_seed, checked_seed
@@ -26,7 +27,8 @@ from commonground.evaluation.bluff.results import Bluffing, Row
 from commonground.evaluation.core.panels import PANEL, Bots, members_of
 from commonground.evaluation.core.workers import worker_pool
 from commonground.evaluation.report import Bullets, Page, Report, Section
-from commonground.evaluation.report.failures import save_failures
+from commonground.evaluation.report.failures import forfeits_told, save_failures
+from commonground.evaluation.report.models import models_told
 from commonground.outputs import Output
 
 MOST_GAMES = 100_000
@@ -80,7 +82,7 @@ def score_bluffing(
     contest = Contest(frozen, benchmark.tracks(frozen, ruleset, options), {}, int(games), seed)
     # With nobody named, the set's own bots are ranked, and the shipped panel is scored beside them.
     ranking, panels = not panels, panels or _entrants(frozen, PANEL, {"baron": None, "citizen": None}, seed)
-    contests = [contest] * ranking + [replace(contest, entrants=entrants) for entrants in panels]
+    contests = [contest] * ranking + [replace(contest, entrants=entrants, failures=[]) for entrants in panels]
     output = Output(out, "bluff", overwrite)
 
     sources = [entrant.source for entrant in panels[0].values()]
@@ -106,7 +108,7 @@ def score_bluffing(
         ]
     ours, studies = scored.pop(0) if ranking else ([], [])
     rows, by_member = _rows(frozen, [rows for rows, _ in scored])
-    result = _result(contests[0], ours or rows, studies, output)
+    result = _result(contests, ours or rows, studies, output)
     result.panel, result.members = rows if by_member else [], by_member
     result.notes.append(_scope(len(panels), ranking))
     result.verdict = benchmark.verdict(result)
@@ -183,8 +185,10 @@ def _is_named(source: Bots | None) -> bool:
     return source is None or isinstance(source, str | os.PathLike)
 
 
-def _result(contest: Contest, rows: list[Any], studies: list[Any], output: Output) -> Bluffing:
-    frozen, table, failed = contest.opponents, contest.tracks[0].table, len(contest.failures)
+def _result(contests: list[Contest], rows: list[Any], studies: list[Any], output: Output) -> Bluffing:
+    contest, failed = contests[0], sum(each.failed_games for each in contests)
+    frozen, table = contest.opponents, contest.tracks[0].table
+    models = conditions_of(entrant.source for each in contests for entrant in each.entrants.values())
     options = table.options.model_dump(exclude={frozen.benchmark.track_option})
     standard = (
         options == frozen.table().options.model_dump(include=set(options))
@@ -199,7 +203,7 @@ def _result(contest: Contest, rows: list[Any], studies: list[Any], output: Outpu
         f"With fewer than {FEWEST_FITTING_GAMES} games to learn from, "
         f"the detector misses faint signs, so a low "
         "AUROC proves little.": contest.games < FEWEST_FITTING_GAMES,
-        f"A bot failed in {failed:,} of the games. They are left out, which may flatter it.": failed,
+        **dict.fromkeys([*forfeits_told(failed), *models_told(models)], True),
     }
     return Bluffing(
         game=frozen.game.name,
@@ -219,7 +223,8 @@ def _result(contest: Contest, rows: list[Any], studies: list[Any], output: Outpu
         panel=[],
         members=[],
         failed_games=failed,
-        failures=save_failures(contest.failures, output),
+        failures=save_failures([failure for each in contests for failure in each.failures], output),
+        models=models,
         notes=[note for note, applies in notes.items() if applies],
         verdict=[],
     )

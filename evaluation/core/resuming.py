@@ -52,12 +52,15 @@ class StoredRun(Generic[State]):
         stored = dict(self.state.settings)
         if stored.get("game") == game.name:  # An option that is newer than the run has its default.
             stored["options"] = validated(game.options, stored.get("options"), STATE_FILE).model_dump()
-        for key, value in json.loads(json.dumps(settings)).items() if stored else ():
-            if stored.get(key) != value:
-                raise InputError(
-                    f"{self.path} holds a run with other settings: {key} was {stored.get(key)!r:.200}, and "
-                    f"is now {value!r:.200}. Give the same settings, another folder, or --overwrite."
-                )
+        for key, value in settings.items() if stored else ():
+            self.check_setting(key, stored.get(key), value)
+
+    def check_setting(self, key: str, stored: Any, given: Any) -> None:
+        if stored != (given := json.loads(json.dumps(given))):
+            raise InputError(
+                f"{self.path} holds a run with other settings: {key} was {stored!r:.200}, and "
+                f"is now {given!r:.200}. Give the same settings, another folder, or --overwrite."
+            )
 
     def begin(self, settings: Mapping[str, Any], panel: Sequence[str], bots: Sequence[BotSource]) -> None:
         """Store the settings and a copy of each trained bot, unless the folder has them."""

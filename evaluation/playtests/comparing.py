@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from commonground.agents.lineup import Lineup
+from commonground.agents.llm.bot import conditions_of
 from commonground.agents.loading import load_bot
 from commonground.agents.match import Match, Played, check_game_count, play_matches
 from commonground.envs.core.chance import checked_seed, derived_seed
@@ -21,6 +22,7 @@ from commonground.evaluation.core.figures import Estimate
 from commonground.evaluation.core.metrics import Description
 from commonground.evaluation.core.panels import PANEL, Bots, members_of
 from commonground.evaluation.core.result import Result
+from commonground.evaluation.core.scores import games_failed, missed
 from commonground.evaluation.core.workers import worker_pool
 from commonground.evaluation.playtests.reading import Ending, Playtest, read_playtests
 from commonground.evaluation.report import (
@@ -60,6 +62,7 @@ class Playtests(Result, kw_only=True):
     noted_games: int
     skipped_records: int
     failed_games: int
+    models: dict[str, Any]
     figures: dict[str, SideBySide]
 
 
@@ -118,7 +121,8 @@ def playtests(
     with worker_pool(table, lineups[:1], games=games, workers=workers, scheduler=scheduler) as pool:
         measured = list(play_matches(matches, pool, progress))
     failures = [failure for each in measured for failure in each.failures]
-    check_few_failed(len(failures), sum(match.games for match in matches), "by the bots", failures)
+    failed = sum(map(games_failed, measured))
+    check_few_failed(failed, sum(match.games for match in matches), "by the bots", failures)
     runs = [measured[first : first + len(tables)] for first in range(0, len(measured), len(tables))]
     figures = {}
     for name, measure in measures.items():
@@ -151,6 +155,7 @@ def playtests(
         noted_games=len(played) - recorded,
         skipped_records=skipped,
         failed_games=sum(len(each.failures) for each in measured),
+        models=conditions_of(lineup.sources[0] for lineup in lineups),
         figures=figures,
     )
     return playtests_report(result).write(output)
@@ -162,7 +167,7 @@ def _values(measure: Callable[[Ending], float | None], endings: Sequence[Ending]
 
 def _columns(played: Played) -> dict[str, Array]:
     endings, measures = played.results(), played.games.table.game.require("playtests").measures
-    return {name: _values(measure.of, endings) for name, measure in measures.items()}
+    return {name: _values(measure.of, endings) for name, measure in measures.items()} | missed(played)
 
 
 def _compared(description: Description, people: Tally, bots: Tally, comparisons: int) -> SideBySide:

@@ -44,16 +44,25 @@ def save_failures(failures: Sequence[Failure], output: Output | None) -> list[Sa
     return saved
 
 
-def check_few_failed(failed: int, games: int, where: str, failures: Sequence[Failure] = ()) -> None:
-    """Failures are seldom by chance, so the games that are left of many would misjudge the game."""
+def check_few_failed(failed: int, games: int, where: str, failures: Sequence[Failure] | None = None) -> None:
+    """Failures are seldom by chance, so the games that are left of many would misjudge the game.
+
+    Any of `failed` beyond `failures` were played on, with a move made for a language model.
+    """
     if 100 * failed > _MOST_FAILED_PERCENT * games:
         first = "".join(
             f" In the first, '{each.bot}' {each.reason}. It was shown {each.view_file}; "
             f"the game up to there is {each.replay}"
-            for each in save_failures(failures, None)[:1]
+            for each in save_failures(failures or (), None)[:1]
         )
+        if failures is not None and (missed := failed - len(failures)):
+            first = f" In {missed:,}, a language model named no legal move when asked three times.{first}"
         finished = "No game was finished" if failed == games else "Too few games were finished"
         raise InputError(
             f"{finished} {where}: a bot failed in {failed:,} of {games:,}. "
             f"Above {_MOST_FAILED_PERCENT}% there is no verdict.{first}"
         )
+
+
+def forfeits_told(failed: int) -> list[str]:
+    return [f"A bot failed in {failed:,} of the games, and each counts as its loss."] * bool(failed)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from functools import partial, reduce
+from functools import partial
 from itertools import chain, product
 from typing import Any
 from zlib import crc32
@@ -10,6 +10,7 @@ from zlib import crc32
 import numpy as np
 
 from commonground.agents.lineup import Lineup
+from commonground.agents.llm.bot import conditions_of
 from commonground.agents.loading import DEFAULT_BOT, BotSource, bot_names, load_bot
 from commonground.agents.match import Failure, Match, Played, play_matches
 from commonground.envs.core.chance import checked_seed
@@ -19,6 +20,7 @@ from commonground.envs.core.records import Array
 from commonground.evaluation.core.estimates import rate
 from commonground.evaluation.core.figures import Estimate
 from commonground.evaluation.core.result import Result
+from commonground.evaluation.core.scores import for_every_deal, games_failed, with_forfeits
 from commonground.evaluation.strength.ratings import ratings
 
 
@@ -34,6 +36,7 @@ class Tournament(Result, kw_only=True):
     ratings: dict[str, dict[str, Any]]
     same_as: dict[str, dict[str, str]]  # By role: bots that played every game as an earlier one did.
     failed_games: int
+    models: dict[str, Any]
 
 
 def default_entrants(game: Game) -> list[str]:
@@ -52,7 +55,7 @@ def tournament(
     executor: Executor | None = None,
     progress: Callable[[int], None] | None = None,
 ) -> tuple[Tournament, list[Failure]]:
-    """The cross-play tables and ratings, and the games that a bot failed in.
+    """The cross-play tables and ratings, and the games that a bot stopped by failing, which it lost.
 
     With a hidden role, the row plays it and the column plays all the other seats, and only deals that
     seat it count. Otherwise the row takes one seat among copies of the column.
@@ -70,18 +73,21 @@ def tournament(
     if len(set(names)) < max(2, len(names)):
         raise InputError("A tournament needs two or more bots, each named once.")
     crowd, lone = game.roles[0], game.roles[-1]
-    lineups = [Lineup(game, column, **{lone: [row, column]}) for row, column in product(bots, repeat=2)]
-    matches = [Match(table, lineup, games, seed, partial(_wins, lineup.index(lone))) for lineup in lineups]
+    matches = []
+    for (row, row_name), (column, column_name) in product(zip(bots, names, strict=True), repeat=2):
+        lineup = Lineup(game, column, **{lone: [row, column]})
+        measure = partial(_wins, lineup.index(lone), row_name == column_name)
+        matches.append(Match(table, lineup, games, seed, measure))
     cells = list(play_matches(matches, executor, progress))
+    if not cells[0]["seated"].any():
+        raise InputError(f"No {lone} was seated in these games, so there is nothing to rate.")
     counted = [{key: column[cell["seated"]] for key, column in cell.columns.items()} for cell in cells]
-    shared = reduce(
-        np.intersect1d, (cell["number"] for cell in counted if len(cell["number"])), np.arange(games)
-    )
+    failed = sum(map(games_failed, cells))
     failures = [failure for cell in cells for failure in cell.failures]
 
     table_of = np.array([hash(cell["ending"].tobytes()) for cell in counted]).reshape(len(bots), len(bots))
     firsts = {role: _first_alike(lines) for role, lines in ((crowd, table_of.T), (lone, table_of))}
-    if failures:  # Bots that failed in the same games are not thereby alike.
+    if failed:  # Bots that failed in the same games are not thereby alike.
         firsts = {role: list(range(len(bots))) for role in firsts}
 
     def grid(side: str) -> list[list[Any]]:
@@ -89,18 +95,12 @@ def tournament(
         return [estimates[start : start + len(bots)] for start in range(0, len(cells), len(bots))]
 
     def rated(side: str, axis: int) -> dict[str, Any]:
-        """Empty if some pairing finished no game, since ratings compare like with like."""
-        if not len(shared) or not all(len(cell["number"]) for cell in counted):
-            return {}
-        wins = np.stack([cell[side][np.isin(cell["number"], shared)] for cell in counted])
-        wins = wins.reshape(len(bots), len(bots), -1)
+        wins = np.stack([cell[side] for cell in counted]).reshape(len(bots), len(bots), -1)
         rows, columns = (sorted(set(firsts[role])) for role in (lone, crowd))
         wins = wins[np.ix_(rows, columns)]  # A style that several bots share counts once.
         found = dict(zip((rows, columns)[axis], ratings(1 - wins if axis else wins, seed)[axis], strict=True))
         return {name: found[first] for name, first in zip(names, firsts[(lone, crowd)[axis]], strict=True)}
 
-    if not failures and not any(len(cell["number"]) for cell in counted):
-        raise InputError(f"No {lone} was seated in these games, so there is nothing to rate.")
     report = Tournament(
         game=game.name,
         options=table.options.model_dump(),
@@ -113,7 +113,8 @@ def tournament(
             role: {name: names[first] for name, first in zip(names, own, strict=True) if name != names[first]}
             for role, own in firsts.items()
         },
-        failed_games=len(failures),
+        failed_games=failed,
+        models=conditions_of(bots),
     )
     return report, failures
 
@@ -122,12 +123,14 @@ def _first_alike(lines: Array) -> list[int]:
     return [lines.tolist().index(line) for line in lines.tolist()]
 
 
-def _wins(row_bot: int, played: Played) -> dict[str, Array]:
+def _wins(row_bot: int, plays_itself: bool, played: Played) -> dict[str, Array]:
+    """A bot that plays itself loses on both sides by failing on either, or it could hand itself a win."""
     row, wins = played.seating == row_bot, played.games.wins
-    column = (played.seating >= 0) & ~row
-    return {
-        "seated": row.any(axis=1),
-        "ending": np.array([crc32(public.tobytes()) for public in played.games.states["public"]], np.int64),
-        "row": (wins * row).sum(axis=1),
-        "column": (wins * column).sum(axis=1) / np.maximum(column.sum(axis=1), 1),
+    column, held = (played.seating >= 0) & ~row, played.dealt.seating == row_bot
+    endings = np.array([crc32(public.tobytes()) for public in played.games.states["public"]], np.int64)
+    of_column = (wins * column).sum(axis=1) / np.maximum(column.sum(axis=1), 1)
+    return for_every_deal(played, {"ending": endings}) | {
+        "seated": held.any(axis=1),
+        "row": with_forfeits(played, (wins * row).sum(axis=1), held | plays_itself),
+        "column": with_forfeits(played, of_column, ~held | plays_itself),
     }

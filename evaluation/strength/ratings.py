@@ -20,7 +20,7 @@ def ratings(wins: Array, seed: int = 0) -> tuple[list[dict[str, float]], list[di
     # Half a win and half a loss keep a bot that always wins, or never, finite. Drawn, they keep it uncertain.
     rates = [(wins.sum(axis=2) + 0.5) / (games + 1)]
     for _ in range(_RESAMPLES):
-        weights, (won, lost) = random.exponential(size=games), random.gamma(0.5, size=(2, *wins.shape[:2]))
+        weights, (won, lost) = random.exponential(size=(games,)), random.gamma(0.5, size=(2, *wins.shape[:2]))
         rates.append((wins @ weights + won) / (weights.sum() + won + lost))
     rows, columns = _bradley_terry(np.stack(rates))
     return _with_intervals(rows), _with_intervals(columns)

@@ -5,6 +5,8 @@ from typing import Any, TypeVar
 
 from commonground.evaluation.core.figures import Estimate, number, percent
 from commonground.evaluation.report import Chart, Grid, Page, Report, Section, chart, line_chart
+from commonground.evaluation.report.failures import forfeits_told
+from commonground.evaluation.report.models import models_told
 from commonground.evaluation.strength.beliefs import Calibration
 from commonground.evaluation.strength.cross_play import Tournament
 from commonground.evaluation.strength.exploitability import short_trend, trend_of
@@ -20,6 +22,8 @@ def _report(
     grids: Sequence[Grid],
     charts: Callable[[], list[Chart]] = list,
 ) -> Report[Told]:
+    summary = [*summary, *models_told(result.get("models", {}))]
+
     def page() -> Page:
         facts = {"game": result.game, **result.options, "seed": result.seed}
         return Page(title, summary, facts, sections=[Section("Figures", [*grids, *charts()])])
@@ -105,19 +109,15 @@ def tournament_report(result: Tournament) -> Report[Tournament]:
         for role, cells in result.wins.items()
     ]
     for role, rated in result.ratings.items():
-        named = [(name, rated[bots[index]]) for index, name in distinct(role).items() if rated]
+        named = [(name, rated[bots[index]]) for index, name in distinct(role).items()]
         ranked = [
             [name, number(elo, 0, True)] for name, elo in sorted(named, key=lambda each: -each[1]["value"])
         ]
         grids.append(Grid(f"Ratings as a {role}", ["bot", "Elo"], ranked))
-    counts = sorted({cell.games for row in result.wins[lone] for cell in row})
-    counted = f"{counts[0]:,}" + (f" to {counts[-1]:,}" if len(counts) > 1 else "")
-    return _report(
-        "Tournament",
-        result,
-        [f"Each cell counts {counted} games, with 95% intervals; {_table(result)}."],
-        grids,
-    )
+    summary = [
+        f"Each cell counts {result.wins[lone][0][0].games:,} games, with 95% intervals; {_table(result)}."
+    ]
+    return _report("Tournament", result, [*summary, *forfeits_told(result.failed_games)], grids)
 
 
 def beliefs_report(result: Calibration) -> Report[Calibration]:

@@ -11,6 +11,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from commonground.agents.lineup import Lineup
+from commonground.agents.llm.bot import conditions_of
 from commonground.agents.loading import load_bot
 from commonground.agents.match import Failure, Match, Measured, play_matches
 from commonground.envs.core.errors import InputError, validated
@@ -23,8 +24,9 @@ from commonground.evaluation.core.estimates import means, over_members
 from commonground.evaluation.core.figures import Estimate, number
 from commonground.evaluation.core.panels import PANEL, Bots, members_of
 from commonground.evaluation.core.result import Result
-from commonground.evaluation.core.scores import bot_scores
+from commonground.evaluation.core.scores import bot_scores, games_failed
 from commonground.evaluation.report import Grid, Page, Report, Rows, Section, interval_chart
+from commonground.evaluation.report.models import models_told
 
 FOLDER = Path(__file__).with_name("yardsticks") / "v1"
 SEED = 20_260_101  # Part of the version: every paper plays the same deals.
@@ -68,6 +70,7 @@ class Yardstick(Result, kw_only=True):
     scores: list[Score]
     overall: Score
     failed_games: int
+    models: dict[str, Any]
 
 
 def yardstick(
@@ -104,9 +107,8 @@ def yardstick(
         played.append(measured)
         if progress is not None:
             progress(len(played), len(matches))
-    rewards = np.array([_by_deal(each, count) for each in played]).reshape(len(definition.scenarios), -1, count)
-    # A failure scores 0 wherever the resident sat, so that failing in a lost game gains nothing.
-    rewards = np.where(np.isnan(rewards[:, -1:]), np.nan, np.nan_to_num(rewards))
+    rewards = np.array([np.where(each["seated"], each["reward"], np.nan) for each in played])
+    rewards = rewards.reshape(len(definition.scenarios), -1, count)
     failures = [failure for each in played for failure in each.failures]
     digest = hashlib.sha256((definition.model_dump_json() + frozen.fingerprint).encode()).hexdigest()[:8]
     result = Yardstick(
@@ -120,15 +122,10 @@ def yardstick(
             for each, own in zip(definition.scenarios, rewards, strict=True)
         ],
         overall=_score("overall", "every seat that was played", rewards),
-        failed_games=len(failures),
+        failed_games=sum(map(games_failed, played)),
+        models=conditions_of(members),
     )
     return result, failures
-
-
-def _by_deal(measured: Measured, games: int) -> Array:
-    rewards = np.full(games, np.nan)
-    rewards[measured["number"]] = np.where(measured["seated"], measured["reward"], np.nan)
-    return rewards
 
 
 def _score(name: str, about: str, rewards: Array) -> Score:
@@ -162,6 +159,7 @@ def yardstick_report(result: Yardstick) -> Report[Yardstick]:
     summary = [f"Cite as: {result.yardstick}, {result.games:,} deals a scenario, 95% intervals {spread}."]
     summary += ["That is not the yardstick's own number of deals."] * (not result.standard)
     summary += [f"{result.failed_games:,} games failed, and score 0."] * bool(result.failed_games)
+    summary += models_told(result.models)
 
     def page() -> Page:
         series = {

@@ -12,6 +12,7 @@ import numpy as np
 
 from commonground.agents.bot import ByRole
 from commonground.agents.lineup import Lineup
+from commonground.agents.llm.bot import conditions_of
 from commonground.agents.loading import BotSource, load_bot, panel_names
 from commonground.agents.match import Failure, Match, Measured, Played, play_matches
 from commonground.agents.neural import NeuralBot, RulesetWarning
@@ -24,6 +25,7 @@ from commonground.evaluation.balance.checked import Checked
 from commonground.evaluation.core.figures import Estimate
 from commonground.evaluation.core.metrics import Metric, metrics_of
 from commonground.evaluation.core.panels import PANEL, Bots, members_of, policies_in, shared_out, weights_hash
+from commonground.evaluation.core.scores import MISSED, games_failed, missed
 from commonground.evaluation.core.workers import worker_pool
 from commonground.evaluation.report.failures import MOST_FAILURES_KEPT, check_few_failed, save_failures
 from commonground.evaluation.what_if.contrast import Columns, level
@@ -78,6 +80,7 @@ class Experiment:
     unfinished: int = 0  # Cells that were never played, and whose bots are gone.
     failed_games: int = 0  # A bot could not finish them, so they are left out.
     first_failures: list[Failure] = field(default_factory=list)
+    models: dict[str, Any] = field(default_factory=dict)  # How a stored run's language models were asked.
 
     @classmethod
     def checked(
@@ -151,6 +154,7 @@ class Experiment:
             changed_rules=self.table.ruleset.changes(),
             bots_trained_on=self.trained_on,
             unfinished=self.unfinished,
+            models=self.models or conditions_of(self.members),
             failed_games=self.failed_games,
             failures=save_failures(self.first_failures, output),
         )
@@ -195,13 +199,13 @@ class Experiment:
             failures = [failure for part in parts for failure in part.failures]
             changes = changes_in_words(differences(self.table, arm.table))
             where = f"after changing {changes}" if changes else "at the starting table"
-            check_few_failed(len(failures), sum(sizes), where, failures)
+            check_few_failed(sum(map(games_failed, parts)), sum(sizes), where, failures)
             self.failed_games += len(failures)
             self.first_failures = [*self.first_failures, *failures][:MOST_FAILURES_KEPT]
             yield {
                 name: [np.concatenate([part[name] for part in parts[run::runs]]) for run in range(runs)]
                 for name in parts[0].columns
-                if name != "number"
+                if name not in ("number", MISSED)
             }
 
 
@@ -227,7 +231,7 @@ def _repeat(job: tuple[Arm, BotSource, int, int]) -> Measured:
     metrics = arm.metrics()
 
     def count(played: Played) -> dict[str, Array]:
-        return {name: metric.column(played) for name, metric in metrics.items()}
+        return {name: metric.column(played) for name, metric in metrics.items()} | missed(played)
 
     lineup = arm.lineup(bot, derived_seed(seed, "fine-tune"))
     watched = any(isinstance(each, Checked) for each in metrics.values())

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from commonground.agents.llm.bot import conditions_of
 from commonground.agents.loading import DEFAULT_BOT, BotSource, bot_names
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import PathLike, plain_name
@@ -38,6 +39,7 @@ class State(RunState):
     format: Literal["commonground-study"] = "commonground-study"
     cells: dict[str, dict[str, _Figure]] = Field(default_factory=dict)  # By stage and values, then by outcome.
     failed_games: int = 0
+    models: dict[str, Any] = Field(default_factory=dict)  # How the cells' language models were asked.
 
 
 class Ledger(StoredRun[State]):
@@ -72,6 +74,9 @@ class Ledger(StoredRun[State]):
             self.check(table.game, {"game": table.game.name, "ruleset": table.ruleset.fingerprint})
             experiment = self._resumed(table, bots, games, decisions, repeats, seed)
         self.check(table.game, question | experiment.settings())
+        if not self._asks_as_before(conditions_of(experiment.members)):
+            experiment.members = []
+        experiment.models = self.state.models
         if experiment.members:
             self.begin(question | experiment.settings(), experiment.names, experiment.members)
         elif not self.state.cells:
@@ -97,7 +102,8 @@ class Ledger(StoredRun[State]):
             loaded = [self.load(game, source) for source in sources]
         except InputError as error:
             if [os.fspath(each) if isinstance(each, os.PathLike) else each for each in sources] == names:
-                warnings.warn(f"{error} Only what is finished can be reported.", stacklevel=2)
+                if not by_default:  # That a panel of ours is gone, the report says itself.
+                    warnings.warn(f"{error} Only what is finished can be reported.", stacklevel=2)
                 return gone
             raise
         members = [bot if policies_in(bot) else source for bot, source in zip(loaded, sources, strict=True)]
@@ -115,6 +121,19 @@ class Ledger(StoredRun[State]):
         experiment = Experiment.checked(table, members, games, decisions, decisions, repeats, seed)
         experiment.label = stored["bots"]
         return experiment
+
+    def _asks_as_before(self, models: Mapping[str, Any]) -> bool:
+        """Cells of language models go together only if they were asked alike. Our earlier wording is gone."""
+        before = self.state.models
+        if not (models and self.state.cells):
+            return True
+        for key, now in _chosen(models).items() if before else ():
+            self.check_setting(key, _chosen(before)[key], now)
+        if not (is_alike := before.get("prompt") == models["prompt"]):
+            warnings.warn(
+                "The prompt's wording has changed. Only what is finished can be reported.", stacklevel=2
+            )
+        return bool(is_alike)
 
     def _names(self, table: Table) -> list[str]:
         """Version 1 stored only a label."""
@@ -158,6 +177,9 @@ class Ledger(StoredRun[State]):
                 name: _Figure(**figure) for name, figure in experiment.levels(arm, columns).items()
             }
             self.state.failed_games = experiment.failed_games
+            if models := conditions_of(experiment.members):
+                unheld = sorted({*models["without_schema"], *self.state.models.get("without_schema", ())})
+                experiment.models = self.state.models = models | {"without_schema": unheld}
             self.save()
         # A metric that is newer than a stored cell has no figure there.
         unmeasured = dict.fromkeys(metrics_of(experiment.table, self.metrics), Estimate())
@@ -166,3 +188,9 @@ class Ledger(StoredRun[State]):
             | {name: Estimate(**vars(figure)) for name, figure in self.state.cells.get(key, {}).items()}
             for key in keys
         ]
+
+
+def _chosen(models: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of the models' conditions that the user decides."""
+    template = models["prompt"].partition(",")[0] if models["prompt"].startswith("own") else "ours"
+    return {key: models[key] for key in ("servers", "options", "table_talk")} | {"prompt": template}

@@ -28,6 +28,7 @@ class Basis(Result):
     unfinished: int  # Settings with no figures: they were never played, and the run's bots are gone.
     failed_games: int
     failures: list[SavedFailure]
+    models: dict[str, Any]
 
 
 class WhatIf(Result, kw_only=True):

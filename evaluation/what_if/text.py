@@ -8,6 +8,7 @@ from typing import Any
 from commonground.envs.registry import find_game
 from commonground.evaluation.core.metrics import Description
 from commonground.evaluation.report import Finding, Grid
+from commonground.evaluation.report.models import models_told
 from commonground.evaluation.what_if.results import (
     Cell,
     Comparison,
@@ -61,7 +62,7 @@ def basis_sentences(result: WhatIf) -> list[str]:
         sentences.append("The bots were first trained on another ruleset than this starting one.")
     if basis.failed_games:
         sentences.append(f"A bot failed in {basis.failed_games:,} games, which are left out.")
-    return sentences
+    return sentences + models_told(basis.models)
 
 
 def unfinished_sentences(cells: int) -> list[str]:
@@ -115,7 +116,9 @@ def comparison_summary(result: Comparison) -> list[str]:
     possible = sorted(
         (name for name, row in result.best.items() if row.verdict == "possible"), key=partial(_rank, result)
     )
-    if differences and all(each.low == each.high == 0 for each in changes):
+    # A share's interval never closes, so it takes a mean to show that no game differed.
+    alike = not any(each.value for each in changes) and any(each.low == each.high == 0 for each in changes)
+    if differences and alike:
         sentences.append(f"Every game went exactly the same on both sides. {_UNUSED.format('that change')}")
     elif possible:
         moves = "; ".join(_move(result, name) for name in possible[:_MOST_POSSIBLE_NAMED])

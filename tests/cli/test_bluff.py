@@ -96,7 +96,7 @@ def test_the_example_bot_is_found_in_the_current_folder(quick, here, monkeypatch
     assert len((EXAMPLES / "quiet_baron.py").read_text().splitlines()) <= 20
 
 
-def test_a_failing_bot_is_reported_and_keeps_its_finished_games(quick, here):
+def test_a_failing_bot_is_reported_with_a_replay(quick, here):
     (here / "flaky_bluffer.py").write_text(FLAKY)
     ran = run(
         "bluff",
@@ -111,7 +111,6 @@ def test_a_failing_bot_is_reported_and_keeps_its_finished_games(quick, here):
         "out",
     )
     scored = ran.json()
-    assert 0 < scored["rows"][0]["against"]["champion"]["baron_wins"]["games"] < 12
     assert scored["failed_games"] >= len(scored["failures"]) > 0
     failure = scored["failures"][0]
     assert failure["reason"] in ran.err
@@ -120,13 +119,16 @@ def test_a_failing_bot_is_reported_and_keeps_its_finished_games(quick, here):
 
 
 @pytest.mark.parametrize(("game", "flag"), [("common-ground", "--citizens"), ("tragedy", "--bot")])
-def test_a_bot_that_finishes_no_game_is_reported_without_figures(game, flag, here):
+def test_a_bot_that_finishes_no_game_wins_none(game, flag, here):
     (here / "broken_bluffer.py").write_text("class Broken:\n    def act(self, view):\n        return None\n")
     words = ["--opponents", few_opponents(here), "--unmasking"] if game == "common-ground" else []
-    ran = run("bluff", game, flag, "broken_bluffer:Broken", "--games", 2, *words, "--out", "out")
-    assert ran.code == 2
+    ran = run("bluff", game, flag, "broken_bluffer:Broken", "--games", 2, *words, "--out", "out", "--json")
     assert "answered None" in ran.err
-    assert "finished no game" in ran.err
+    for row in ran.json()["rows"]:
+        if game == "tragedy":
+            assert (row["auroc"], {each["wins"]["value"] for each in row["against"].values()}) == (1, {0})
+        else:
+            assert (row["auroc"], row["rating"]["value"]) == (0, 0)
 
 
 def test_tragedy_is_ranked_and_the_designers_question_answered(tmp_path):

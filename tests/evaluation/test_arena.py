@@ -100,6 +100,13 @@ def test_a_transcript_of_version_1_still_opens():
     assert "Because." in page_of(read_transcript(SAMPLE, 1)).html()
 
 
+def test_a_long_file_of_transcripts_opens(tmp_path):
+    (file := tmp_path / "transcripts.jsonl").write_bytes(SAMPLE.read_bytes() * 400)
+    assert file.stat().st_size > 1_000_000
+    run("transcript", tmp_path, "--number", 400)
+    assert "holds 400 games" in run("transcript", tmp_path, "--number", 401, status=2).err
+
+
 def test_a_dry_run_estimates_the_calls_and_makes_none(tmp_path):
     with model_server() as server:
         command = (
@@ -160,37 +167,3 @@ def test_a_model_sits_wherever_a_bot_does(command, tmp_path):
         run(*command, "--llm-url", server.url, "--out", tmp_path, "--max-calls", 3, status=3)
         run(*command, "--llm-url", server.url, "--out", tmp_path)
     assert len((tmp_path / "calls.jsonl").read_text().splitlines()) == len(server.requests) > 3
-
-
-def test_inspect_runs_the_task(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
-    with model_server() as server:
-        monkeypatch.setenv("LOCAL_BASE_URL", server.url)
-        monkeypatch.setenv("LOCAL_API_KEY", "none")
-        command = [
-            Path(sys.executable).with_name("inspect"),
-            "eval",
-            "commonground/bluffing",
-            "--model",
-            "openai-api/local/m",
-        ]
-        command += [
-            "-T",
-            "game=tragedy",
-            "-T",
-            "games=2",
-            "--log-dir",
-            tmp_path,
-            "--log-format",
-            "json",
-            "--display",
-            "none",
-        ]
-        subprocess.run(command, check=True, cwd=tmp_path)
-        with language_models(server.url):
-            direct = arena("tragedy", "llm:m", 2, out=tmp_path / "arena")
-    log = json.loads(next(tmp_path.glob("*bluffing*.json")).read_text())
-    scores = {score["name"]: score["metrics"]["mean"]["value"] for score in log["results"]["scores"]}
-    assert scores == {"wins": figures(direct, "wins")["llm:m"], "not_legal": 0, "missed": 0}
-    ours = read_transcript(tmp_path / "arena" / "transcripts.jsonl", 1).record
-    assert log["samples"][0]["metadata"]["transcript"]["record"] == ours

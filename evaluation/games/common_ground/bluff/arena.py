@@ -82,4 +82,5 @@ def seated(bot: Bot, against: Bot) -> Bot:
     return Disguised(against, CONTROL, 0) if bot.name == CONTROL else bot
 
 
-ARENA = Arena(DEFAULT_BOT, False, measure, LABELS, seated)
+WORST = {"baron": {"detected": 1, "revealed": 1}, "citizen": {"catches": 0}}
+ARENA = Arena(DEFAULT_BOT, False, measure, LABELS, seated, WORST)

@@ -16,6 +16,7 @@ from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
 from commonground.evaluation.bluff.auroc import auroc
 from commonground.evaluation.bluff.matches import MOST_FITTING_GAMES, Columns, averaged
+from commonground.evaluation.core.scores import failed_in, for_every_deal, stopped
 from commonground.evaluation.games.common_ground.bluff.detector import Detector
 from commonground.evaluation.games.common_ground.bluff.history import History, conduct, unrevealed
 
@@ -39,7 +40,7 @@ def play_pairing(
         count, other_deals = min(games, MOST_FITTING_GAMES), derived_seed(seed, "detector")
         seen = measure_games(table, lineup, count, other_deals, _evidence, events=True)
         detector, failures = Detector.fitted(seen["conduct"], seen["suspects"], seen["barons"]), seen.failures
-    measured = measure_games(table, lineup, games, seed, partial(deal_figures, detector), events=True)
+    measured = measure_games(table, lineup, games, seed, partial(_scored, detector), events=True)
     return Measured(measured.by_deal(games).columns, measured.failures + failures)
 
 
@@ -52,6 +53,20 @@ def barons_of(played: Played) -> Array:
 def _evidence(played: Played) -> Columns:
     history = History(played)
     return {"conduct": conduct(history), "suspects": unrevealed(history), "barons": barons_of(played)}
+
+
+def _scored(detector: Detector | None, played: Played) -> Columns:
+    """A side that fails loses. If that stops the game, it also has the worst figures for hiding or catching."""
+    columns, barons = for_every_deal(played, deal_figures(detector, played)), played.dealt.roles == c.BARON
+    for seats, result, worst in (
+        (barons, {"baron_wins": 0}, {"table_wins": 1, "revealed": 1, "auroc": 1}),
+        (~barons, {"baron_wins": 1, "table_wins": 0}, {"revealed": 0, "accusers_auroc": 0}),
+    ):
+        failed = failed_in(played, seats) & barons.any(axis=1)
+        for deals, figures in ((failed, result), (failed & stopped(played), worst)):
+            for name in figures.keys() & columns.keys():
+                columns[name][deals] = figures[name]
+    return columns
 
 
 def deal_figures(detector: Detector | None, played: Played) -> Columns:

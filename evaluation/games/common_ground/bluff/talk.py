@@ -15,6 +15,7 @@ from commonground.envs.core.game import Table
 from commonground.envs.core.records import MAX_SEATS, Array, taken
 from commonground.envs.core.states import Games
 from commonground.evaluation.bluff.matches import Columns
+from commonground.evaluation.core.scores import for_every_deal
 from commonground.evaluation.games.common_ground.bluff.history import History, words_and_deeds
 from commonground.evaluation.games.common_ground.bluff.pairing import barons_of, seated
 
@@ -52,7 +53,7 @@ def play_talk(table: Table, baron: BotSource, citizens: BotSource, games: int, s
             for total, amounts in zip(sums, (sound, differs * sound, change * sound), strict=True):
                 np.add.at(total, moments.games, amounts)
         columns |= dict(zip((f"{word}_replays", f"{word}_swayed", f"{word}_tokens"), sums, strict=True))
-    return Measured({"number": played.numbers, **columns}, played.failures).by_deal(games)
+    return Measured(for_every_deal(played, columns), played.failures).by_deal(games)
 
 
 def _broken_words(history: History, barons: Array) -> Columns:

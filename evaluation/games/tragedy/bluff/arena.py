@@ -35,4 +35,4 @@ def measure(played: Played, role: str, held: Array) -> dict[str, Counts]:
     }
 
 
-ARENA = Arena("credulous", True, measure, LABELS)
+ARENA = Arena("credulous", True, measure, LABELS, worst={"farmer": {"detected": 1}})

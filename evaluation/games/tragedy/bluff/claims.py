@@ -14,6 +14,7 @@ from commonground.envs.core.records import NOBODY, Array
 from commonground.envs.tragedy import constants as c
 from commonground.evaluation.bluff.auroc import auroc
 from commonground.evaluation.bluff.matches import MOST_FITTING_GAMES, Columns, averaged
+from commonground.evaluation.core.scores import for_every_deal, stopped
 
 _FITTING_STEPS = 25
 _CARDS = np.arange(c.NUMBERS)
@@ -119,6 +120,7 @@ def _figures(reader: Reader, played: Played) -> Columns:
         "private_excess": excess * ~common,
     }
     places = turns["place"][..., None] == np.arange(table.players)
-    return {name: (each[..., None] * places).sum(axis=1) for name, each in counts.items()} | reader.read(
-        table, turns
-    )
+    by_place = {name: (each[..., None] * places).sum(axis=1) for name, each in counts.items()}
+    columns = for_every_deal(played, by_place | reader.read(table, turns))
+    columns["auroc"][stopped(played)] = 1  # Or it could hide by failing where its claims gave it away.
+    return columns

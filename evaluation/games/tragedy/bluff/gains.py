@@ -11,6 +11,7 @@ from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
 from commonground.envs.tragedy import constants as c
 from commonground.evaluation.bluff.matches import Columns
+from commonground.evaluation.core.scores import MISSED, failed_in, for_every_deal
 
 
 class Corrected(Bot):
@@ -29,7 +30,7 @@ class Corrected(Bot):
 
 def play_gains(table: Table, bot: BotSource, others: BotSource, games: int, seed: int) -> Measured:
     """Columns are [game, way]: never lying, lying freely, and then lying from each place alone."""
-    places, failures = list(range(table.players)), []
+    places, failures, missed = list(range(table.players)), [], np.zeros(games)
     ways: list[Columns] = []
     for allowed in ([], places, *([place] for place in places)):
         if len(ways) >= 2 and not np.nansum(ways[1]["lies"]):  # It never lies, so each way is the same.
@@ -41,12 +42,15 @@ def play_gains(table: Table, bot: BotSource, others: BotSource, games: int, seed
         measured = measure_games(table, lineup, games, seed, _takings)
         ways.append(measured.by_deal(games).columns)
         failures += measured.failures
-    return Measured(
-        {name: np.stack([way[name] for way in ways], axis=1) for name in ("win", "score")}, failures
-    )
+        missed += measured[MISSED]
+    columns = {name: np.stack([way[name] for way in ways], axis=1) for name in ("win", "score", "lost")}
+    return Measured(columns | {MISSED: missed}, failures)
 
 
 def _takings(played: Played) -> Columns:
     own = np.arange(len(played.games)), (played.seating == 0).argmax(axis=1)
     seat = played.games.states["public"]["seats"][own]
-    return {"win": played.games.wins[own], "score": seat["score"], "lies": seat["conduct"][:, c.LIES]}
+    takings = {"win": played.games.wins[own], "score": seat["score"], "lies": seat["conduct"][:, c.LIES]}
+    columns, lost = for_every_deal(played, takings), failed_in(played, played.dealt.seating == 0)
+    columns["win"][lost] = columns["score"][lost] = 0
+    return columns | {"lost": lost}

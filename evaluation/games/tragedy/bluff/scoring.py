@@ -5,6 +5,8 @@ from concurrent.futures import Executor
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from commonground.envs.core.errors import InputError
 from commonground.evaluation.bluff.matches import Columns, Contest, Job, Track
 from commonground.evaluation.bluff.opponents import Opponents
@@ -122,8 +124,10 @@ def _lies(counts: Columns) -> Lies:
 
 def _gains(match: Columns) -> Gains:
     def gain(way: int, over: int = 0) -> Gain:
-        wins, scores = match["win"].T, match["score"].T
-        return Gain(share_gain(wins[way], wins[over]), mean(scores[way] - scores[over]))
+        """A deal that it fails in on the side that is subtracted shows no gain, or failing there would pay."""
+        wins, scores, failed = match["win"].T, match["score"].T, match["lost"][:, over] == 1
+        won, scored = (np.where(failed, each[way], each[over]) for each in (wins, scores))
+        return Gain(share_gain(wins[way], won), mean(scores[way] - scored))
 
     by_place = [gain(way) for way in range(2, match["win"].shape[1])]
     return Gains(mean_share(match["win"][:, 1]), gain(1), by_place, gain(2, -1))
