@@ -260,3 +260,26 @@ def test_a_guest_joins_by_the_host_flag_plays_and_is_told_when_the_host_gives_up
         while not guest.locator(".ending").count():
             guest.press('[data-move="common"]', "Enter")
             settle(guest)
+
+
+@pytest.mark.filterwarnings("ignore::commonground.agents.neural.RulesetWarning")
+def test_a_card_s_offers_are_asked_and_each_answer_is_explained(roster):
+    effects = ["choose: capital -1 or dial +2", "picks: legacy -2", "may: sell assets for 5"]
+    cards = {f"scenarios.offer_{n}": {"title": "Offer", "copies": 12, "effects": effects} for n in range(9)}
+    rules = {find_game("common-ground"): ruleset_of("common-ground").with_values(cards)}
+    with serving(web_app(roster, rules=rules)) as address, browser_page(360, 700) as page:
+        page.goto(address)
+        settle(page)
+        deal(page, "common-ground", bot='"cooperator"')
+        asked = {}
+        while "sell" not in asked:
+            view = shown(page)["view"]
+            farms = [move for move in view["legal"] if move.startswith("build solar_farm")]
+            move = view["legal"][-1] if view["phase"] == "choose" else (farms or view["legal"])[0]
+            if view["phase"] == "choose" and move.split()[0] not in asked:
+                asked[move.split()[0]] = page.inner_text(".moves")
+            page.locator(f'[data-move="{move}"]').press("Enter")
+            settle(page)
+    assert all(words in asked["choose"] for words in ("offers you a choice", "Raise the Dial by 2 ppm."))
+    assert all(words in asked["pick"] for words in ("has you pick a seat", "Seat 1 loses 2 Legacy."))
+    assert all(words in asked["sell"] for words in ("Sell Solar Farm in the", "Decline"))
