@@ -34,7 +34,7 @@ from commonground.evaluation.report import (
     in_bullets,
     interval_chart,
 )
-from commonground.evaluation.report.english import listed, seats
+from commonground.evaluation.report.english import listed, option_text, seats
 from commonground.evaluation.report.failures import check_few_failed
 from commonground.outputs import Output
 
@@ -58,6 +58,7 @@ class Playtests(Result, kw_only=True):
     seed: int
     bots: list[str]
     seats: list[int]
+    options: list[str]  # Of each kind of table, in words.
     recorded_games: int
     noted_games: int
     skipped_records: int
@@ -151,6 +152,7 @@ def playtests(
         seed=seed,
         bots=[load_bot(table.game, lineup.sources[0]).name for lineup in lineups],
         seats=sorted({each.table.players for each in played}),
+        options=sorted({option_text(each.table) for each in played}),
         recorded_games=recorded,
         noted_games=len(played) - recorded,
         skipped_records=skipped,
@@ -188,6 +190,7 @@ def playtests_report(result: Playtests) -> Report[Playtests]:
         f"{result.recorded_games:,} recorded games and {result.noted_games:,} from score sheets, at "
         f"{seats(*result.seats)}. {listed(result.bots)} played the same mix of tables, with seed {result.seed}."
     ]
+    summary.append(f"Those tables had {'; or '.join(result.options)}.")
     if result.recorded_games:
         summary.append("A recorded game has bots in its other seats, which brings it nearer to their figures.")
     if result.skipped_records:

@@ -52,7 +52,7 @@ def write_bot(path, seed=0, frozen=None):
 def test_every_built_in_name_loads(game):
     assert "random" in bot_names(game)
     for name in bot_names(game):
-        assert (load_bot(game, name).name, load_bot(game, name).game) == (name, game)
+        assert (load_bot(game, name).name, load_bot(game, name).game.name) == (name, game.name)
 
 
 def test_names_may_be_typed_loosely():
