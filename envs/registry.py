@@ -63,7 +63,7 @@ def exact_table(name: str, ruleset: RulesetSource = None, **options: Any) -> Tab
     table = game.table(ruleset, **options)
     if table.game is not game:
         last = game.versions[game.versions.index(table.game) - 1]
-        box, players = last.outgrown_by(table.ruleset), last.cannot_seat(table.options)
+        box, players = last.lacks_room_for(table.ruleset), last.cannot_seat(table.options)
         cause = f"This ruleset has {box}" if box else f"This table seats {players}"
         raise InputError(f"{cause}, so it needs {table.game.env_name}.")
     return table

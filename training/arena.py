@@ -51,9 +51,9 @@ class Arena:
         self.config = config
         self.league = league
         self.extra_reward = extra_reward
-        self.table = config.table()  # In the learner's version. The other bots see the league's.
-        self.hints = self.table.game.hints
         self.mix = Mix(config)
+        self.table = self.mix.table  # In the learner's version. The other bots see the league's.
+        self.hints = self.table.game.hints
         self.forbidden = forbidden_actions(self.table, config.forbid) if config.forbid else None
         self.batches_played = 0
         self._room = 0
@@ -69,16 +69,20 @@ class Arena:
         self.batches_played += 1
         self.league.remember(network, progress)
         count, drawn = self.config.ppo.games_per_batch, self.config.drawn_boxes
-        shares = np.array_split(game_seeds(seed, count), -(-count // _GAMES_A_BOX) if drawn else 1)
         random, notebook, parts = (
             np.random.default_rng(seed),
             Notebook(network.game.action_count, self._room, self._spare),
             [],
         )
-        for seeds in shares:
+        shares = [
+            (table, share)
+            for table, seeds in self.mix.tables(random, game_seeds(seed, count))
+            for share in np.array_split(seeds, -(-len(seeds) // _GAMES_A_BOX) if drawn else 1)
+        ]
+        for table, seeds in shares:
             is_rivals = rival is not None and random.random() < self.config.league.rival_share
             learner = Learner(rival if rival and is_rivals else network, notebook, self.forbidden)
-            if part := self._play_at_one_table(learner, seeds, random, progress, is_rivals, len(shares)):
+            if part := self._play_at_one_table(learner, table, seeds, random, progress, is_rivals, len(shares)):
                 parts.append(part)
         if notebook.count < 2:
             roles = " or ".join(self.config.learned_roles())
@@ -89,6 +93,7 @@ class Arena:
     def _play_at_one_table(
         self,
         learner: Learner,
+        table: Table,
         seeds: Array,
         random: np.random.Generator,
         progress: float,
@@ -96,7 +101,7 @@ class Arena:
         tables: int,
     ) -> Batch | None:
         aid, start = self.aid(progress), learner.notebook.count
-        games = self._deal(learner.network, seeds, random, aid)
+        games = self._deal(learner.network, table, seeds, random, aid)
         bots, seating = self.league.seat(learner, games.roles, seeds, random, tables)
         rollout = Rollout(games, bots, seating, seeds)
         rollout.play_out()
@@ -120,10 +125,12 @@ class Arena:
         figures = self._figures(games, seating == LEARNER, rival)
         return Batch(decisions, rewards, forecasts, games.culprits, towers, charges, looseness, figures)
 
-    def _deal(self, network: Network, seeds: Array, random: np.random.Generator, aid: float) -> Games:
-        config, hints, setups = self.config, self.hints, self.mix.draw(random, len(seeds))
+    def _deal(
+        self, network: Network, table: Table, seeds: Array, random: np.random.Generator, aid: float
+    ) -> Games:
+        config, hints, setups = self.config, self.hints, self.mix.draw(random, len(seeds), table)
         is_new = config.aids.shaping > 0 and config.start_from is None and config.lone_role is None
-        table, handicapped = self.table, is_new * float(np.clip(2 - 2 * (1 - aid) / _HANDICAP_UNTIL, 0, 1))
+        handicapped = is_new * float(np.clip(2 - 2 * (1 - aid) / _HANDICAP_UNTIL, 0, 1))
         if hints.draw_box is not None and random.random() < config.drawn_boxes:
             table, handicapped = Table(table.game, table.options, hints.draw_box(int(seeds[0]))), 1.0
         if hints.handicap is not None and handicapped:
@@ -161,7 +168,7 @@ class Arena:
                 name = "rival" if rival and index else role
                 figures[f"wins_{name}"] = float(wins[seats].mean())
                 figures[f"reward_{name}"] = float(games.rewards[seats].mean())
-        is_drawn = games.table.ruleset is not self.table.ruleset
+        is_drawn = games.table.ruleset.unsized is not self.table.ruleset.unsized
         return {f"drawn_{name}": value for name, value in figures.items()} if is_drawn else figures
 
 

@@ -35,17 +35,19 @@ class Inputs:
         self.graph = graph
         self.fields: list[dict[str, Any]] = []
         self.size = 0
+        self._starts: dict[tuple[Any, ...], int] = {}  # So that a field that is asked for again is read once.
 
     def field(
         self, path: str, *shape: int, names: Sequence[str] = (), default: Operand | None = None
     ) -> Tensor:
         """The seats' axis need not be given. Without `default`, what is absent stays far below zero."""
         shape = (MAX_SEATS, *shape) if path.startswith("seats.*") else shape
-        self.fields.append(
-            {"path": path, "start": self.size, "shape": shape} | ({"names": names} if names else {})
-        )
-        ends = [self.graph.constant([end], np.int64) for end in (self.size, self.size + math.prod(shape))]
-        self.size += math.prod(shape)
+        if (start := self._starts.setdefault((path, shape, tuple(names)), self.size)) == self.size:
+            self.fields.append(
+                {"path": path, "start": start, "shape": shape} | ({"names": names} if names else {})
+            )
+            self.size += math.prod(shape)
+        ends = [self.graph.constant([end], np.int64) for end in (start, start + math.prod(shape))]
         values = self.graph.node("Slice", [Tensor(self.graph, "view", ()), *ends], (math.prod(shape),))
         values = values.reshape(*shape)
         return values if default is None else values.equals(ABSENT).pick(default, values)

@@ -30,9 +30,21 @@ _OUTPUTS = {
 
 def export_bot(bot: Bot, table: Table) -> tuple[ModelProto, dict[str, Any]]:
     """The model and its description. It has the table's ruleset built in, and takes any options."""
+    inputs = Inputs(graph := Graph())
+    outputs = _outputs(bot, table, inputs)
+    for players in table.game.seat_counts:
+        if table.ruleset.at(players).flat() != table.ruleset.flat():
+            own = _outputs(bot, table.game.table(table.ruleset, players=players), inputs)
+            is_seated = inputs.field("seats").equals(players)
+            outputs = {name: is_seated.pick(own[name], others) for name, others in outputs.items()}
+    description = _description(table, inputs, outputs)
+    return _model(graph, inputs, outputs, description), description
+
+
+def _outputs(bot: Bot, table: Table, inputs: Inputs) -> dict[str, Tensor]:
+    """Under the values in play at this table."""
     encode = table.game.require("onnx")
-    networks, graph = _networks(bot, table), Graph()
-    inputs = Inputs(graph)
+    networks, graph = _networks(bot, table), inputs.graph
     encoding: Encoding = encode(inputs, table)
     mask = inputs.choice("legal.*", table.game.action_count, names=table.action_names).max(0)
     observation = _observation(graph, encoding, table)
@@ -54,9 +66,7 @@ def export_bot(bot: Bot, table: Table) -> tuple[ModelProto, dict[str, Any]]:
         logits = head[network.head.beliefs]
         by_seat = graph.joined([logits[:MAX_SEATS] @ encoding.clockwise, logits[NOBODY]])
         outputs["beliefs"] = _softmax(by_seat, encoding.suspects)
-
-    description = _description(table, inputs, outputs)
-    return _model(graph, inputs, outputs, description), description
+    return outputs
 
 
 def _networks(bot: Bot, table: Table) -> list[Network]:

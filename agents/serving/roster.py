@@ -59,17 +59,18 @@ class Roster:
         if not isinstance(player := playing(bot, position), NeuralBot):
             arguments = player, position, seed, temperature
             return answer(*arguments) if _is_quick(player) else await self.patiently(bot, answer, *arguments)
-        loop, key = asyncio.get_running_loop(), (player, temperature, position.table.ruleset.fingerprint)
+        # The network is fitted to the values in play, which in some boxes differ with the table's size.
+        ruleset, players = position.table.ruleset, position.table.players
+        rules = ruleset.fingerprint + f" at {players}" * bool(ruleset.unsized.by_seats)
+        loop, key = asyncio.get_running_loop(), (player, temperature, rules)
         if key not in self._waiting:
             loop.call_soon(self._answer_waiting, *key)
         reply: asyncio.Future[Answer] = loop.create_future()
         self._waiting.setdefault(key, []).append((position, seed, reply))
         return await reply
 
-    def _answer_waiting(self, bot: NeuralBot, temperature: float, ruleset_hash: str) -> None:
-        waiting = [
-            each for each in self._waiting.pop((bot, temperature, ruleset_hash)) if not each[2].cancelled()
-        ]
+    def _answer_waiting(self, bot: NeuralBot, temperature: float, rules: str) -> None:
+        waiting = [each for each in self._waiting.pop((bot, temperature, rules)) if not each[2].cancelled()]
         try:
             positions, seeds, replies = zip(*waiting, strict=True)
             for reply, told in zip(replies, trained_answers(bot, positions, seeds, temperature), strict=True):

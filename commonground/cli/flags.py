@@ -14,6 +14,7 @@ import typer
 from commonground.cli.app import notice, stdout_reserved_for_json
 from commonground.envs.core.chance import checked_seed
 from commonground.envs.core.errors import InputError
+from commonground.envs.core.files import plain_dotted
 from commonground.envs.core.game import Game, Table, option_flag
 from commonground.envs.core.ruleset import Ruleset
 from commonground.envs.registry import all_games, find_game
@@ -76,9 +77,20 @@ def parse_settings(settings: list[str] | None, flag: str = "--set") -> dict[str,
     return values
 
 
-def load_ruleset(game: Game, file: Path | None, settings: list[str] | None) -> Ruleset:
-    ruleset = game.ruleset.load(file)
-    return ruleset.with_values(parse_settings(settings)) if settings else ruleset
+def load_ruleset(
+    game: Game, file: Path | None, settings: list[str] | None, players: int | None = None
+) -> Ruleset:
+    """With `players`, the settings are of the values in play at that table size."""
+    ruleset, values = game.ruleset.load(file), parse_settings(settings)
+    if not values:
+        return ruleset
+    if players is not None:
+        return game.table(ruleset, players=players).ruleset.with_values(values)
+    keys = list(map(plain_dotted, values))
+    in_play = (ruleset.at(size).key_in_play(key) for key in keys for size in game.seat_counts)
+    if kept := [key for key in in_play if key not in keys]:
+        notice(f"Some table sizes keep their own values, whatever --set says: {', '.join(kept)}.")
+    return ruleset.with_values(values)
 
 
 def with_game_flags(verb: Callable[..., None]) -> Callable[..., None]:
@@ -92,7 +104,7 @@ def with_game_flags(verb: Callable[..., None]) -> Callable[..., None]:
         options = {name: value for name, value in given.items() if value is not None}
         for name in options.keys() - chosen.options.model_fields.keys():
             raise InputError(f"{chosen.name} has no option {option_flag(name)}.")
-        rules = load_ruleset(chosen, ruleset, settings)
+        rules = load_ruleset(chosen, ruleset, settings, options.get("players"))
         request = Request(chosen, options, rules, ruleset is not None or bool(settings))
         request.table()  # Bad options are refused before any work.
         with stdout_reserved_for_json() if flags.get("as_json") else nullcontext():

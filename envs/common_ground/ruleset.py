@@ -2,25 +2,32 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any, ClassVar, Self
 
-from pydantic import model_validator
+from pydantic import ValidationInfo, model_validator
 
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.actions import ACTIONS, ALL_ACTIONS, V1_ACTIONS, Action
 from commonground.envs.common_ground.box_sheets import PIECES
 from commonground.envs.common_ground.hopeless_agendas import hopeless_agendas
 from commonground.envs.common_ground.rules.packing import pack
-from commonground.envs.common_ground.rules.values import RuleValues, spare_key
+from commonground.envs.common_ground.rules.values import Baselines, RuleValues, spare_key
 from commonground.envs.common_ground.rules.wording import agenda_goal, card_effects, sentence
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import plain_name
 from commonground.envs.core.records import Array
+from commonground.envs.core.ruleset import ONE_SIZE
 from commonground.envs.core.workbook import Pieces
 
 
 class CommonGroundRuleset(RuleValues):
     collections: ClassVar[Sequence[str]] = ("assets", *c.DECKS, "agendas")
+    seat_counts: ClassVar[range] = range(2, 7)
+    often_by_seats: ClassVar[Sequence[str]] = (
+        *(f"baselines.{row}" for row in Baselines.model_fields),
+        "setup.capital",
+    )
 
     def name_actions(self) -> tuple[str, ...]:
         return self.names_for(ALL_ACTIONS if self.beyond_v1 else V1_ACTIONS if self.beyond_v0 else ACTIONS)
@@ -34,9 +41,16 @@ class CommonGroundRuleset(RuleValues):
         return PIECES
 
     @model_validator(mode="after")
-    def _warn_of_hopeless_agendas(self) -> Self:
-        for cause in hopeless_agendas(self):
-            warnings.warn(cause, stacklevel=1)
+    def _warn_of_hopeless_agendas(self, info: ValidationInfo) -> Self:
+        if info.context == ONE_SIZE:
+            return self
+        sizes = self.seat_counts if self.by_seats else self.seat_counts[:1]
+        causes = {size: list(hopeless_agendas(self.at(size))) for size in sizes}
+        for cause in dict.fromkeys(chain(*causes.values())):
+            where = [str(size) for size in sizes if cause in causes[size]]
+            warnings.warn(
+                cause + f" This is at {', '.join(where)} seats." * (len(where) < len(sizes)), stacklevel=1
+            )
         return self
 
     def changed(self, changes: Mapping[str, Any], source: str = "ruleset") -> Self:

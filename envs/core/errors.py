@@ -31,18 +31,33 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     return f" Did you mean '{nearest[0]}'?" if nearest else ""
 
 
-def validated(model: type[Model], data: Any, source: str, example: Mapping[str, Any] | None = None) -> Model:
+def validated(
+    model: type[Model], data: Any, source: str, example: Mapping[str, Any] | None = None, context: Any = None
+) -> Model:
     """`data` as a `model`, or an InputError naming each bad key. `example` supplies the keys to suggest."""
     try:
-        return model.model_validate(data)
+        return model.model_validate(data, context=context)
     except ValidationError as error:
         known = dict.fromkeys(model.model_fields) if example is None else example
         found = error.errors()[:200]
         missing = [problem["loc"] for problem in found if problem["type"] == "missing"]
-        problems = list(dict.fromkeys(_explain(problem, known, missing) for problem in found))
-        refusal = InputError(f"{source}: " + " ".join(problems[:_MOST_PROBLEMS_SHOWN]))
-        refusal.problems = problems
-        raise refusal from None
+        problems = (
+            each for problem in found for each in _within(problem) or [_explain(problem, known, missing)]
+        )
+        raise refusal_of(source, problems) from None
+
+
+def refusal_of(source: str, problems: Iterable[str]) -> InputError:
+    """A model's validator may raise one too, to tell of several problems at once."""
+    distinct = list(dict.fromkeys(problems))
+    refusal = InputError(f"{source}: " + " ".join(distinct[:_MOST_PROBLEMS_SHOWN]))
+    refusal.problems = distinct
+    return refusal
+
+
+def _within(problem: Mapping[str, Any]) -> Sequence[str]:
+    cause = problem.get("ctx", {}).get("error")
+    return cause.problems if isinstance(cause, InputError) and not problem["loc"] else ()
 
 
 def _explain(problem: Mapping[str, Any], example: Mapping[str, Any], missing: list[tuple[Any, ...]]) -> str:

@@ -60,6 +60,10 @@ def plain_name(text: Any) -> Any:
     return re.sub(r"[\s_-]+", "_", text.strip().lower()) if isinstance(text, str) else text
 
 
+def plain_dotted(key: str) -> str:
+    return ".".join(map(plain_name, key.split(".")))
+
+
 def plain_keys(values: Mapping[str, Any], source: str) -> dict[str, Any]:
     plain: dict[str, Any] = {}
     for key, value in values.items():

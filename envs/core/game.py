@@ -276,6 +276,15 @@ class Game:
         }
         return Table(self, validated(self.options, plain, f"{self.name} options"), self.ruleset.load(ruleset))
 
+    def lacks_room_for(self, ruleset: Ruleset) -> str:
+        """What a box has, at any table size, that needs the successor. So one version serves all its sizes.
+
+        Args:
+            ruleset: The box, or one size of it.
+        """
+        sizes = map(ruleset.at, self.seat_counts) if ruleset.unsized.by_seats else [ruleset]
+        return next(filter(None, map(self.outgrown_by, sizes)), "")
+
     def part(self, name: str) -> Any:
         """One of `parts`, imported, or None if the game has none.
 
@@ -303,7 +312,7 @@ class Table:
     Args:
         game: The game.
         options: An instance of its `options`.
-        ruleset: An instance of its `ruleset`.
+        ruleset: An instance of its `ruleset`. The table keeps it `at` its own size.
     """
 
     game: Game
@@ -311,10 +320,11 @@ class Table:
     ruleset: Any
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "ruleset", self.ruleset.at(self.players))
         fitting = next(
             game
             for game in self.game.versions
-            if not (game.outgrown_by(self.ruleset) or game.cannot_seat(self.options))
+            if not (game.lacks_room_for(self.ruleset) or game.cannot_seat(self.options))
         )
         object.__setattr__(self, "game", fitting)
 

@@ -43,6 +43,8 @@ class Heading(NamedTuple):
     several: bool = False  # A list, which may go on in columns such as "effect 2".
     spills: bool = False  # It may hold commas, and nothing else would tell if its end were lost.
     parts: Sequence[str] = ()  # Words that head one number of the list each, such as "red".
+    names_rows: bool = False  # Its numbers are labels, so a row that has one is no row of totals.
+    merges_across: bool = False  # A cell that is merged over several such columns counts for each.
 
     def fits(self, cell: Any) -> bool:
         try:

@@ -48,7 +48,7 @@ def write_record(
         version=1,
         game=table.game.name,
         options=table.options.model_dump(),
-        ruleset=table.ruleset.model_dump(),
+        ruleset=table.ruleset.unsized.model_dump(),
         seed=seed,
         moves=[table.action_names[move] for move in moves],
         result=result,

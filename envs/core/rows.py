@@ -140,7 +140,9 @@ class _Block:
         self.header = ["" if is_blank(cell) else text(cell) for cell in self.reading.lines[self.top]]
         while not self.header[-1]:
             self.header.pop()
+        self.across: set[int] = set()
         self.places, _ = match_columns(self._columns(), self.headings)
+        self.across = self._places_where(lambda heading: heading.merges_across)
 
     def could_hold(self, line: list[Any]) -> bool:
         return any(
@@ -169,10 +171,17 @@ class _Block:
                 yield row
 
     def _cell(self, number: int, place: int) -> Any:
-        """A merged cell reaches down, and not sideways."""
-        line = self.reading.lines[number]
-        blank = place >= len(line) or (number, place) in self.reading.beside or is_blank(line[place])
+        """A merged cell reaches down, and sideways only within the columns that allow it."""
+        line, first = self.reading.lines[number], place
+        while (number, first) in self.reading.beside:
+            first -= 1
+        blank = (
+            place >= len(line) or (first < place and not {first, place} <= self.across) or is_blank(line[place])
+        )
         return None if blank else line[place]
+
+    def _places_where(self, holds: Callable[[Heading], bool]) -> set[int]:
+        return {place for name, places in self.places.items() if holds(self.headings[name]) for place in places}
 
     def _columns(self) -> list[Found]:
         return [
@@ -205,6 +214,7 @@ class _Block:
         return (
             number == self.numbers[-1]
             and len(above) > 1
+            and self._places_where(lambda heading: heading.names_rows).isdisjoint(filled)
             and all(
                 NUMBER.fits(filled[place])
                 and whole_number(filled[place])
@@ -253,7 +263,8 @@ class _Block:
                 )
                 return False
         for name, places in self.places.items():
-            if separator and (place := max(places) + 1) not in known and self._has_spilled(number, name, place):
+            place = max(places) + 1
+            if separator and place not in known - self.across and self._has_spilled(number, name, place):
                 cause = f"{text(self._cell(number, place))!r:.40} reads as more of the cell before it. {quote}"
                 self.problems.add(f"{self.sheet}!{letter(place)}{number}", cause)
         if all(
@@ -267,7 +278,7 @@ class _Block:
         return len(self.problems.found) == found
 
     def _has_spilled(self, number: int, name: str, place: int) -> bool:
-        """Whether a list without quotation marks has run on into a column of its owner's."""
+        """Whether a list without quotation marks has run on into its owner's column, or a like one."""
         heading, before, cell = self.headings[name], self._cell(number, place - 1), self._cell(number, place)
         if not heading.spills or before is None or cell is None:
             return False

@@ -10,11 +10,21 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, SerializerFunctionWrapHandler, model_serializer, model_validator
 
-from commonground.envs.core.errors import InputError, validated
-from commonground.envs.core.files import PathLike, merged, nested, plain_keys, plain_name, read_text, read_toml
-from commonground.envs.core.records import Array
+from commonground.envs.core.by_seats import BY_SEATS, general_key, key_at, size_by_size, sizes_of
+from commonground.envs.core.errors import InputError, refusal_of, suggestion, validated
+from commonground.envs.core.files import (
+    PathLike,
+    merged,
+    nested,
+    plain_dotted,
+    plain_keys,
+    plain_name,
+    read_text,
+    read_toml,
+)
+from commonground.envs.core.records import MAX_SEATS, Array
 from commonground.envs.core.sheets import is_sheets
 from commonground.envs.core.workbook import Pieces, read_workbook
 
@@ -22,6 +32,7 @@ _HEADER = ("version", "game")
 _REPLACE = "replace"
 _WORDING = ("name", "title")
 DEFAULT_BOX = "default"
+ONE_SIZE = "one size"  # The context in which a box validates each of its table sizes.
 _MOST_OF_A_BOX = 0.75  # A ruleset that keeps this share of a named one's own values counts as made from it.
 
 
@@ -52,16 +63,115 @@ class Ruleset(Section):
 
     Files in a `rulesets` folder beside the default file are other boxes, which load by name.
 
+    A table's ruleset is its box `at` one size. Its fields, `model_dump` and `flat` are the values in play.
+    All that names, stores or changes it speaks of the whole box, so it may be taken to a table of any size.
+
     Args:
         version: Of the format.
         game: Its name.
+        by_seats: By table size, the values that differ there, nested as in a file.
     """
 
     default_file: ClassVar[Path]
     collections: ClassVar[Sequence[str]] = ()  # Sections of named pieces, which a ruleset may `replace`.
+    seat_counts: ClassVar[range] = range(1, MAX_SEATS + 1)  # The sizes that `by_seats` may name.
+    often_by_seats: ClassVar[Sequence[str]] = ()  # Keys that a workbook offers to vary with the size.
 
     version: Literal[1]
     game: str
+    by_seats: dict[str, dict[str, Any]] = {}
+
+    _sizes: Mapping[int, Self] | None = None  # Of a box with `by_seats`: a plain ruleset for every size.
+    _taken_from: tuple[Self, int] | None = None  # Of one size of such a box: the box, and the size.
+
+    def at(self, players: int) -> Self:
+        """The ruleset with the values in play at one table size. A box with no `by_seats` is the same at all.
+
+        Args:
+            players: Seats at the table.
+        """
+        if self._taken_from is not None:
+            box, size = self._taken_from
+            return self if size == players else box.at(players)
+        if self._sizes is None:
+            return self
+        if players not in self._sizes:
+            raise InputError(f"{self.game} has no table of {players!r:.20} seats.")
+        sized = self._sizes[players].model_copy()
+        sized._taken_from = self, players
+        return sized
+
+    @property
+    def unsized(self) -> Self:
+        """The whole box, with its `by_seats`."""
+        return self if self._taken_from is None else self._taken_from[0]
+
+    def key_in_play(self, key: str) -> str:
+        """Where the box holds a value of this table: under `by_seats`, if its size has its own.
+
+        Args:
+            key: Such as "vote.margin".
+        """
+        if self._taken_from is None:
+            return key
+        box, size = self._taken_from
+        return key_at(size, key) if key in dict(_leaves(box.by_seats.get(str(size), {}))) else key
+
+    @model_serializer(mode="wrap")
+    def _sizes_last(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """And only if there are any, so that other boxes are stored as they always were."""
+        values: dict[str, Any] = dump(self)
+        return values | {BY_SEATS: sizes} if (sizes := values.pop(BY_SEATS, None)) else values
+
+    @model_validator(mode="after")
+    def _check_each_size(self) -> Self:
+        if not self.by_seats or self._sizes is not None:
+            return self
+        values = self.model_dump()
+        given = self._size_by_size(values.pop(BY_SEATS), "ruleset")
+        # A fault in the general values is told as theirs, and not as that of each size.
+        sizes = dict.fromkeys(self.seat_counts, validated(type(self), values, "ruleset", context=ONE_SIZE))
+        section: dict[str, Any] = {}
+        problems = []
+        for size in self.seat_counts:
+            own = dict(_leaves(given.get(str(size), {})))
+            if fixed := [key_at(size, f"{key}: {why}") for key in own if (why := self._why_fixed(key, values))]:
+                problems += fixed
+            elif own:
+                try:
+                    sized = merged(values, _nested(own))
+                    sizes[size] = validated(type(self), sized, "ruleset", values, ONE_SIZE)
+                    checked = sizes[size].flat()
+                    section[str(size)] = _nested({key: checked[key] for key in checked if key in own})
+                except InputError as error:
+                    problems += [_told_at(size, problem, own) for problem in error.problems]
+        if problems:
+            raise refusal_of("ruleset", problems)
+        object.__setattr__(self, BY_SEATS, section)
+        self._sizes = sizes if section else None
+        return self
+
+    def _size_by_size(self, section: Any, source: str) -> dict[str, Any]:
+        try:
+            return size_by_size(section, self.seat_counts)
+        except ValueError as error:
+            raise refusal_of(source, [f"{BY_SEATS}: {error}"]) from None
+
+    def _why_fixed(self, key: str, values: Mapping[str, Any]) -> str:
+        """Every size has the same pieces, so that a bot's actions and inputs mean the same at all."""
+        section, *path = key.split(".")
+        if section in (*_HEADER, _REPLACE, BY_SEATS):
+            return "this cannot differ by table size."
+        if section not in self.collections or len(path) < 2:
+            return ""
+        if not isinstance(piece := values[section].get(path[0]), Mapping):
+            return (
+                f"the box has no such piece.{suggestion(path[0], values[section])} "
+                "A table size cannot add one: put it in the box, and give the other sizes none of it."
+            )
+        if not isinstance(piece.get(path[1], 0), int):
+            return "only a piece's numbers can differ by table size, and not what it is or does."
+        return ""
 
     def pack(self) -> Array:
         """The values as the length-1 record array that kernels read."""
@@ -116,7 +226,7 @@ class Ruleset(Section):
         if source is None:
             return cls.default()
         if isinstance(source, cls):
-            return source
+            return source.unsized
         if isinstance(source, Mapping):
             return cls.default().changed(plain_keys(source, "ruleset"), "ruleset")
         if isinstance(source, Ruleset) or not (isinstance(source, str) or hasattr(source, "__fspath__")):
@@ -132,7 +242,7 @@ class Ruleset(Section):
         return ruleset
 
     def changed(self, changes: Mapping[str, Any], source: str = "ruleset") -> Self:
-        """A copy with changes applied.
+        """A copy of the whole box with changes applied.
 
         Args:
             changes: Nested as in a file.
@@ -141,24 +251,25 @@ class Ruleset(Section):
         game = changes.get("game", self.game)
         if plain_name(game) != plain_name(self.game):
             raise InputError(f"{source}: game is {game!r}, but a ruleset for {self.game} is needed.")
-        values, replaced = self.model_dump(), changes.get(_REPLACE, [])
+        values, replaced = self.unsized.model_dump(), changes.get(_REPLACE, [])
         if not isinstance(replaced, list) or any(plain_name(name) not in self.collections for name in replaced):
             known = ", ".join(self.collections) or "nothing in this game"
             raise InputError(f"{source}: {_REPLACE} is a list that may name {known}, not {replaced!r:.60}.")
         kept = values | {name: _single_values(values[name]) for name in map(plain_name, replaced)}
         given = {key: value for key, value in changes.items() if key != _REPLACE}
+        if BY_SEATS in given:
+            given[BY_SEATS] = self._size_by_size(given[BY_SEATS], source)
         return validated(type(self), merged(kept, {**given, "game": self.game}), source, values)
 
     def with_values(self, values: Mapping[str, Any]) -> Self:
-        """A copy with dotted keys set.
+        """A copy of the whole box with dotted keys set. On a table's ruleset, they set the values in play.
 
         Args:
             values: Such as `{"assets.solar_farm.cost": 6}`.
         """
-        changes: dict[str, Any] = {}
-        for key, value in values.items():
-            changes = merged(changes, nested(key, value))
-        return self.changed(changes)
+        given = {plain_dotted(key): value for key, value in values.items()}
+        in_play = {key: own for key in given if (own := self.key_in_play(key)) not in given}
+        return self.changed(_nested({in_play.get(key, key): value for key, value in given.items()}))
 
     def changes(self) -> dict[str, Any]:
         """The values that differ from the default, nested as in a file."""
@@ -170,7 +281,7 @@ class Ruleset(Section):
 
     def whole(self) -> dict[str, Any]:
         """Every value, as `load` takes them. It names the sections in which some of our pieces are gone."""
-        default, values = self.default().model_dump(), self.model_dump()
+        default, values = self.default().model_dump(), self.unsized.model_dump()
         replaced = [name for name in self.collections if default[name].keys() - values[name].keys()]
         return values | ({_REPLACE: replaced} if replaced else {})
 
@@ -188,10 +299,12 @@ class Ruleset(Section):
     @cached_property
     def fingerprint(self) -> str:
         """A hash of all that changes play: not of names and titles, nor of a ruling that is switched off."""
+        played = self.unsized.played()
         values = {
             key: value
-            for key, value in self.played().items()
+            for key, value in played.items()
             if key.split(".")[-1] not in _WORDING and (value or not key.startswith("rulings."))
+            if key == general_key(key) or value != played.get(general_key(key))
         }
         return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:12]
 
@@ -199,10 +312,12 @@ class Ruleset(Section):
         """Every value, with whether the rulebook prints it or we supplied it."""
         defaults, comments = self.boxes()[self.box].flat(), self._comments()
         values = []
-        for key, value in self.flat().items():
-            mark, _, note = comments.get(key, "house: added by this ruleset").partition(": ")
+        for key, value in self.unsized.flat().items():
+            ours = key if key in defaults else general_key(key)
+            mark, _, note = comments.get(ours, "house: added by this ruleset").partition(": ")
             origin: Literal["printed", "house"] = "printed" if mark in ("printed", "read") else "house"
-            values.append(RuleValue(key, value, origin, note, defaults.get(key), mark == "read"))
+            note = note if ours == key else f"at {sizes_of(key, self.seat_counts)[0]} seats only"
+            values.append(RuleValue(key, value, origin, note, defaults.get(ours), mark == "read"))
         return values
 
     def _comments(self) -> dict[str, str]:
@@ -264,6 +379,20 @@ def _leaves(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
             yield prefix + key, value
 
 
+def _nested(values: Mapping[str, Any]) -> dict[str, Any]:
+    tables: dict[str, Any] = {}
+    for key, value in values.items():
+        tables = merged(tables, nested(key, value))
+    return tables
+
+
+def _told_at(size: int, problem: str, own: Mapping[str, Any]) -> str:
+    """A problem starts with a key, which is the size's own if it has one."""
+    named = problem.partition(" ")[0].removesuffix(":")
+    is_own = any(f"{key}.".startswith(f"{named}.") or named.startswith(f"{key}.") for key in own)
+    return key_at(size, problem) if is_own else f"{BY_SEATS}.{size}: {problem}"
+
+
 def _single_values(section: Mapping[str, Any]) -> dict[str, Any]:
     """What a section holds beside its pieces."""
     return {key: value for key, value in section.items() if not isinstance(value, Mapping)}
@@ -280,7 +409,10 @@ def _difference(values: Mapping[str, Any], base: Mapping[str, Any]) -> dict[str,
 def _warn_of_deleted_entries(changes: Mapping[str, Any], default: Mapping[str, Any], source: str) -> None:
     """Someone who deletes a card from a full file expects it gone, but a missing entry keeps its default."""
     for section, entries in changes.items():
-        if isinstance(entries, Mapping) and section not in map(plain_name, changes.get(_REPLACE, ())):
+        if isinstance(entries, Mapping) and section not in (
+            BY_SEATS,
+            *map(plain_name, changes.get(_REPLACE, ())),
+        ):
             kept = [
                 key
                 for key, entry in default[section].items()

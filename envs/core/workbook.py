@@ -1,20 +1,19 @@
-"""A ruleset as a workbook: a sheet of single values, and one for each list of pieces."""
+"""A ruleset as a workbook: a sheet of single values, one for each list of pieces, and one by table size."""
 
 import io
 import re
-import unicodedata
 import warnings
-import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from commonground.envs.core import sheets
-from commonground.envs.core.cells import entries, text, truth, whole_number, word
-from commonground.envs.core.errors import InputError, suggestion
-from commonground.envs.core.files import PathLike, merged, nested, plain_name, write_atomically
-from commonground.envs.core.headers import Heading, words_of
+from commonground.envs.core.by_seats import general_key, key_at
+from commonground.envs.core.cells import entries, text, word
+from commonground.envs.core.errors import InputError
+from commonground.envs.core.files import PathLike, merged, plain_name, write_atomically
+from commonground.envs.core.headers import Heading, rank, words_of
 from commonground.envs.core.rows import (
     IF_OWN_SHEET,
     Problems,
@@ -26,15 +25,24 @@ from commonground.envs.core.rows import (
     rows_of,
 )
 from commonground.envs.core.sheets import Sheet
+from commonground.envs.core.value_cells import (
+    SIZES_SHEET,
+    VALUE_HEADINGS,
+    ValueCells,
+    is_single,
+    key_from,
+    size_columns,
+    size_headings,
+)
 
 _VALUES = "Values"
 _VALUES_NOTE = (
     "Change a value, or delete its row to keep ours. Write a list with commas, and an empty one as none."
 )
-_VALUE_HEADINGS = {
-    "key": Heading(("setting", "parameter", "rule"), lambda cell: bool(re.fullmatch(r"\w+\.\w+", text(cell)))),
-    "value": Heading(("values",), whole_number, spills=True),
-}
+_SIZES_NOTE = (
+    "A cell here takes the place of the usual value at that table size, and a blank one keeps it. "
+    "Add a row for any other key of the Values sheet, or for a piece's number, as section.key.column."
+)
 _SPARE_ROWS = 200  # That get drop-down lists too.
 
 
@@ -73,9 +81,9 @@ def write_workbook(ruleset: Any, path: PathLike) -> None:
     from xlsxwriter import Workbook
 
     book = Workbook(content := io.BytesIO(), {"in_memory": True})
-    origins, dumped = {each.key: each for each in ruleset.origins()}, ruleset.model_dump()
+    origins, dumped = {each.key: each for each in ruleset.origins()}, ruleset.unsized.model_dump()
     singles = [["version", ruleset.version], ["game", ruleset.game]]
-    singles += [[key, each.value, each.source, each.note] for key, each in origins.items() if _is_single(key)]
+    singles += [[key, each.value, each.source, each.note] for key, each in origins.items() if is_single(key)]
     _add_sheet(book, _VALUES, _VALUES_NOTE, ["key", "value", "from", "note"], singles, {})
     for pieces in ruleset.pieces():
         header, rows = [*filter(None, [pieces.section_column]), "key", *pieces.columns, "note"], []
@@ -100,13 +108,15 @@ def write_workbook(ruleset: Any, path: PathLike) -> None:
             pieces.section_column: pieces.sections
         }
         _add_sheet(book, pieces.sheet, pieces.note, header, rows, choices)
+    sizes, values = ruleset.seat_counts, {key: each.value for key, each in origins.items()}
+    keys = dict.fromkeys(
+        [*ruleset.often_by_seats, *(general_key(key) for key in values if key != general_key(key))]
+    )
+    header = ["key", *(f"{size} seat{'s' * (size > 1)}" for size in sizes), "note"]
+    rows = [[key, *(values.get(key_at(size, key)) for size in sizes), None] for key in keys]
+    _add_sheet(book, SIZES_SHEET, _SIZES_NOTE, header, rows, {}, least_width=12)
     book.close()
     write_atomically(path, content.getvalue())
-
-
-def _is_single(key: str) -> bool:
-    """A piece's values have three parts: section, piece and name."""
-    return key.count(".") < 2
 
 
 def _add_sheet(
@@ -116,6 +126,7 @@ def _add_sheet(
     header: list[str],
     rows: list[list[Any]],
     choices: Mapping[str, Sequence[str]],
+    least_width: int = 0,
 ) -> None:
     sheet, lines = book.add_worksheet(name), [header, *([_written(cell) for cell in row] for row in rows)]
     as_text, bold = book.add_format({"num_format": "@"}), book.add_format({"num_format": "@", "bold": True})
@@ -127,7 +138,7 @@ def _add_sheet(
                 sheet.write_string(number, place, cell, bold if line is header else as_text)
     for place, heading in enumerate(header):
         widest = max(len(str(line[place] or "")) for line in lines if place < len(line))
-        sheet.set_column(place, place, min(widest + 3, 60))
+        sheet.set_column(place, place, min(max(widest + 3, least_width), 60))
         if words := choices.get(heading):
             listed = {"validate": "list", "source": list(words), "show_error": False}
             sheet.data_validation(2, place, len(rows) + _SPARE_ROWS, place, listed)
@@ -143,24 +154,32 @@ def _written(value: Any) -> Any:
 def read_workbook(default: Any, path: PathLike) -> Any:
     """A sheet of pieces replaces ours. A sheet that is missing, or a single value, keeps ours."""
     problems = Problems()
-    cells: dict[str, str] = {}  # Where each key was read.
+    values, kinds = ValueCells(default, problems), [_VALUES, *(each.sheet for each in default.pieces())]
+    held = list(_sheets_in(path, [*kinds, SIZES_SHEET]))
+    by_seats = [
+        sheet
+        for sheet in held
+        if not any(_ends_in(sheet.name, kind) for kind in kinds) and values.is_by_seats(sheet)
+    ]
+    found = _sheets_by_kind(default.pieces(), [each for each in held if each not in by_seats], path, problems)
+    if not (found or by_seats or problems.found):
+        raise InputError(f"{path} has no sheet or CSV file named {', '.join([*kinds, SIZES_SHEET]).lower()}.")
     changes: dict[str, Any] = {}
-    if not (found := _sheets_by_kind(default.pieces(), path, problems)) and not problems.found:
-        kinds = ", ".join([_VALUES, *(each.sheet for each in default.pieces())]).lower()
-        raise InputError(f"{path} has no sheet or CSV file named {kinds}.")
     for sheet, pieces in found:
-        if pieces is None or (_is_headed(sheet, _VALUE_HEADINGS) and not _is_headed(sheet, pieces.headings())):
-            changes = merged(changes, _single_values(default, rows_of(sheet, _VALUE_HEADINGS, problems), cells))
+        if pieces is None or (_is_headed(sheet, VALUE_HEADINGS) and not _is_headed(sheet, pieces.headings())):
+            values.read_values(sheet)
         else:
             changes["replace"] = [*changes.get("replace", []), *pieces.sections]
-            changes = merged(changes, _entries(pieces, sheet, problems, cells))
+            changes = merged(changes, _entries(pieces, sheet, values))
+    for sheet in by_seats:
+        values.read_by_seats(sheet)
     try:
         # What is said of the box as a whole would mislead while some of it is unread.
         with warnings.catch_warnings(action="ignore") if (unread := bool(problems.found)) else nullcontext():
-            ruleset = default.changed(changes, str(path))
+            ruleset = default.changed(merged(changes, values.changes), str(path))
     except InputError as error:
         for problem in error.problems or [str(error)]:
-            where = _cell_of(problem, cells)
+            where = _cell_of(problem, values.places)
             # A cell that could not be read is told of once.
             if not any(each.startswith(f"{where}:") for each in problems.found) and not (
                 unread and (not where or "yet lacks" in problem)
@@ -171,7 +190,7 @@ def read_workbook(default: Any, path: PathLike) -> Any:
 
 
 def game_in(path: PathLike) -> str | None:
-    rows = (row for sheet in _sheets_in(path, [_VALUES]) for row in rows_of(sheet, _VALUE_HEADINGS, Problems()))
+    rows = (row for sheet in _sheets_in(path, [_VALUES]) for row in rows_of(sheet, VALUE_HEADINGS, Problems()))
     return next((row.read("value", text) for row in rows if plain_name(row.read("key", text)) == "game"), None)
 
 
@@ -189,7 +208,7 @@ def _sheets_in(path: PathLike, kinds: Sequence[str]) -> Iterator[Sheet]:
 
 def _ends_in(name: str, kind: str) -> bool:
     """Exports put the workbook's name first."""
-    return plain_name(name).rpartition("_")[2] in (kind.lower(), kind.lower().removesuffix("s"))
+    return f"_{plain_name(name)}".endswith((f"_{plain_name(kind)}", f"_{plain_name(kind).removesuffix('s')}"))
 
 
 def _is_headed(sheet: Sheet, headings: Mapping[str, Heading]) -> bool:
@@ -197,14 +216,11 @@ def _is_headed(sheet: Sheet, headings: Mapping[str, Heading]) -> bool:
 
 
 def _sheets_by_kind(
-    all_pieces: Sequence[Pieces], path: PathLike, problems: Problems
+    all_pieces: Sequence[Pieces], held: Sequence[Sheet], path: PathLike, problems: Problems
 ) -> list[tuple[Sheet, Pieces | None]]:
     """A sheet is known by its name, or else by its header."""
     kinds: dict[str, Pieces | None] = {_VALUES: None, **{each.sheet: each for each in all_pieces}}
-    named = [
-        (sheet, next((kind for kind in kinds if _ends_in(sheet.name, kind)), None))
-        for sheet in _sheets_in(path, list(kinds))
-    ]
+    named = [(sheet, next((kind for kind in kinds if _ends_in(sheet.name, kind)), None)) for sheet in held]
     found: dict[str, Sheet] = {}
     for sheet, kind in sorted(named, key=lambda each: each[1] is None):
         if kind is None and not sheet.readings[0].lines:
@@ -225,7 +241,7 @@ def _likeliest_kind(sheet: Sheet, kinds: Mapping[str, Pieces | None]) -> str | N
     """One whose columns it heads in good part, or at all if its name has the word too."""
     words, likeness = {each.removesuffix("s") for each in words_of(sheet.name)}, {}
     for kind, pieces in kinds.items():
-        own = pieces.headings() if pieces else _VALUE_HEADINGS
+        own = pieces.headings() if pieces else VALUE_HEADINGS
         named = likeliest_header(sheet, own)[2]
         in_name = any(each.removesuffix("s") in words for each in (pieces.sections if pieces else ()))
         in_name |= kind.lower().removesuffix("s") in words
@@ -241,37 +257,16 @@ def _cell_of(problem: str, cells: Mapping[str, str]) -> str:
     return cells.get(key, "")
 
 
-def _single_values(default: Any, rows: Sequence[Row], cells: dict[str, str]) -> dict[str, Any]:
-    known = {"version": 1, "game": default.game, **default.flat()}
-    changes: dict[str, Any] = {}
-    for row in rows:
-        if (typed := row.read("key", text)) is None:
-            continue
-        key = ".".join(map(plain_name, typed.split(".")))
-        if key not in known and not row.has("value"):  # A heading of the owner's.
-            continue
-        if key not in known or not _is_single(key):
-            row.problems.add(row.where("key"), f"{key!r:.60} is not a single value.{suggestion(key, known)}")
-        elif cells.setdefault(key, row.where("value")) != row.where("value"):
-            row.problems.add(row.where("key"), f"{key} is also at {cells[key]}.")
-        elif (value := row.read("value", _parser_for(known[key]))) is not None:
-            changes = merged(changes, nested(key, value))
-    return changes
-
-
-def _parser_for(example: Any) -> Callable[[Any], Any]:
-    if isinstance(example, list):
-        return lambda cell: list(map(_parser_for(example[0]), entries(cell)))
-    if isinstance(example, bool | str):
-        return truth if isinstance(example, bool) else text
-    # A number may stand for a list, as starting Capital does.
-    return lambda cell: _parser_for([0])(cell) if re.search(r"[,;] |;|,.*,", text(cell)) else whole_number(cell)
-
-
-def _entries(pieces: Pieces, sheet: Sheet, problems: Problems, cells: dict[str, str]) -> dict[str, Any]:
+def _entries(pieces: Pieces, sheet: Sheet, values: ValueCells) -> dict[str, Any]:
     sections: dict[str, dict[str, Any]] = {section: {} for section in pieces.sections}
-    label = next(iter(pieces.columns))
-    for row in rows_of(sheet, pieces.headings(), problems):
+    label, problems, cells = next(iter(pieces.columns)), values.problems, values.places
+    by_size = {
+        heading: (name, found.sizes)
+        for heading, found in size_columns(sheet, pieces.headings()).items()
+        for name, column in pieces.columns.items()
+        if rank(found.of, name, column.heading) in (0, 1)
+    }
+    for row in rows_of(sheet, pieces.headings() | size_headings(by_size), problems):
         section = (
             row.read(pieces.section_column, pieces.section_named)
             if pieces.section_column
@@ -286,23 +281,18 @@ def _entries(pieces: Pieces, sheet: Sheet, problems: Problems, cells: dict[str, 
         named = row.read("key", text) if row.has("key") else entry.get(label)
         if section is None or named is None:
             continue
-        key = f"{section}.{(own := _key_from(str(named)))}"
+        key = f"{section}.{(own := key_from(str(named)))}"
         if cells.setdefault(key, row.where("")) != row.where(""):
             problems.add(row.where("key" if row.has("key") else label), f"{own} is also at {cells[key]}.")
             continue
         cells |= {f"{key}.{name}": row.where(name) for name in pieces.columns}
         sections[section][own] = entry
+        for heading, (name, sizes) in by_size.items():
+            if row.has(heading):
+                values.take(row, heading, f"{key}.{name}", sizes)
     return sections
 
 
 def _is_as_released(sheet: Sheet, row: Row, column: str) -> bool:
     """Release 1 wrote a ruleset's list with plain commas, and said in the row's note that it was not ours."""
     return sheet.as_released and f"{column} (yours)" in text(sheet.readings[0].lines[row.number][-1])
-
-
-def _key_from(name: str) -> str:
-    letters = unicodedata.normalize("NFKD", name.lower()).encode("ascii", "ignore").decode().replace("'", "")
-    key = "_".join(re.findall(r"[a-z0-9]+", letters))
-    if not key[:1].isalpha():  # A name in another script, or one that starts with a number.
-        key = f"x{zlib.crc32(name.lower().encode()):08x}_{key}".rstrip("_")
-    return key[:40]

@@ -1,5 +1,6 @@
 """What a Tragedy ruleset may hold. `default.toml` explains each value."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal, Self
 
@@ -47,6 +48,7 @@ class BonusValues(Section):
 
 class TragedyRuleset(Ruleset):
     default_file: ClassVar[Path] = Path(__file__).with_name("default.toml")
+    often_by_seats: ClassVar[Sequence[str]] = ("private.limit", "common.game_limit", "common.round_limit")
 
     game: Literal["tragedy"]
     deck: DeckValues

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from commonground.agents.bot import Bot
+from commonground.envs.core.by_seats import general_key
 from commonground.envs.core.game import Table
 from commonground.envs.core.ruleset import RuleValue
 from commonground.evaluation.balance.results import Part, Survey
@@ -49,7 +50,10 @@ def basis_part(survey: Survey) -> Part:
 def ruleset_blocks(table: Table) -> list[Block]:
     blocks: list[Block] = []
     house = _house_values(table)
-    if changed := [value for value in table.ruleset.origins() if value.changed]:
+    values = table.ruleset.origins()
+    keys = {value.key for value in values if value.changed}
+    # A size that keeps our value, where the others have a new one, is listed too.
+    if changed := [value for value in values if keys & {value.key, general_key(value.key)}]:
         rows = [
             [
                 each.key,
@@ -70,7 +74,7 @@ def ruleset_blocks(table: Table) -> list[Block]:
 
 
 def ruleset_name(table: Table) -> str:
-    ruleset = table.ruleset
+    ruleset = table.ruleset.unsized
     if ruleset == ruleset.boxes()[ruleset.box]:
         return str(ruleset.box)
     return f"{'yours' if ruleset.is_variant() else 'your box'} ({ruleset.fingerprint})"

@@ -30,7 +30,7 @@ def on_or_off(value: object) -> str:
 
 def command(verb: str, table: Table, *flags: str) -> str:
     """A command, between backticks, that works on this very table. Only a user's own file goes unnamed."""
-    game, ruleset, words = table.game, table.ruleset, []
+    game, ruleset, words = table.game, table.ruleset.unsized, []
     if ruleset.changes():
         words += ["--ruleset", ruleset.box if ruleset == ruleset.boxes()[ruleset.box] else "YOURS.toml"]
     usual = dict(game.table(players=table.players).options) | {"players": game.table().players}

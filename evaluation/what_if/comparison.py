@@ -17,7 +17,7 @@ from commonground.evaluation.what_if.results import (
     Comparison,
     Side,
 )
-from commonground.evaluation.what_if.values import differences, starting_table, varied
+from commonground.evaluation.what_if.values import check_in_play, differences, starting_table, varied
 from commonground.outputs import Output
 
 
@@ -64,6 +64,10 @@ def compare(
     """
     first = starting_table(game, a, options)
     second = varied(first if b is None else starting_table(game, b, options), changes or {})
+    check_in_play([second], changes or {})
+    if not differences(first, second):  # Two boxes may differ at other sizes only.
+        before, after = first.ruleset.unsized.flat(), second.ruleset.unsized.flat()
+        check_in_play([second], [key for key in before | after if before.get(key) != after.get(key)])
     metrics = with_those_named(first, [outcomes] if isinstance(outcomes, str) else outcomes, metrics)
     measured = metrics_of(first, metrics) | metrics_of(second, metrics)
     experiment = Experiment.checked(first, bots, games, decisions, budgets.COMPARE.decisions, repeats, seed)

@@ -21,7 +21,14 @@ from commonground.evaluation.what_if.results import (
     Cell,
     Sweep,
 )
-from commonground.evaluation.what_if.values import Space, checked_space, current_values, starting_table, varied
+from commonground.evaluation.what_if.values import (
+    Space,
+    check_in_play,
+    checked_space,
+    current_values,
+    starting_table,
+    varied,
+)
 
 MAX_CELLS = 400
 
@@ -78,6 +85,7 @@ def sweep(
         [varied(table, values) for values in cells],
         [outcomes] if isinstance(outcomes, str) else outcomes,
     )
+    check_in_play(tables, space)
     metrics = with_those_named(table, named, metrics)
     known, chosen = metrics_of(table, metrics), find_metrics(table, named, metrics)
     ledger = Ledger(out, "sweep", overwrite or not resume, metrics)

@@ -31,6 +31,7 @@ from commonground.evaluation.what_if.targets import Aim, Target
 from commonground.evaluation.what_if.values import (
     Space,
     are_numbers,
+    check_in_play,
     checked_space,
     current_values,
     differences,
@@ -102,6 +103,7 @@ def tune(
     for key, values in space.items():
         for value in (values[0], values[-1]):
             varied(table, {key: value})
+    check_in_play([varied(table, {"players": each}) for each in space.get("players", [table.players])], space)
     if str(out).lower().endswith(".toml"):
         raise InputError(f"--out is a folder, not {out}. The ruleset is written in it as {RULESET_FILE}.")
     ledger = Ledger(out, "tune", overwrite or not resume, metrics)

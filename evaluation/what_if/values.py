@@ -2,16 +2,17 @@
 
 import json
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
 import numpy as np
 
+from commonground.envs.core.by_seats import general_key, key_at, sizes_of
 from commonground.envs.core.errors import InputError, suggestion
 from commonground.envs.core.files import plain_name
 from commonground.envs.core.game import Game, Table
-from commonground.envs.core.ruleset import RulesetSource
+from commonground.envs.core.ruleset import Ruleset, RulesetSource
 from commonground.envs.registry import find_game
 from commonground.evaluation.what_if.results import Difference
 
@@ -34,20 +35,48 @@ def plain_key(key: str) -> str:
 def varied(table: Table, values: Mapping[str, Any]) -> Table:
     """The table with `values` set. Options that were never given follow their defaults anew.
 
-    "KEY+" adds to a rule value, or to each entry of a list, and "KEY.0" sets a list's first entry.
+    "KEY+" adds to a rule value, or to each entry of a list, and "KEY.0" sets a list's first entry. A key
+    means the value in play, so where the table's size has its own, that one changes and no other size's.
     """
-    options, rules, current = table.options.model_dump(exclude_unset=True), {}, table.ruleset.flat()
-    for key, given in values.items():
-        key, value = plain_key(key), given.item() if isinstance(given, np.generic) else given
-        if key in table.game.options.model_fields:
-            options[key] = value
-        elif "." not in key:
-            known = [*table.game.options.model_fields, *current]
-            raise InputError(f"{key!r:.60} is neither an option nor a rule value.{suggestion(key, known)}")
-        else:
-            key, value = _whole_value(current, key, value)
+    game, rules = table.game, {}
+    given = {
+        plain_key(key): each.item() if isinstance(each, np.generic) else each for key, each in values.items()
+    }
+    options = table.options.model_dump(exclude_unset=True)
+    options |= {key: given.pop(key) for key in list(given) if key in game.options.model_fields}
+    seated = game.table(table.ruleset, **options)
+    current = _rule_values(seated.ruleset, given)
+    for typed, each in given.items():
+        if "." not in typed:
+            known = [*game.options.model_fields, *current]
+            raise InputError(f"{typed!r:.60} is neither an option nor a rule value.{suggestion(typed, known)}")
+        for one_size in _size_by_size(typed, game.seat_counts):
+            key, value = _whole_value(current, one_size, each)
             rules[key] = current[key] = value
-    return table.game.table(table.ruleset.with_values(rules) if rules else table.ruleset, **options)
+    return game.table(seated.ruleset.with_values(rules), **options) if rules else seated
+
+
+def _size_by_size(key: str, known: range) -> list[str]:
+    return [key_at(size, general_key(key)) for size in sizes_of(key, known)] or [key]
+
+
+def _rule_values(ruleset: Ruleset, keys: Iterable[str]) -> dict[str, Any]:
+    """Those in play, and those at any other size that `keys` name, be they its own or not."""
+    sizes = {size for key in keys for size in sizes_of(key, ruleset.seat_counts)}
+    return ruleset.flat() | {
+        key_at(size, key): value for size in sorted(sizes) for key, value in ruleset.at(size).flat().items()
+    }
+
+
+def check_in_play(tables: Sequence[Table], keys: Iterable[str]) -> None:
+    """A value of a size at which nobody plays would seem to make no difference."""
+    played = sorted({table.players for table in tables})
+    for key in map(plain_key, keys):
+        if (sizes := sizes_of(key, tables[0].game.seat_counts)) and set(sizes).isdisjoint(played):
+            raise InputError(
+                f"{key.rstrip('+')} changes nothing at {', '.join(map(str, played))} seats. "
+                f"Give --players {sizes[0]}."
+            )
 
 
 def _whole_value(current: Mapping[str, Any], key: str, value: Any) -> tuple[str, Any]:
@@ -69,18 +98,19 @@ def _whole_value(current: Mapping[str, Any], key: str, value: Any) -> tuple[str,
 
 
 def differences(a: Table, b: Table) -> list[Difference]:
-    """Each option and rule value that differs."""
+    """Each option and value in play that differs, by the key under which `b` holds it."""
     before, after = (dict(table.options) | table.ruleset.flat() for table in (a, b))
     keys = [key for key in before | after if before.get(key) != after.get(key)]
-    return [Difference(key, before.get(key), after.get(key)) for key in keys]
+    return [Difference(b.ruleset.key_in_play(key), before.get(key), after.get(key)) for key in keys]
 
 
 def current_values(table: Table, keys: Iterable[str]) -> dict[str, Any]:
-    """For "KEY+", the value that is added to."""
-    values = dict(table.options) | table.ruleset.flat()
+    """For "KEY+", the value that is added to. For a range of table sizes, that at the first."""
+    firsts = {key: _size_by_size(key.removesuffix("+"), table.game.seat_counts)[0] for key in keys}
+    values = dict(table.options) | _rule_values(table.ruleset, firsts.values())
     lists = {key: value for key, value in values.items() if isinstance(value, list)}
     values |= {f"{key}.{place}": entry for key, value in lists.items() for place, entry in enumerate(value)}
-    return {key: values.get(key.removesuffix("+")) for key in keys}
+    return {key: values.get(first) for key, first in firsts.items()}
 
 
 def unchanged(key: str, today: Mapping[str, Any]) -> Any:

@@ -133,6 +133,30 @@ def test_the_graph_and_the_engine_agree_on_random_rulesets_and_options(name, see
     assert checked > 40
 
 
+@pytest.mark.parametrize(
+    ("name", "own"),
+    [
+        (
+            "common-ground",
+            {"setup": {"rounds": 8}, "baselines": {"baron_off": [1, 2, 3]}, "vote": {"margin": 0}},
+        ),
+        ("tragedy", {"deck": {"discards": 5}, "bonus": {"private_cards": 1, "private_points": 3}}),
+    ],
+)
+def test_one_model_plays_each_table_size_under_its_own_values(name, own):
+    bot, random, box = untrained(name), np.random.default_rng(1), {"by_seats": {"2": own}}
+    bot.info = None
+    outputs, options = exported(bot, ruleset=box), {"private_bonus": True} if name == "tragedy" else {}
+    for players in (2, 3):
+        env = started(bot.game.table(box, players=players, **options), 1)
+        while not is_over(env):
+            got, seen = outputs(env.view(env.agent_selection)), env.observe(env.agent_selection)
+            assert got["observation"].tolist() == seen["observation"].tolist()
+            expected = bot.action_probabilities(seen["observation"][None], seen["action_mask"][None])[0]
+            assert got["probabilities"] == pytest.approx(expected, abs=1e-5)
+            env.step(random_move(env, random))
+
+
 def test_one_file_with_a_network_for_each_role_exports_both():
     bot = load_bot("common-ground")
     bot.info = None

@@ -68,7 +68,7 @@ class Captions:
 
     def __init__(self, view: View, secrets: Sequence[View]) -> None:
         self.view = view
-        self.rules = CommonGroundRuleset.load(view["rules"] or None)
+        self.rules = CommonGroundRuleset.load(view["rules"] or None).at(len(view["seats"]))
         self.hands = {each["seat"]: each for each in (view, *secrets) if each["seat"] is not None}
 
     def heading(self) -> str:

@@ -23,6 +23,7 @@ class DykeValues(Section):
 
 class DykeRuleset(Ruleset):
     default_file: ClassVar[Path] = Path(__file__).with_name("default.toml")
+    seat_counts: ClassVar[range] = range(3, 6)
 
     game: Literal["dyke"]
     dyke: DykeValues
@@ -112,7 +113,7 @@ GAME = Game(
     title="The Dyke",
     env_name="dyke_v0",
     roles=r.ROLES,
-    seat_counts=range(3, 6),
+    seat_counts=DykeRuleset.seat_counts,
     options=DykeOptions,
     ruleset=DykeRuleset,
     engine=Engine(r.State, r.LAYOUT, r.deal, r.play, r.legal, r.observe, r.imagine),

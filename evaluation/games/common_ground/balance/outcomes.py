@@ -139,8 +139,9 @@ def checks(match: MatchResult) -> list[Check]:
     key, who, (lowest, highest) = _test_of(options.baron)
     row = "baron_off" if not options.baron else "unmasking" if options.unmasking else "baron_on"
     aim = f"{key}={lowest:.0%}..{highest:.0%}"
-    search = command("tune", match.table, "--vary", f"baselines.{row}+=-4..4", "--target", aim)
-    cooler, hotter = (f"{way} baselines.{row}, or let {search} find the values." for way in ("Lower", "Raise"))
+    baselines = match.table.ruleset.key_in_play(f"baselines.{row}")
+    search = command("tune", match.table, "--vary", f"{baselines}+=-4..4", "--target", aim)
+    cooler, hotter = (f"{way} {baselines}, or let {search} find the values." for way in ("Lower", "Raise"))
     if options.baron:
         below = Flag(lowest, f"At {where} the Baron is too weak.", hotter)
         above = Flag(highest, f"At {where} the Baron is too strong.", cooler)
