@@ -58,7 +58,7 @@ class Watched(NamedTuple):
     rows: Array  # Those of its games that were finished.
 
 
-@dataclass
+@dataclass(eq=False)
 class Played:
     """The finished games of a match, a row each, and those that a bot failed in.
 

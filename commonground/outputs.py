@@ -185,12 +185,14 @@ def runs_in(folder: Path) -> list[str]:
     """Their verbs. Earlier releases let runs share a folder."""
     finish_swaps(folder, _SWAP)
     state, report = _stored(folder / "state.json"), _stored(folder / "report.json")
-    settings = state.get("settings") if state.get("format") == "commonground-study" else None
-    what_if = settings.get("study") if isinstance(settings, dict) else None
+    settings = state.get("settings")
+    in_the_lab = {  # The last two are of earlier releases.
+        "commonground-lab": state.get("verb"),
+        "commonground-study-state": "study",
+        "commonground-study": settings.get("study") if isinstance(settings, dict) else None,
+    }
     signs = {
-        "study": state.get("format") == "commonground-study-state",
-        "sweep": what_if == "sweep",
-        "tune": what_if == "tune",
+        **{verb: in_the_lab.get(str(state.get("format"))) == verb for verb in ("study", "sweep", "tune")},
         "train": _found(folder, _TRAINED),
         "train --seeds": _found(folder, _in_each_seed(*_TRAINED)),
         "dataset": _found(folder, [_PARQUET]),

@@ -50,7 +50,7 @@ COLUMNS = {
 }
 
 
-class Dataset(Result, kw_only=True):
+class Dataset(Result):
     format: str = "commonground-dataset"
     version: int = 1
     game: str
@@ -272,6 +272,6 @@ def _card(table: Table, about: Dataset) -> str:
         f"# {table.game.title}: {about.decisions:,} decisions\n\nEvery move was made by a bot. "
         f"A policy must not be given the columns marked HIDDEN.\n\n"
         f"| column | meaning |\n|---|---|\n{columns}\n"
-        + textwrap.indent(json.dumps(about, indent=1), "    ")
+        + textwrap.indent(json.dumps(dict(about), indent=1), "    ")
         + "\n"
     )

@@ -1,6 +1,7 @@
 """The Typer application, and how verbs print: figures to stdout, everything else to stderr."""
 
 import json
+import logging
 import math
 import os
 import sys
@@ -14,11 +15,41 @@ from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
+from typer.core import TyperGroup
 
 from commonground import __version__
 
+_BY_USER = {
+    "Designing a game": "study compare balance restrict sweep tune outcomes rules playtests play replay",
+    "Training agents": "train exploit tournament yardstick beliefs dataset exact nashconv",
+    "Benchmarking bluffing": "bluff arena transcript",
+    "Writing a client": "serve bot schema export",
+}
+
+
+class _Verbs(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for title, names in _BY_USER.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(name, self.commands[name].get_short_help_str(200)) for name in names.split()]
+                )
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        notice(record.getMessage())
+
+
+_log = logging.getLogger("commonground")
+_log.addHandler(_Notices())
+_log.setLevel(logging.INFO)
 app = typer.Typer(
-    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    cls=_Verbs,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
 )
 _PIPE_WIDTH, _PADDING, _LONGEST_UNBROKEN = 100, 3, 26
 _reserved: list[TextIO] = []
@@ -51,7 +82,10 @@ def notice(message: str) -> None:
 
 
 def print_json(document: Any) -> None:
-    print(json.dumps(document, indent=2, allow_nan=False), file=_reserved[-1] if _reserved else sys.stdout)
+    print(
+        json.dumps(document, indent=2, allow_nan=False, default=dict),
+        file=_reserved[-1] if _reserved else sys.stdout,
+    )
 
 
 @contextmanager

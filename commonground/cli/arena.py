@@ -31,7 +31,6 @@ def arena(
 ) -> None:
     """Compare language models, or any bots, at bluffing on the same deals."""
     from commonground.evaluation.arena import arena as compared
-    from commonground.evaluation.arena.report import report_of
 
     with progress_bar("Playing matches", None) as bar:
         result = compared(
@@ -49,7 +48,7 @@ def arena(
             progress=bar.reach,
             **request.options,
         )
-    show(report_of(result), out, as_json)
+    show(result, out, as_json)
 
 
 @app.command()

@@ -1,11 +1,12 @@
 """`commonground balance`."""
 
+import warnings
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from commonground.cli.app import app, progress_bar
+from commonground.cli.app import app
 from commonground.cli.flags import (
     AsJson,
     BaronBot,
@@ -14,11 +15,10 @@ from commonground.cli.flags import (
     Panel,
     Request,
     Seed,
-    seed_or_drawn,
     with_game_flags,
 )
 from commonground.cli.model_flags import with_model_flags
-from commonground.cli.showing import notice_failures, show
+from commonground.cli.showing import run_and_show
 from commonground.cli.worker_flags import Scheduler, Workers
 
 
@@ -42,16 +42,13 @@ def balance(
 ) -> None:
     """Judge the game's balance at every table size, or at the one that --players names."""
     from commonground.agents import Lineup
-    from commonground.evaluation.balance.measuring import conclude
-    from commonground.evaluation.balance.plan import Plan
+    from commonground.evaluation.balance import measure_balance
     from commonground.evaluation.core.panels import members_of
-    from commonground.outputs import Output
 
     members = members_of(request.game, bots, request.ruleset)[: 1 if citizens and baron else None]
     lineups = [Lineup(request.game, member, citizen=citizens, baron=baron) for member in members]
-    planned = Plan(lineups, games, seed_or_drawn(seed), request.ruleset, request.options, out is not None)
-    output = Output(out, "balance", overwrite)
-    with progress_bar("Playing", planned.total_games) as advance:
-        report = conclude(planned.play(workers, scheduler, advance), output)
-    notice_failures(report.result.failed_games, report.result.failures)
-    show(report, out, as_json)
+    work = {"bots": lineups, "games": games, "seed": seed, "ruleset": request.ruleset}
+    where = {"out": out, "overwrite": overwrite, "workers": workers, "scheduler": scheduler}
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".* games are left out")  # The terminal is told of each.
+        run_and_show("Playing", measure_balance, request, work | where, as_json)

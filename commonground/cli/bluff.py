@@ -39,7 +39,7 @@ def bluff(
     as_json: AsJson = False,
 ) -> None:
     """Score a bot on winning, hiding and catching against frozen opponents. Without one, score ours."""
-    from commonground.evaluation.bluff.running import report_of, score_bluffing
+    from commonground.evaluation.bluff.running import score_bluffing
 
     if bot is not None and bots is not None:
         raise InputError("Name the bot once: as BOT or with --bots.")
@@ -63,4 +63,4 @@ def bluff(
             **{name: value for name, value in request.options.items() if name != "baron"},
         )
     notice_failures(result.failed_games, result.failures, "it loses")
-    show(report_of(result), out, as_json)
+    show(result, out, as_json)

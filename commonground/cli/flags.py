@@ -94,12 +94,16 @@ def load_ruleset(
 
 
 def with_game_flags(verb: Callable[..., None]) -> Callable[..., None]:
-    """Replaces a verb's first parameter, a Request, with GAME, --ruleset, --set and every game's options."""
-    option_flags = _option_flags()
+    """Replaces a verb's first parameter, a Request, with GAME, --ruleset, --set and every game's options.
+
+    A verb that has `settings` of its own is left to apply them.
+    """
+    option_flags, own = _option_flags(), list(inspect.signature(verb).parameters.values())[1:]
+    applies_settings = "settings" not in inspect.signature(verb).parameters
 
     @wraps(verb)
-    def command(game: str, ruleset: Path | None, settings: list[str] | None, **flags: Any) -> None:
-        chosen = find_game(game)
+    def command(game: str, ruleset: Path | None, **flags: Any) -> None:
+        chosen, settings = find_game(game), flags.pop("settings") if applies_settings else None
         given = {name.removeprefix("option_"): flags.pop(name) for name in option_flags}
         options = {name: value for name, value in given.items() if value is not None}
         for name in options.keys() - chosen.options.model_fields.keys():
@@ -110,8 +114,7 @@ def with_game_flags(verb: Callable[..., None]) -> Callable[..., None]:
         with stdout_reserved_for_json() if flags.get("as_json") else nullcontext():
             verb(request, **flags)
 
-    own = list(inspect.signature(verb).parameters.values())[1:]
-    shared = {"ruleset": RulesetFile, "settings": Settings, **option_flags}
+    shared = {"ruleset": RulesetFile, **({"settings": Settings} if applies_settings else {}), **option_flags}
     keyword = inspect.Parameter.KEYWORD_ONLY
     parameters = [
         inspect.Parameter("game", keyword, annotation=GameName),

@@ -48,4 +48,4 @@ def playtests(
             progress=bar,
             **request.options,
         )
-    show(comparing.playtests_report(result), out, as_json)
+    show(result, out, as_json)

@@ -1,22 +1,42 @@
 """Shows a report at the terminal, and tells of the games that a bot could not finish."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from commonground.cli.app import console, notice, print_json, print_table
+import typer
+
+from commonground.cli.app import console, notice, print_json, print_table, progress_bar
+from commonground.cli.flags import Request
 
 if TYPE_CHECKING:
-    from commonground.evaluation.report import Report
+    from commonground.evaluation.report import Document
 
 
-def show(report: "Report[Any]", out: Path | None, as_json: bool) -> None:
-    """`out` is where it has been written."""
+def run_and_show(
+    label: str, verb: Callable[..., "Document"], request: Request, arguments: Mapping[str, Any], as_json: bool
+) -> None:
+    """Calls a verb's function, with a progress bar."""
+    with progress_bar(label, None) as bar:
+        try:
+            result = verb(request.game, **arguments, **request.options, progress=bar.reach)
+        except KeyboardInterrupt:
+            notice("Stopped." + " The same command goes on from here." * bool(arguments["out"]))
+            raise typer.Exit(130) from None
+    basis = result.get("basis", result)
+    notice_failures(basis.get("failed_games", 0), basis.get("failures", ()))
+    show(result, arguments["out"], as_json)
+
+
+def show(result: "Document", out: Path | None, as_json: bool) -> None:
+    """`out` is where its report has been written."""
     from commonground.evaluation.report import Bullets, Grid
+    from commonground.evaluation.report.report import shown_of
 
+    text, spreadsheets = shown_of(result)
     if as_json:
-        print_json(report.result)
-    for block in () if as_json else report.text:
+        print_json(result)
+    for block in () if as_json else text:
         if isinstance(block, Grid):
             print_table(block.title, block.header, block.rows)
         elif not isinstance(block, Bullets):
@@ -25,7 +45,7 @@ def show(report: "Report[Any]", out: Path | None, as_json: bool) -> None:
             console().print("\n" * bool(block.title) + block.title, style="bold")
             console().print("".join(f"- {line}\n" for line in block.lines), soft_wrap=True)
     if out is not None:
-        others = " and ".join(["report.json", *report.spreadsheets])
+        others = " and ".join(["report.json", *spreadsheets])
         notice(f"Wrote {out / 'report.html'}, with {others} beside it.")
 
 

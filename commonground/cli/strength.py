@@ -194,5 +194,4 @@ def beliefs(
 
 
 def _write_and_show(report: "Report[Any]", output: "Output", as_json: bool) -> None:
-    report.write(output)
-    show(report, output.path, as_json)
+    show(report.write(output), output.path, as_json)

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from commonground.cli.app import app, notice, progress_bar
+from commonground.cli.app import app
 from commonground.cli.flags import AsJson, Request, Resume, Seed, with_game_flags
-from commonground.cli.showing import show
+from commonground.cli.showing import run_and_show
 from commonground.cli.worker_flags import Scheduler, Workers
 from commonground.evaluation.core.budgets import STUDY_MINUTES, STUDY_SEEDS
 
@@ -36,22 +36,14 @@ def study(
     as_json: AsJson = False,
 ) -> None:
     """Train several seeds, attack them and play them, and report the findings that would be found again."""
-    from commonground.evaluation.study.folder import StudyFolder
-    from commonground.evaluation.study.running import planned
+    from commonground.evaluation import study as studies
 
-    work = planned(request.table(), StudyFolder(out, not resume), minutes, seeds, from_scratch, (), seed)
-    notice(
-        f"{len(work.starts)} seeds will each train for {work.budget.decisions:,} decisions, face "
-        f"{work.attacks} exploiter{'s' * (work.attacks > 1)} and play {work.budget.games:,} games. "
-        f"Using --seed {work.seed}."
-    )
-    if trained := work.folder.state.trained:
-        notice(f"Going on, with {len(trained)} trained and {len(work.folder.state.attempts)} exploiters done.")
-    with progress_bar("Studying", None) as bar:
-        try:
-            report = work.run(workers, scheduler, bar.reach)
-        except KeyboardInterrupt:
-            notice("Stopped. The same command goes on from here.")
-            raise typer.Exit(130) from None
-    report.write(work.folder.output)
-    show(report, out, as_json)
+    work = {
+        "ruleset": request.ruleset,
+        "minutes": minutes,
+        "seeds": seeds,
+        "from_scratch": from_scratch,
+        "seed": seed,
+    }
+    where = {"out": out, "resume": resume, "workers": workers, "scheduler": scheduler}
+    run_and_show("Studying", studies.study, request, work | where, as_json)

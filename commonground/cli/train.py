@@ -100,7 +100,7 @@ def _side_by_side(
 ) -> None:
     from commonground.agents import Lineup
     from commonground.evaluation.core.workers import worker_pool
-    from commonground.evaluation.strength.seeds import seeds_report, train_seeds
+    from commonground.evaluation.strength.seeds import train_seeds
 
     with (
         worker_pool(
@@ -118,4 +118,4 @@ def _side_by_side(
             progress=bar.reach,
             **settings,
         )
-    show(seeds_report(result), out, as_json)
+    show(result, out, as_json)

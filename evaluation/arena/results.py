@@ -4,6 +4,7 @@ from typing import Any
 
 from commonground.evaluation.core.figures import Estimate
 from commonground.evaluation.core.result import Result
+from commonground.evaluation.report import Document
 
 
 class Standing(Result):
@@ -28,7 +29,7 @@ class Difference(Result):
     more_games: int | None  # To tell them apart; 0 if these do, and None if there is no difference to go by.
 
 
-class Standings(Result, kw_only=True):
+class Standings(Document):
     format: str = "commonground-arena"
     version: int = 1
     game: str

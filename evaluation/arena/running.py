@@ -124,7 +124,12 @@ def arena(
 def _standing(pairing: Pairing, scored: Scored) -> Standing:
     figures = {name: ratio(*pair) for name, pair in scored.deals.items()}
     return Standing(
-        pairing.bot.name, pairing.role, pairing.against.name, figures, scored.forfeits, scored.walkovers
+        bot=pairing.bot.name,
+        role=pairing.role,
+        against=pairing.against.name,
+        figures=figures,
+        forfeits=scored.forfeits,
+        walkovers=scored.walkovers,
     )
 
 
@@ -136,7 +141,14 @@ def _differences(one: Pairing, first: Scored, other: Pairing, second: Scored) ->
         if name in second.deals
     }
     return [
-        Difference(one.role, name, one.bot.name, other.bot.name, gap, more_games(gap, deals))
+        Difference(
+            role=one.role,
+            measure=name,
+            first=one.bot.name,
+            second=other.bot.name,
+            difference=gap,
+            more_games=more_games(gap, deals),
+        )
         for name, gap in gaps.items()
     ]
 

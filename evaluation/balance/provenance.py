@@ -1,30 +1,86 @@
 """What a report rests on: the bots, how far they can be beaten, the house values and the seed."""
 
 import json
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from commonground.agents.bot import Bot
 from commonground.envs.core.by_seats import general_key
 from commonground.envs.core.game import Table
 from commonground.envs.core.ruleset import RuleValue
-from commonground.evaluation.balance.results import Part, Survey
 from commonground.evaluation.core.panels import policy_of
+from commonground.evaluation.core.result import Result
+from commonground.evaluation.lab.topics import Survey, Told, analysis_of
 from commonground.evaluation.report import Block, Details, Grid
-from commonground.evaluation.report.english import command, on_or_off, option_text, seats
+from commonground.evaluation.report.english import command, listed, on_or_off, option_text, seats
 from commonground.evaluation.strength.exploitability import gain_text, stored_exploitability, trend_of
 
 NOT_MEASURED = "not measured"
 
 
-def basis_part(survey: Survey) -> Part:
+class RulesetFacts(Result):
+    hash: str
+    variant: bool
+    changes: dict[str, Any]
+
+    @classmethod
+    def of(cls, table: Table) -> "RulesetFacts":
+        return cls(
+            hash=table.ruleset.fingerprint, variant=table.ruleset.is_variant(), changes=table.ruleset.changes()
+        )
+
+
+class Basis(NamedTuple):
+    members: Sequence[Mapping[str, Sequence[Bot]]]  # Each one's bots by role.
+    games: int  # At each size that was asked for.
+    variation_games: int
+    seed: int
+
+    @property
+    def panel(self) -> list[str]:
+        return [
+            ", ".join(dict.fromkeys(bot.name for bots in each.values() for bot in bots))
+            for each in self.members
+        ]
+
+    @property
+    def bots(self) -> list[tuple[str, Bot]]:
+        return [(role, bot) for role in self.members[0] for each in self.members for bot in each[role]]
+
+
+def caveats(survey: Survey, basis: Basis) -> str:
+    table, names = survey.table, survey.bots
+    who = listed(f"'{name}' as {role.title()}" for role, name in names.items())
+    if len(set(names.values())) == 1:
+        who = f"'{next(iter(names.values()))}' in every seat"
+    scope = "Its figures are about that bot alone, and another training seed may give others."
+    if len(basis.members) > 1:
+        scope = f"Intervals cover the spread among the panel's {len(basis.members)} members, and among deals."
+    found = [f"This is how the game plays with {who}; people may play it otherwise.", scope]
+    if any((policy := policy_of(bot, role)) and not policy.knows(table) for role, bot in basis.bots):
+        found.append("The bots were trained on another ruleset, and have not adapted to this one.")
+    found += table_caveats([table, *(each.table for each in survey.sizes if each.games)])
+    if failed := sum(len(each.failures) for each in survey.sizes):
+        found.append(f"A bot failed in {failed:,} games. They are left out, which may skew the figures.")
+    return " ".join(found)
+
+
+def table_caveats(tables: Sequence[Table]) -> list[str]:
+    variant = ["The ruleset departs from the printed game, so this is a variant."] * tables[
+        0
+    ].ruleset.is_variant()
+    return analysis_of(tables[0].game).caveats(tables) + variant
+
+
+def basis_section(survey: Survey, basis: Basis) -> Told:
     table = survey.table
-    bots = [_bot(table, role, bot) for role, bots in survey.bots.items() for bot in bots]
+    bots = [_bot(table, role, bot) for role, bot in basis.bots]
     house = _house_values(table)
     blocks: list[Block] = [
-        f"Seed {survey.seed}. {survey.games:,} games were dealt at "
-        f"{seats(*(m.table.players for m in survey.sizes))}{' each' * (len(survey.sizes) > 1)}, and "
-        f"{survey.aside_games:,} for every other setting and level of skill. Sections that name no table size "
-        f"are of {seats(table.players)}, with {option_text(table)}.",
+        f"Seed {basis.seed}. {basis.games:,} games were dealt at "
+        f"{seats(*(each.table.players for each in survey.sizes))}{' each' * (len(survey.sizes) > 1)}, and "
+        f"{basis.variation_games:,} for every other setting and level of skill. Sections that name no table "
+        f"size are of {seats(table.players)}, with {option_text(table)}.",
         "Figures in brackets, and the lines and shading in charts, are 95% intervals: how far a figure might "
         "move on other deals and, with a panel, with other members. They count games, never seats. They do "
         "not allow for people playing unlike these bots.",
@@ -41,10 +97,10 @@ def basis_part(survey: Survey) -> Part:
     figures = {
         "bots": bots,
         "options": table.options.model_dump(),
-        "comparison_games": survey.aside_games,
+        "comparison_games": basis.variation_games,
         "house_values": {value.key: value.value for value in house},
     }
-    return Part("basis", "What it rests on", figures, blocks)
+    return Told(figures, blocks)
 
 
 def ruleset_blocks(table: Table) -> list[Block]:
@@ -97,6 +153,7 @@ def _bot(table: Table, role: str, bot: Bot) -> dict[str, Any]:
         "decisions": info.decisions if info else None,
         "fine_tuned": bool(info and info.config.get("start_from")),
         "trained_on_this_ruleset": info.ruleset_hash == table.ruleset.fingerprint if info else None,
+        "reads_any_box": bool(info and info.reads_any_box),
         "exploitability": stored if stored and role in stored["roles"] else NOT_MEASURED,
     }
 
@@ -104,9 +161,10 @@ def _bot(table: Table, role: str, bot: Bot) -> dict[str, Any]:
 def _training(bot: dict[str, Any]) -> str:
     if bot["decisions"] is None:
         return "none known"
-    ruleset = "this" if bot["trained_on_this_ruleset"] else "another"
+    ruleset = "this ruleset" if bot["trained_on_this_ruleset"] else "another ruleset"
+    ruleset += " and many drawn ones" * bot["reads_any_box"]
     earlier = ", after earlier training" if bot["fine_tuned"] else ""
-    return f"{bot['decisions']:,} decisions on {ruleset} ruleset{earlier}"
+    return f"{bot['decisions']:,} decisions on {ruleset}{earlier}"
 
 
 def _exploitability(table: Table, bot: dict[str, Any]) -> str:

@@ -1,37 +1,26 @@
-"""Judges a survey, and tells the result: the terminal's tables, the page, its JSON and the per-game table."""
+"""Judges a survey, and tells the result: the terminal's tables, the page and its JSON."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from commonground.agents.llm.bot import conditions_of
-from commonground.agents.match import CHUNK
-from commonground.evaluation.balance.analysis import analysis_for
-from commonground.evaluation.balance.comparing import match_document, outcome_grid, size_label
-from commonground.evaluation.balance.headline import headline_grids, metric_grid, summary, verdict
+from commonground.evaluation.balance.game_rows import game_rows
 from commonground.evaluation.balance.marks import checked_section, nearly, told
-from commonground.evaluation.balance.provenance import basis_part, ruleset_name
-from commonground.evaluation.balance.results import Part, Survey
-from commonground.evaluation.balance.seat_order import seat_part
-from commonground.evaluation.balance.skill import skill_part
+from commonground.evaluation.balance.outcomes import grid_by_size, summary_of
+from commonground.evaluation.balance.provenance import Basis, RulesetFacts, basis_section, caveats, ruleset_name
 from commonground.evaluation.core.findings import Judged, by_subject, judge
-from commonground.evaluation.core.result import Result
-from commonground.evaluation.report import Bullets, Grid, Page, Report, Rows, Section, line_chart
+from commonground.evaluation.core.metrics import Description
+from commonground.evaluation.lab.topics import Survey, Told, Topic, labels_of, measures_of
+from commonground.evaluation.report import Bullets, Document, Grid, Page, Report, Section
 from commonground.evaluation.report.english import listed, seats
 from commonground.evaluation.report.failures import SavedFailure
 
 _NEAREST = 5
 
 
-class RulesetFacts(Result):
-    hash: str
-    variant: bool
-    changes: dict[str, Any]
-
-
-class Balance(Result, kw_only=True):
-    """What `commonground balance --json` prints. docs/balance.md explains the keys."""
+class Balance(Document):
+    """What `commonground balance --json` prints."""
 
     format: str = "commonground-balance"
     version: int = 1
@@ -48,100 +37,102 @@ class Balance(Result, kw_only=True):
     models: dict[str, Any]
 
 
-class FullBalance(Balance, kw_only=True):
+class FullBalance(Balance):
     comparisons: int
     findings: list[Judged]
     checks: list[Judged]  # Every one that had enough games, raised or not.
     sections: dict[str, Any]
 
 
-def parts_of(survey: Survey) -> list[Part]:
-    own = analysis_for(survey.table).parts(survey)
-    metrics = Part(
-        "metrics", "Every metric", survey.metrics, [metric_grid("By table size", survey, list(survey.metrics))]
-    )
-    order = seat_part(
-        survey.focus, survey.sizes, [survey.at(players=count) for count in survey.table.game.seat_counts]
-    )
-    return [_outcome_part(survey), order, *own, skill_part(survey), metrics, basis_part(survey)]
-
-
-def balance_report(survey: Survey, failures: list[SavedFailure], full: bool) -> Report[Balance]:
-    ruleset = survey.table.ruleset
+def balance_report(
+    survey: Survey, topics: Sequence[Topic], basis: Basis, failed: int, failures: list[SavedFailure]
+) -> Report[Balance]:
+    table, is_full = survey.table, bool(survey.every_size)
+    headlines = [topic.announce([each for each in survey.sizes if each.games]) for topic in topics]
+    rests_on, metrics = caveats(survey, basis), _metrics(survey)
     result = Balance(
-        game=survey.table.game.name,
-        seed=survey.seed,
-        games=survey.games,
-        bots=dict(survey.focus.bots),
-        panel=list(survey.panel),
-        ruleset=RulesetFacts(ruleset.fingerprint, ruleset.is_variant(), ruleset.changes()),
-        sizes=[match_document(match) for match in survey.sizes],
-        verdict=verdict(survey),
-        failed_games=len(survey.failures),
+        game=table.game.name,
+        seed=basis.seed,
+        games=basis.games,
+        bots=dict(survey.bots),
+        panel=basis.panel,
+        ruleset=RulesetFacts.of(table),
+        sizes=list(map(summary_of, survey.sizes)),
+        verdict=[*(sentence for each in headlines for sentence in each.sentences), rests_on],
+        failed_games=failed,
         failures=failures,
-        models=conditions_of(bot for bots in survey.bots.values() for bot in bots),
+        models=conditions_of(bot for _, bot in basis.bots),
     )
-    parts = parts_of(survey) if full else []
-    titles = {check.key: part.title for part in parts for check in part.checks}
-    checks = [check for part in parts for check in part.checks]
-    judged = judge(checks)
+    checks = [(check, topic.title) for topic in topics if is_full for check in topic.check(survey)]
+    judged, titles = judge([check for check, _ in checks]), {check.name: title for check, title in checks}
     findings = by_subject([each for each in judged if each.raised])
     nearest = [nearly(each) for each in by_subject([each for each in judged if not each.raised])[:_NEAREST]]
-    if full:
-        sections = {part.key: part.figures for part in parts}
+    sections = {(topic.key, topic.title): topic.tell(survey) for topic in topics if is_full}
+    if is_full:
+        sections["metrics", "Every metric"] = Told(metrics, [_metric_grid("By table size", survey, [*metrics])])
+        sections["basis", "What it rests on"] = basis_section(survey, basis)
+        figures = {key: each.figures for (key, _), each in sections.items()}
         result = FullBalance(
-            **result, comparisons=len(checks), findings=findings, checks=judged, sections=sections
+            **result, comparisons=len(checks), findings=findings, checks=judged, sections=figures
         )
 
     def page() -> Page:
         return Page(
-            title=f"Balance report: {survey.table.game.title}",
-            facts=_facts(survey),
-            summary=summary(survey),
+            title=f"Balance report: {table.game.title}",
+            facts=_facts(survey, basis.seed),
+            summary=[*headlines[0].sentences, rests_on],
             findings=[told(finding, titles[finding.key]) for finding in findings],
             findings_note=_findings_note(len(findings), len(checks)),
-            sections=[checked_section(judged, nearest), *(Section(part.title, part.blocks) for part in parts)],
+            sections=[
+                checked_section(judged, nearest),
+                *(Section(title, each.blocks) for (_, title), each in sections.items()),
+            ],
         )
 
     claims = [
         " ".join(each.claim + " (A correlation.)" * each.correlation for each in (finding, *finding.related))
         for finding in findings
     ]
+    others = [name for name, each in metrics.items() if each.headline and name not in measures_of(table)]
+    grids = [grid_by_size(survey.sizes), *(grid for each in headlines for grid in each.grids)]
     text: list[str | Grid | Bullets] = [
-        *headline_grids(survey),
-        f"In brackets are 95% intervals. Seed {survey.seed}.",
+        *(grid for grid in (*grids, _metric_grid("Other metrics", survey, others)) if grid.rows),
+        f"In brackets are 95% intervals. Seed {basis.seed}.",
         Bullets("Findings, largest first", claims),
         Bullets(f"Nearest to a mark, of the other figures among the {len(checks)} checked", nearest),
         Bullets("Verdict", result.verdict),
     ]
-    return Report(result, text, page, {"games.csv": partial(_game_rows, survey)})
+    return Report(result, text, page, {"games.csv": partial(game_rows, survey.sizes, basis.panel)})
 
 
-def _outcome_part(survey: Survey) -> Part:
-    counts = survey.table.game.seat_counts
-    sizes = [survey.at(players=count) for count in counts]
-    grid = outcome_grid("Outcomes by table size", "Seats", {size_label(match): match for match in sizes})
-    figures = {"by_size": [match_document(match) for match in sizes]}
-    if own := analysis_for(survey.table).outcome_part(survey):
-        return Part("outcomes", own.title, figures | own.figures, [grid, *own.blocks], own.checks)
-    key, meaning = next(iter(analysis_for(survey.table).measures.items()))
-    series, is_share = {"": [match[key].estimate() for match in sizes]}, survey.focus[key].is_share
-    chart = line_chart(
-        meaning, counts, series, "Seats", meaning + ", %" * is_share, scale=100 if is_share else 1
-    )
-    return Part("outcomes", "Outcomes", figures, [grid, chart])
+def _metrics(survey: Survey) -> dict[str, Description]:
+    return {name: each for figures in (survey.focus, *survey.sizes) for name, each in figures.listed.items()}
 
 
-def _facts(survey: Survey) -> dict[str, object]:
+def _metric_grid(title: str, survey: Survey, names: Sequence[str]) -> Grid:
+    """Without the metrics that no game had."""
+    metrics, sizes = _metrics(survey), [each.estimates() for each in survey.sizes]
+    rows = [
+        [
+            f"{metrics[name].meaning} ({name})",
+            *(metrics[name].figure(at[name]) if name in at else "" for at in sizes),
+        ]
+        for name in names
+        if any(name in at and at[name].games for at in sizes)
+    ]
+    return Grid(title, ["Metric", *(seats(each.table.players) for each in survey.sizes)], rows)
+
+
+def _facts(survey: Survey, seed: int) -> dict[str, object]:
     facts: dict[str, object] = {
-        "Games": f"{sum(match.games for match in survey.sizes):,}",
-        "Tables": seats(*(match.table.players for match in survey.sizes)),
+        "Games": f"{sum(each.games for each in survey.sizes):,}",
+        "Tables": seats(*(each.table.players for each in survey.sizes)),
         "In detail": seats(survey.table.players),
-        "Bots": listed(dict.fromkeys(survey.focus.bots.values())),
+        "Bots": listed(dict.fromkeys(survey.bots.values())),
         "Ruleset": ruleset_name(survey.table),
-        "Seed": survey.seed,
+        "Seed": seed,
     }
-    return facts | ({"Status": listed(labels)} if (labels := analysis_for(survey.table).labels()) else {})
+    return facts | ({"Status": listed(labels)} if (labels := labels_of(survey.table)) else {})
 
 
 def _findings_note(findings: int, comparisons: int) -> str:
@@ -152,29 +143,3 @@ def _findings_note(findings: int, comparisons: int) -> str:
         f"{opening} {comparisons} figures were checked, and each had to clear an interval widened for that "
         "number, with every member of a panel past the mark. Fewer games find less."
     )
-
-
-def _game_rows(survey: Survey) -> Rows:
-    """A row for each game. A seat's columns are empty at a table without that seat."""
-    most, names = max(match.table.players for match in survey.sizes), analysis_for(survey.table).names()
-    header = ["players"]
-    for name, column in survey.focus.rows.items():
-        header += [name] if column.ndim == 1 else [f"{name}_{seat}" for seat in range(most)]
-    yield [*header, "bots"]
-    for match in survey.sizes:
-        members = np.repeat(np.array(survey.panel, object), match.games_by_run)
-        for first in range(0, match.games, CHUNK):
-            columns = []
-            for name, whole in match.rows.items():
-                column = whole[first : first + CHUNK]
-                cells = (column.astype(np.float64).round(4) if column.dtype.kind == "f" else column).astype(
-                    object
-                )
-                if name in names:
-                    cells = np.array([*names[name], None], object)[column]  # NOBODY indexes the None.
-                if column.ndim == 2:
-                    cells = cells[:, :most]
-                    cells[:, match.table.players :] = None
-                columns.append(cells)
-            for row in np.column_stack([*columns, members[first : first + CHUNK]]).tolist():
-                yield [match.table.players, *row]

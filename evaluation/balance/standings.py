@@ -6,73 +6,83 @@ from typing import Any
 import numpy as np
 
 from commonground.agents.bot import Turns
+from commonground.agents.match import Played
+from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
 from commonground.envs.core.states import Games
-from commonground.evaluation.balance.results import MatchResult
-from commonground.evaluation.core.estimates import shares
+from commonground.evaluation.core.counting import noted
 from commonground.evaluation.core.findings import Check, Flag
+from commonground.evaluation.core.game_metrics import game_metrics
+from commonground.evaluation.core.metrics import Counts
+from commonground.evaluation.lab.measuring import Figures
+from commonground.evaluation.lab.topics import Topic
 from commonground.evaluation.report import Chart, line_chart
 
 _FEWEST_COMEBACKS = 0.1
 
 
-class Standings:
-    """A watcher. `scores[game, r, seat]` are as they stood after round r, at the next decision."""
+def add_leads(topic: Topic, rounds: Callable[[Table], int], score: Callable[[Array, Array], Array]) -> None:
+    """`score` takes the games' seat records and some games, and gives [game, seat]."""
 
-    def __init__(self, games: int, rounds: int, players: int, score: Callable[[Array, Array], Array]) -> None:
-        self.scores = np.zeros((games, rounds, players), np.int16)
-        self._score = score  # (the games' seat records, some games) -> [game, seat]
-        self._round = np.zeros(games, np.int64)
+    class Standings:
+        """`scores[game, r, seat]` are as they stood after round r, at the next decision."""
 
-    def __call__(self, games: Games, turns: Turns, actions: Array) -> None:
-        public = games.states["public"]
-        fresh = turns.games[public["round_number"][turns.games] != self._round[turns.games]]
-        if len(fresh):
-            self._round[fresh] = public["round_number"][fresh]
-            scores = self._score(public["seats"], fresh)
-            self.scores[fresh, self._round[fresh] - 1] = scores[:, : self.scores.shape[2]]
+        def __init__(self, table: Table, games: int) -> None:
+            self.scores = np.zeros((games, rounds(table), table.players), np.int16)
+            self._round = np.zeros(games, np.int64)
+
+        def __call__(self, games: Games, turns: Turns, actions: Array) -> None:
+            public = games.states["public"]
+            if len(fresh := turns.games[public["round_number"][turns.games] != self._round[turns.games]]):
+                self._round[fresh] = public["round_number"][fresh]
+                self.scores[fresh, self._round[fresh] - 1] = score(public["seats"], fresh)[
+                    :, : games.table.players
+                ]
+
+    def leads(played: Played) -> tuple[Array, Array, Array]:
+        """[game, round, seat]: who leads and who wins; and the games with a winner. A tie shares a lead."""
+        table, scores = played.games.table, noted(played, Standings, "scores")
+        winners = game_metrics(table.game).prize.winners(played)[:, None, : table.players]
+        return scores == scores.max(axis=2, keepdims=True), winners, winners.any(axis=2) & (table.players > 1)
+
+    by_round = {"over": lambda table: map(str, range(rounds(table))), "watcher": Standings}
+
+    @topic.add("The leader after round {} comes first", **by_round)
+    def leader_wins(played: Played) -> Counts:
+        ahead, winners, decided = leads(played)
+        return (ahead * winners).sum(axis=2) / ahead.sum(axis=2), decided
+
+    @topic.add("Whoever comes first was behind after round {}", **by_round)
+    def winner_trailed(played: Played) -> Counts:
+        ahead, winners, decided = leads(played)
+        return ~(ahead & (winners > 0)).any(axis=2), decided
+
+    @topic.add("Whoever comes first was behind at half-time", watcher=Standings)
+    def comebacks(played: Played) -> Counts:
+        ahead, winners, decided = leads(played)
+        return ~(ahead & (winners > 0))[:, ahead.shape[1] // 2].any(axis=1), decided[:, 0]
 
 
-def lead_sums(scores: Array, winners: Array) -> dict[str, Any]:
-    """By round, over the games that have a winner. Seats that tie for the lead share it."""
-    players = scores.shape[2]
-    leads = scores == scores.max(axis=2, keepdims=True)
-    winners = winners[:, None, :players]
-    decided = (winners.sum(axis=2) > 0) & (players > 1)
-    return {
-        "leader_wins": shares((leads * winners).sum(axis=2) / leads.sum(axis=2), decided),
-        "winner_trailed": shares(~(leads & (winners > 0)).any(axis=2), decided),
-    }
-
-
-def lead_figures(match: MatchResult) -> dict[str, Any]:
+def lead_figures(figures: Figures) -> dict[str, Any]:
     """From after round 1 on."""
-    return {key: match[key].estimates()[1:] for key in ("leader_wins", "winner_trailed")}
+    return {key: figures[key].estimates()[1:] for key in ("leader_wins", "winner_trailed")}
 
 
-def lead_chart(match: MatchResult, winner: str, score: str) -> Chart:
-    figures = lead_figures(match)
+def lead_chart(figures: Figures, score: str) -> Chart:
+    winner, series = game_metrics(figures.table.game).prize.winner, lead_figures(figures).values()
     return line_chart(
         f"Does a lead in {score} hold?",
-        range(1, len(match["leader_wins"])),
-        {
-            f"The leader ends as {winner}": figures["leader_wins"],
-            f"The {winner} is behind": figures["winner_trailed"],
-        },
+        range(1, len(figures["leader_wins"])),
+        dict(zip((f"The leader ends as {winner}", f"The {winner} is behind"), series, strict=True)),
         "After round",
         "% of games",
-        reference=1 / match.table.players,
+        reference=1 / figures.table.players,
         note="The dashed line is how often a seat picked by lot would come first.",
     )
 
 
-def comeback_checks(match: MatchResult, winner: str, remedy: str) -> list[Check]:
-    half = len(match["winner_trailed"]) // 2
-    trailed = match["winner_trailed"][half]
-    flag = Flag(
-        _FEWEST_COMEBACKS,
-        "Whoever leads at half-time nearly always stays ahead.",
-        remedy,
-    )
-    evidence = f"The {winner} was behind after round {half} in only {trailed} of games."
-    return [Check("comebacks", trailed, evidence, below=flag)] if half else []
+def comeback_checks(figures: Figures, remedy: str) -> list[Check]:
+    winner, half = game_metrics(figures.table.game).prize.winner, len(figures["leader_wins"]) // 2
+    flag = Flag(_FEWEST_COMEBACKS, "Whoever leads at half-time nearly always stays ahead.", remedy)
+    evidence = f"The {winner} was behind after round {half} in only {figures['comebacks']} of games."
+    return [Check(figures, "comebacks", evidence, below=flag)] if half else []

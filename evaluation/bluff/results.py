@@ -4,10 +4,11 @@ from typing import Any, TypeVar
 
 from commonground.evaluation.core.figures import Estimate, Figure, number
 from commonground.evaluation.core.result import Result
+from commonground.evaluation.report import Document
 from commonground.evaluation.report.failures import SavedFailure
 
 
-class Row(Result, kw_only=True):
+class Row(Result):
     """One bot in one role on one track. Each game adds its own figures."""
 
     bot: str
@@ -19,7 +20,7 @@ class Row(Result, kw_only=True):
 Kind = TypeVar("Kind", bound=Row)
 
 
-class Bluffing(Result, kw_only=True):
+class Bluffing(Document):
     format: str = "commonground-bluff"
     version: int = 1
     game: str

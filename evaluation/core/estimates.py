@@ -7,7 +7,7 @@ taken between those, and the interval is the wider of the two: a few runs may ag
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import cycle
 from typing import Any, NamedTuple, Self
 
@@ -29,16 +29,12 @@ class _Sums:
 
     products: Array  # [..., run, k, k]: sums over games of the products of count, chances and "had a chance".
     is_share: bool = True
-    # [..., game, 2]: each game's count and chances, until sums are joined. Of a contrast, the first side's.
-    cases: Array | None = field(default=None, kw_only=True, compare=False)
 
     def __add__(self, other: Self) -> Self:
-        return replace(self, products=self.products + other.products, cases=None)
+        return replace(self, products=self.products + other.products)
 
     def __getitem__(self, index: Any) -> Self:
-        return replace(
-            self, products=self.products[index], cases=None if self.cases is None else self.cases[index]
-        )
+        return replace(self, products=self.products[index])
 
     def __len__(self) -> int:
         return len(self.products)
@@ -64,6 +60,12 @@ class Tally(_Sums):
     def games(self) -> int:
         return int(self.products[:, _GAME, _GAME].sum())
 
+    def values(self) -> Array:
+        """A vector's figures without their intervals; 0 where there was no chance."""
+        totals = self.products[..., _GAME].sum(axis=-2)
+        values: Array = totals[..., _COUNT] / np.maximum(totals[..., _CHANCES], 1e-300)
+        return values
+
     def estimate(self, confidence: float = CONFIDENCE, of_runs: float | None = None) -> Estimate:
         if (games := self.games) == 0:
             return Estimate()
@@ -79,7 +81,8 @@ class Tally(_Sums):
             trials = trials_within(reach) if luck.of_games else games
             if self.is_share:  # Never more than there were, and fewer than the games only if runs differ.
                 trials = min(chances, max(trials, min(games, trials_within(luck.reach_of_runs))))
-            return Share(value, *wilson(value, trials, confidence), games)
+            low, high = wilson(value, trials, confidence)
+            return Share(value=value, low=low, high=high, games=games)
         if games == 1:
             return Estimate(value, games=1)
         return Estimate(value, max(self.bounds[0], value - reach), min(self.bounds[1], value + reach), games)
@@ -151,45 +154,35 @@ def over_members(estimates: Sequence[Estimate]) -> Estimate:
     reach = _student(float(figures[:, 1].var()) / runs, runs, CONFIDENCE)
     low, high = min(low, value - reach), max(high, value + reach)
     if any(isinstance(each, Share) for each in estimates):
-        return Share(value, max(0.0, low), min(1.0, high), games)
+        return Share(value=value, low=max(0.0, low), high=min(1.0, high), games=games)
     return Estimate(value, low, high, games)
 
 
 def over_runs(runs: Sequence[Any]) -> Any:
     """Tallies or contrasts of independent training runs, each with its own games, as one."""
-    return replace(runs[0], products=np.concatenate([run.products for run in runs], axis=-3), cases=None)
+    return replace(runs[0], products=np.concatenate([run.products for run in runs], axis=-3))
 
 
 def shares(counts: ArrayLike, chances: ArrayLike = 1) -> Tally:
     """From arrays [game, ...]. A game counts for nothing where it has no chances, or either is NaN."""
-    return Tally(**_summed(_columns(counts, chances)))
+    return Tally(_summed(_columns(counts, chances)))
 
 
 def share_of(count: ArrayLike, games: ArrayLike) -> Tally:
-    """Of games in which something either happened or did not. Arrays are by run."""
+    """Of games in which something either happened or did not. Arrays are [..., run]."""
     count, games = np.broadcast_arrays(np.atleast_1d(count), games)
     products = np.array([[count] * 3, [count, games, games], [count, games, games]], np.float64)
-    return Tally(products.transpose(2, 0, 1))
+    return Tally(np.moveaxis(products, (0, 1), (-2, -1)))
 
 
 def means(totals: ArrayLike, chances: ArrayLike = 1, least: float = -math.inf, most: float = math.inf) -> Tally:
-    return Tally(**_summed(_columns(totals, chances)), is_share=False, bounds=(least, most))
-
-
-def mean_counts(counts: ArrayLike, chances: ArrayLike = 1) -> Tally:
-    """Means of what cannot be negative."""
-    return means(counts, chances, least=0.0)
+    return Tally(_summed(_columns(totals, chances)), is_share=False, bounds=(least, most))
 
 
 def contrast(
     counts: ArrayLike, chances: ArrayLike, other_counts: ArrayLike, others: ArrayLike, *, is_share: bool = True
 ) -> Contrast:
-    return Contrast(**_summed(_columns(counts, chances) + _columns(other_counts, others)), is_share=is_share)
-
-
-def with_and_without(happened: Array, present: Array, counted: Any = True) -> Contrast:
-    """How often something happened in the counted games where each thing was present, and in the rest."""
-    return contrast(happened, present & counted, happened, ~present & counted)
+    return Contrast(_summed(_columns(counts, chances) + _columns(other_counts, others)), is_share=is_share)
 
 
 def rate(happened: ArrayLike, confidence: float = CONFIDENCE) -> Estimate:
@@ -304,10 +297,18 @@ def _columns(counts: ArrayLike, chances: ArrayLike) -> list[Array]:
     return [np.where(had, counts, 0), np.where(had, chances, 0), had]
 
 
-def _summed(columns: list[Array]) -> dict[str, Any]:
-    stacked = np.stack(np.broadcast_arrays(*columns), axis=-1, dtype=np.float64)
-    products = np.einsum("g...i,g...j->...ij", stacked, stacked)[..., None, :, :]
-    return {"products": products, "cases": np.moveaxis(stacked[..., :_GAME], 0, -2).astype(np.float32)}
+def sums_of(column: Array) -> Array:
+    """[..., k, k], of a metric's column."""
+    parts = np.moveaxis(column, -1, 0)
+    return _summed([each for pair in zip(parts[::2], parts[1::2], strict=True) for each in _columns(*pair)])[
+        ..., 0, :, :
+    ]
+
+
+def _summed(columns: list[Array]) -> Array:
+    stacked = np.moveaxis(np.stack(np.broadcast_arrays(*columns), axis=-1, dtype=np.float64), 0, -1)
+    products: Array = np.einsum("...ig,...jg->...ij", stacked, stacked)[..., None, :, :]
+    return products
 
 
 def _slopes(products: Array) -> Array:

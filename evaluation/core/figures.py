@@ -20,6 +20,11 @@ class Estimate(Result):
     high: float | None = None
     games: int = 0
 
+    def __init__(
+        self, value: float | None = None, low: float | None = None, high: float | None = None, games: int = 0
+    ) -> None:
+        super().__init__(value=value, low=low, high=high, games=games)
+
     @property
     def sign(self) -> int:
         """1 or -1 where the interval lies wholly above or below 0, and otherwise 0."""

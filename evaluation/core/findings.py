@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from pydantic import Field
 
 from commonground.evaluation.core.estimates import CONFIDENCE, Contrast, Gap, Tally, allowing_for
 from commonground.evaluation.core.figures import Estimate
@@ -13,28 +15,59 @@ SMALL = 0.02  # An edge that nobody would notice at a table.
 
 
 class Flag(NamedTuple):
-    """What to say of a figure that is past its mark."""
+    """What to say of a figure that is past its mark.
+
+    Args:
+        mark: A share, from 0 to 1.
+        claim: The finding, in a sentence.
+        advice: A change to try.
+        subject: In place of the check's.
+    """
 
     mark: float
     claim: str
     advice: str = ""
-    subject: str = ""  # In place of the check's.
+    subject: str = ""
 
 
 @dataclass(frozen=True)
 class Check:
-    """A share, or a difference of shares, that should be neither `below` one mark nor `above` another."""
+    """A share, or a difference of shares, that should be neither `below` one mark nor `above` another.
 
-    key: str
-    figure: Tally | Contrast | Gap
+    Args:
+        figures: What was measured at one table.
+        metric: The name of the figure to check.
+        evidence: A sentence that gives it.
+        below: The lower mark, if there is one.
+        above: The upper.
+        key: The check's name in the JSON, if that is not the metric's.
+        against: Another table's figures, to check the first's less those.
+        subject: Checks that share one are told as one finding.
+        correlation: Whether it shows only that two things go together.
+        outcome: The metric by which a what-if follows it, if that is another.
+        within: The claim that it is between its marks, where that is news too.
+    """
+
+    figures: Any
+    metric: str
     evidence: str
     below: Flag | None = None
     above: Flag | None = None
-    subject: str = ""  # Checks that share one are told as one finding.
-    gap: bool = False  # The figure is a difference of two shares.
+    key: str = ""
+    against: Any = None
+    subject: str = ""
     correlation: bool = False
-    outcome: str = ""  # The metric by which a what-if follows it. Without one, its key is made into one.
-    within: str = ""  # The claim that it is between its marks, where that is news too.
+    outcome: str = ""
+    within: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.key or self.metric
+
+    @property
+    def figure(self) -> Tally | Contrast | Gap:
+        own: Tally = self.figures[self.metric]
+        return own if self.against is None else Gap(own, self.against[self.metric])
 
 
 class Judged(Result):
@@ -45,7 +78,7 @@ class Judged(Result):
     evidence: str
     advice: str
     correlation: bool
-    gap: bool
+    gap: bool  # The figure is a difference of two shares.
     side: str  # "below" or "above".
     mark: float
     size: float  # The distance past the mark; negative if it is short of it.
@@ -54,8 +87,8 @@ class Judged(Result):
     by_seed: list[float | None]
     outcome: str
     subject: str
-    raised: bool
-    related: list["Judged"]  # Smaller findings of the same subject.
+    raised: bool = False
+    related: list["Judged"] = Field(default_factory=list)  # Smaller findings of the same subject.
 
     def past(self, value: float) -> float:
         return value - self.mark if self.side == "above" else self.mark - value
@@ -76,7 +109,7 @@ def by_subject(judged: Sequence[Judged]) -> list[Judged]:
     groups: dict[str, list[Judged]] = {}
     for each in judged:
         groups.setdefault(each.subject, []).append(each)
-    return [type(first)(**{**first, "related": others}) for first, *others in groups.values()]
+    return [first.model_copy(update={"related": others}) for first, *others in groups.values()]
 
 
 def findings_of(checks: Sequence[Check]) -> list[Judged]:
@@ -84,15 +117,28 @@ def findings_of(checks: Sequence[Check]) -> list[Judged]:
 
 
 def _judged(check: Check, confidence: float) -> Judged | None:
-    widened = check.figure.estimate(confidence, CONFIDENCE)
+    figure = check.figure
+    widened = figure.estimate(confidence, CONFIDENCE)
     if widened.value is None or widened.low is None or widened.high is None or widened.games < FEWEST_GAMES:
         return None
     sides = [("below", -1, check.below), ("above", 1, check.above)]
     size, side, flag = max((way * (widened.value - flag.mark), side, flag) for side, way, flag in sides if flag)
-    by_seed = [run.estimate().value for run in check.figure.by_run()]
-    words = check.key, flag.claim, check.evidence, flag.advice, check.correlation, check.gap
-    names = check.outcome or check.key, f"{flag.subject or check.subject or check.key} {side}"
-    judged = Judged(*words, side, flag.mark, size, check.figure.estimate(), widened, by_seed, *names, False, [])
-    ends = [widened.low, widened.high, *by_seed]
+    judged = Judged(
+        key=check.name,
+        claim=flag.claim,
+        evidence=check.evidence,
+        advice=flag.advice,
+        correlation=check.correlation,
+        gap=not isinstance(figure, Tally),
+        side=side,
+        mark=flag.mark,
+        size=size,
+        estimate=figure.estimate(),
+        widened=widened,
+        by_seed=[run.estimate().value for run in figure.by_run()],
+        outcome=check.outcome or check.metric,
+        subject=f"{flag.subject or check.subject or check.name} {side}",
+    )
+    ends = [widened.low, widened.high, *judged.by_seed]
     judged.raised = all(end is not None and judged.past(end) > 0 for end in ends)
     return judged

@@ -2,25 +2,25 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from math import inf
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from commonground.agents.match import Played
-from commonground.envs.core.errors import InputError, suggestion
-from commonground.envs.core.files import plain_name
-from commonground.envs.core.game import Game, Table
+from commonground.agents.rollout import Watcher
+from commonground.envs.core.errors import InputError
+from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
 from commonground.evaluation.core.figures import Estimate, Figure, number, percent
 from commonground.evaluation.core.result import Result
 
 if TYPE_CHECKING:
-    from commonground.evaluation.core.estimates import Tally
+    from commonground.evaluation.core.estimates import Contrast, Tally
 
-# Each game's count, or its count and its chances. One number stands for every game.
-Counts = ArrayLike | tuple[ArrayLike, ArrayLike]
+# Each game's count; or its count and its chances; or two such pairs, to measure the first less the second.
+Counts = ArrayLike | tuple[ArrayLike, ...]
 Count = Callable[[Played], Counts]
 
 
@@ -44,18 +44,39 @@ class Description(Result):
         return self.figure(Estimate(value))
 
 
+class Piece(NamedTuple):
+    """One of the things that a vector is over, such as an asset or a round."""
+
+    slot: int  # Its column in the counts.
+    key: str
+    name: str
+
+
+class Entry(NamedTuple):
+    """A single figure: a whole metric, or one piece's part of a vector."""
+
+    metric: "Metric"
+    slot: int | None
+    description: Description
+
+
 @dataclass(frozen=True)
 class Metric:
-    """A figure that `balance`, `compare`, `sweep` and `tune` measure. `metric` makes one from a function.
+    """A figure that the lab measures. `metric` makes one from a function.
 
     Args:
         name: Its key in results, and its name in `--target` and `--outcome`.
-        meaning: A few words for reports.
+        meaning: A few words for reports. In a vector's, {} stands for a piece's name.
         count: Takes a `Played`, and returns each game's count, or each game's count and its chances.
         share: Whether it is shown in per cent.
         tolerance: The least difference that a designer would care about.
         headline: Whether it is among the first figures shown.
         signed: Whether a figure in per cent may be negative, as a difference of shares may.
+        over: Makes it a vector, counted by [game, piece]. It takes the table, and returns the pieces' keys.
+        entry: The name of a piece's figure, with {} for its key. It is "NAME.{}" unless given.
+        least: Where the interval of a figure that is no share stops.
+        watcher: Takes the table and a number of games, and returns something to call before each move.
+        where: Takes the table, and says whether it has this metric.
     """
 
     name: str
@@ -65,40 +86,75 @@ class Metric:
     tolerance: float = 0.03
     headline: bool = True
     signed: bool = False
-
-    @property
-    def description(self) -> Description:
-        return Description(self.meaning, self.share, self.tolerance, self.headline)
+    over: Callable[[Table], Iterable[Piece | str]] | None = None
+    entry: str = ""
+    least: float = -inf
+    watcher: Callable[[Table, int], Watcher] | None = None
+    where: Callable[[Table], bool] = lambda table: True
 
     @property
     def is_proportion(self) -> bool:
         return self.share and not self.signed
 
+    def pieces(self, table: Table) -> list[Piece]:
+        given = enumerate(self.over(table) if self.over else ())
+        return [each if isinstance(each, Piece) else Piece(slot, each, each) for slot, each in given]
+
+    def entries(self, table: Table) -> dict[str, Entry]:
+        def entry(slot: int | None, meaning: str) -> Entry:
+            facts = {"share": self.share, "tolerance": self.tolerance, "headline": self.headline}
+            return Entry(self, slot, Description(meaning=meaning, **facts))
+
+        if self.over is None:
+            return {self.name: entry(None, self.meaning)}
+        names = self.entry or f"{self.name}.{{}}"
+        meanings = self.meaning if "{}" in self.meaning else f"{self.meaning}: {{}}"
+        return {
+            names.replace("{}", key): entry(slot, meanings.replace("{}", name))
+            for slot, key, name in self.pieces(table)
+        }
+
     def column(self, played: Played) -> Array:
         """[game, 2]: counts and chances. A game with no chance, or a count of NaN, counts for nothing.
 
-        Args:
-            played: Finished games.
+        A vector's is [game, piece, 2], and a contrast's ends in 4.
         """
-        column, counted = np.empty((len(played.games), 2), np.float32), self.count(played)
+        counted, games = self.count(played), len(played.games)
+        parts = counted if isinstance(counted, tuple) else (counted, 1)
         try:
-            column[:, 0], column[:, 1] = counted if isinstance(counted, tuple) else (counted, 1)
+            shape = (games,) if self.over is None else np.broadcast_shapes((games, 1), *map(np.shape, parts))
+            column = np.stack([np.broadcast_to(np.asarray(each, np.float64), shape) for each in parts], axis=-1)
+            pairs = column.reshape(*shape, 1 + (len(parts) > 2), 2)
         except (TypeError, ValueError) as error:
             raise InputError(f"The metric {self.name} must give a number for each game: {error}.") from None
-        column[~(column[:, 1] > 0) | ~np.isfinite(column).all(axis=1)] = 0
-        if self.is_proportion and ((column[:, 0] < 0) | (column[:, 0] > column[:, 1])).any():
+        if self.over and any(piece.slot >= shape[1] for piece in self.pieces(played.games.table)):
+            raise InputError(f"The metric {self.name} must give a number for each game and piece.")
+        pairs[~(pairs[..., 1] > 0) | ~np.isfinite(pairs).all(axis=-1)] = 0
+        if self.is_proportion and ((pairs[..., 0] < 0) | (pairs[..., 0] > pairs[..., 1] + 1e-6)).any():
             raise InputError(f"The metric {self.name} is not always from 0 to 1, so give it share=False.")
         return column
 
-    def tally(self, column: Array) -> "Tally":
-        """Its running sums.
+    def figure(self, sums: Array) -> "Tally | Contrast":
+        """From each training run's `sums_of` its columns."""
+        from commonground.evaluation.core.estimates import Contrast, Tally  # SciPy would slow every start.
 
-        Args:
-            column: What `column` gave.
-        """
-        from commonground.evaluation.core.estimates import means, shares  # SciPy would slow every start.
+        products = np.moveaxis(sums, 0, -3)
+        if products.shape[-1] > 3:
+            return Contrast(products, self.is_proportion)
+        return Tally(products, self.is_proportion, (self.least, inf))
 
-        return (shares if self.is_proportion else means)(column[:, 0], column[:, 1])
+
+@dataclass(frozen=True)
+class Histogram(Metric):
+    """For the few figures that take all games at once, such as a median. No what-if can pair these.
+
+    `count` gives the games in each bin, and `read` makes the figure of their totals by training run.
+    """
+
+    read: Callable[[Array], "Tally"] = field(kw_only=True)
+
+    def figure(self, sums: Array) -> "Tally":
+        return self.read(sums)
 
 
 def metric(meaning: str, **settings: Any) -> Callable[[Count], Metric]:
@@ -106,141 +162,34 @@ def metric(meaning: str, **settings: Any) -> Callable[[Count], Metric]:
 
     Args:
         meaning: A few words for reports.
-        **settings: `share`, `tolerance`, `headline` and `signed`, as `Metric` takes them.
+        **settings: The rest of what `Metric` takes.
     """
-    return lambda count: Metric(count.__name__, meaning, count, **settings)
+    kind = Histogram if "read" in settings else Metric
+    return lambda count: kind(**{"name": count.__name__, "meaning": meaning, "count": count, **settings})
 
 
-def _of_any_seat(table: Table) -> list[Metric]:
-    return [
-        Metric("reward", "The seat's reward", lambda played: played.games.rewards, False, 0.02),
-        Metric("wins", "Games that the seat wins", lambda played: played.games.wins),
-    ]
-
-
-def _of_any_game(table: Table) -> list[Metric]:
-    def wins(role: int) -> Count:
-        return lambda played: over_seats(played.games.wins, played.games.roles == role)
-
-    def reward(played: Played) -> Counts:
-        return played.games.rewards.sum(axis=1), table.players
-
-    roles = table.game.roles
-    return [
-        Metric("mean_wins", "Seats that win", lambda played: (played.games.wins.sum(axis=1), table.players)),
-        Metric("mean_reward", "Mean reward", reward, False, 0.02),
-        *(Metric(f"{role}_wins", f"Wins of a {role}", wins(roles.index(role))) for role in roles if roles[1:]),
-    ]
-
-
-@dataclass
-class GameMetrics:
-    """A game's metrics. Without one, a game is measured by its wins and rewards.
-
-    Args:
-        of_seat: For `restrict`: metrics that count by [game, seat]. The first is what the seat plays for.
-        action_groups: For `restrict`: names that each stand for several patterns of actions.
-    """
-
-    of_seat: Callable[[Table], list[Metric]] = _of_any_seat
-    action_groups: Callable[[Table], dict[str, list[str]]] = lambda table: {}
-    families: list[Callable[[Table], Iterable[Metric]]] = field(default_factory=list, init=False)
+@dataclass(eq=False)
+class MetricList:
+    metrics: list[Metric] = field(default_factory=list, init=False)
 
     def add(self, meaning: str, **settings: Any) -> Callable[[Count], Count]:
-        """A decorator: the function becomes one of the game's metrics, as with `metric`."""
+        """A decorator: the function becomes one of these metrics.
+
+        Args:
+            meaning: A few words for reports.
+            **settings: The rest of what `Metric` takes.
+        """
 
         def added(count: Count) -> Count:
-            self.families.append(lambda table: [metric(meaning, **settings)(count)])
+            self.metrics.append(metric(meaning, **settings)(count))
             return count
 
         return added
 
-    def add_family(self, family: Callable[[Table], Iterable[Metric]]) -> Callable[[Table], Iterable[Metric]]:
-        """A decorator for metrics that depend on the table, such as one for each card."""
-        self.families.append(family)
-        return family
+
+def entries_of(table: Table, metrics: Sequence[Metric]) -> dict[str, Entry]:
+    return {name: entry for each in metrics for name, entry in each.entries(table).items()}
 
 
-def game_metrics(game: Game) -> GameMetrics:
-    return game.part("metrics") or GameMetrics()
-
-
-def metrics_of(table: Table, own: Sequence[Metric] = ()) -> dict[str, Metric]:
-    """By name: the game's metrics at this table, and then the caller's."""
-    families = game_metrics(table.game).families or [_of_any_game]
-    metrics = {each.name: each for family in families for each in family(table)}
-    if not isinstance(own, Sequence) or not all(isinstance(each, Metric) for each in own):
-        raise InputError(f"metrics is a list of Metric, which @metric makes of a function, not {own!r:.60}.")
-    for each in own:
-        if each.name in (*metrics, "number") or each.name != plain_name(each.name):
-            raise InputError(f"A metric needs a lower-case name that no other has, unlike {each.name!r:.60}.")
-        metrics[each.name] = each
-    return metrics
-
-
-def find_metrics(table: Table, names: Sequence[str], own: Sequence[Metric] = ()) -> list[Metric]:
-    known = metrics_of(table, own)
-    for name in names:
-        if plain_name(name) not in known:
-            raise InputError(
-                f"There is no outcome {name!r:.60}.{suggestion(plain_name(name), known)} "
-                f"`commonground outcomes {table.game.name}` lists them."
-            )
-    return [known[plain_name(name)] for name in names]
-
-
-def seat_order_metrics(table: Table, by_place: Callable[[Played], Array], winning: str) -> list[Metric]:
-    """`by_place` gives [game, place in the first round's order]: that seat's part of the prize."""
-
-    def share(place: int, played: Played) -> Counts:
-        parts = by_place(played)
-        return parts[:, place], parts.sum(axis=1).round(9)
-
-    def edge(played: Played) -> Counts:
-        parts, early = by_place(played), table.players // 2
-        return parts[:, :early].mean(axis=1) - parts[:, -early:].mean(axis=1), parts.sum(axis=1).round(9)
-
-    if table.players < 2:
-        return []
-    return [
-        Metric(
-            "early_seat_edge",
-            f"How much more often an early seat {winning} than a late one",
-            edge,
-            headline=False,
-            signed=True,
-        ),
-        *(
-            Metric(
-                f"seat.{place + 1}",
-                f"Seat {place + 1} in the first round's order {winning}",
-                partial(share, place),
-                headline=False,
-            )
-            for place in range(table.players)
-        ),
-    ]
-
-
-def events_of(played: Played, kind: int) -> tuple[Array, Array]:
-    """The events of one kind, in order, and the row of the game that each is from."""
-    assert played.events is not None
-    assert played.event_rows is not None
-    chosen = played.events["kind"] == kind
-    return played.events[chosen], played.event_rows[chosen]
-
-
-def by_game(played: Played, rows: Array, amounts: Array | None = None) -> Array:
-    """For each game, how often it is among `rows`, or the sum of its `amounts`."""
-    return np.bincount(rows, amounts, len(played.games))
-
-
-def over_seats(values: Array, seats: Array) -> tuple[Array, Array]:
-    """The total of [game, seat] values over the marked seats, and how many those are."""
-    return (values[:, : seats.shape[1]] * seats).sum(axis=1), seats.sum(axis=1)
-
-
-def counts_by(shape: tuple[int, ...], *indices: Array) -> Array:
-    """How often each combination of the indices occurs."""
-    cells = np.ravel(np.ravel_multi_index(indices, shape))
-    return np.bincount(cells, minlength=int(np.prod(shape))).reshape(shape)
+def described(table: Table, metrics: Sequence[Metric]) -> dict[str, Description]:
+    return {name: entry.description for name, entry in entries_of(table, metrics).items()}

@@ -4,14 +4,17 @@ import hashlib
 import os
 from collections.abc import Sequence
 
+import numpy as np
+
 from commonground.agents.bot import Bot, ByRole
 from commonground.agents.loading import DEFAULT_BOT, BotSource, panel_names
 from commonground.agents.neural import NeuralBot
 from commonground.agents.search import SearchBot
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import plain_name
-from commonground.envs.core.game import Game
+from commonground.envs.core.game import Game, Table
 from commonground.envs.core.ruleset import RulesetSource
+from commonground.envs.core.states import Games
 
 PANEL = "panel"  # The game's own.
 MAX_MEMBERS = 64
@@ -36,6 +39,21 @@ def members_of(game: Game, bots: Bots, ruleset: RulesetSource = None) -> list[Bo
     if twice := [bot for bot in members if members.count(bot) > 1]:
         raise InputError(f"A panel names each bot once, and {twice[0]!r:.60} is there twice.")
     return members
+
+
+def label_of(table: Table, names: Sequence[str]) -> str:
+    return PANEL if list(names) == panel_names(table.game, table.ruleset) else ", ".join(names)
+
+
+def dealt_roles(table: Table, wanted: Sequence[str] | None = None) -> list[str]:
+    indices = np.unique(Games.dealt(table, np.arange(256, dtype=np.uint64)).roles)
+    dealt = [role for index, role in enumerate(table.game.roles) if index in indices]
+    for role in wanted or ():
+        if plain_name(role) not in dealt:
+            raise InputError(
+                f"With these options the roles are {', '.join(dealt)}, so there is no {role!r:.40}."
+            )
+    return [role for role in dealt if not wanted or role in map(plain_name, wanted)]
 
 
 def shared_out(games: int, parts: int) -> list[int]:

@@ -1,21 +1,29 @@
 """The base of every typed result."""
 
-from dataclasses import dataclass, field, fields
-from operator import itemgetter
-from typing import Any, dataclass_transform
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
 
 
-@dataclass_transform(field_specifiers=(field,))
-class Result(dict[str, Any]):
-    """A dataclass that is also its own JSON: `result.seed` and `result["seed"]` are the same value.
+class Result(BaseModel, Mapping[str, Any]):
+    """A pydantic model that also reads as its JSON does: `result.seed` and `result["seed"]` are the same.
 
-    A field that would hide a method of `dict` ends in an underscore, which its key leaves out.
+    A field that would hide a method of `Mapping` ends in an underscore, which its key leaves out.
     """
 
-    def __init_subclass__(cls, kw_only: bool = False) -> None:
-        for each in fields(dataclass(eq=False, repr=False, kw_only=kw_only)(cls)):  # type: ignore[arg-type]
-            setattr(cls, each.name, _stored_under(each.name.removesuffix("_")))
+    model_config = ConfigDict(
+        alias_generator=lambda name: name.removesuffix("_"), validate_by_name=True, serialize_by_alias=True
+    )
 
+    def __getitem__(self, key: str) -> Any:
+        return vars(self)[f"{key}_" if f"{key}_" in vars(self) else key]
 
-def _stored_under(key: str) -> property:
-    return property(itemgetter(key), lambda result, value: result.__setitem__(key, value))
+    def __iter__(self) -> Iterator[str]:  # type: ignore[override]
+        return (name.removesuffix("_") for name in vars(self))
+
+    def __len__(self) -> int:
+        return len(vars(self))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Mapping) and dict(self) == dict(other)

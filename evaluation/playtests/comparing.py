@@ -26,6 +26,7 @@ from commonground.evaluation.core.scores import games_failed, missed
 from commonground.evaluation.core.workers import worker_pool
 from commonground.evaluation.playtests.reading import Ending, Playtest, read_playtests
 from commonground.evaluation.report import (
+    Document,
     Finding,
     Grid,
     Page,
@@ -51,7 +52,7 @@ class SideBySide(Result):
     games_needed: int | None  # Of people's, in all, to measure it to within its tolerance.
 
 
-class Playtests(Result, kw_only=True):
+class Playtests(Document):
     format: str = "commonground-playtests"
     version: int = 1
     game: str
@@ -182,7 +183,14 @@ def _compared(description: Description, people: Tally, bots: Tally, comparisons:
         else:
             reach = (own["high"] - own["low"]) / 2
             needed = max(2 * people.games, math.ceil(people.games * (reach / description.tolerance) ** 2))
-    return SideBySide(description, own, bots.estimate(), gap, verdict, needed)
+    return SideBySide(
+        description=description,
+        people=own,
+        bots=bots.estimate(),
+        difference=gap,
+        verdict=verdict,
+        games_needed=needed,
+    )
 
 
 def playtests_report(result: Playtests) -> Report[Playtests]:

@@ -220,6 +220,13 @@ def score_measures(points: str, tolerance: float) -> dict[str, Measure]:
         return scores[-1] - scores[-2] if len(scores) > 1 else None
 
     return {
-        "score": Measure(Description(f"A seat's {points}", False, tolerance, True), mean),
-        "margin": Measure(Description("The best score's lead over the next", False, tolerance, True), lead),
+        "score": Measure(
+            Description(meaning=f"A seat's {points}", share=False, tolerance=tolerance, headline=True), mean
+        ),
+        "margin": Measure(
+            Description(
+                meaning="The best score's lead over the next", share=False, tolerance=tolerance, headline=True
+            ),
+            lead,
+        ),
     }

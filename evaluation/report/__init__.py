@@ -4,13 +4,14 @@ from commonground.evaluation.report.blocks import Block, Bullets, Chart, Details
 from commonground.evaluation.report.charts import chart, interval_chart, line_chart
 from commonground.evaluation.report.files import write_json
 from commonground.evaluation.report.page import Page
-from commonground.evaluation.report.report import Report, Rows, in_bullets
+from commonground.evaluation.report.report import Document, Report, Rows, in_bullets
 
 __all__ = [
     "Block",
     "Bullets",
     "Chart",
     "Details",
+    "Document",
     "Finding",
     "Grid",
     "Page",

@@ -36,6 +36,7 @@ class Chart:
 
     title: str
     render: Callable[[], bytes]
+    plotted: Sequence[float | None]  # Its figures, each of which the report's JSON must hold.
     note: str = ""
 
     @cached_property

@@ -41,9 +41,15 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 Series = Mapping[str, Sequence[Estimate]]
 
 
-def chart(title: str, draw: Callable[["Axes"], object], note: str = "", height: float = 3.2) -> Chart:
+def chart(
+    title: str,
+    draw: Callable[["Axes"], object],
+    plotted: Sequence[float | None],
+    note: str = "",
+    height: float = 3.2,
+) -> Chart:
     """Whatever `draw` puts on one Matplotlib Axes, when a page needs it. `height` is in inches."""
-    return Chart(title, partial(_render, draw, height), note)
+    return Chart(title, partial(_render, draw, height), plotted, note)
 
 
 def _render(draw: Callable[["Axes"], object], height: float) -> bytes:
@@ -84,7 +90,7 @@ def interval_chart(
         axes.set(ylim=(max(len(labels), 1) - 0.5, -0.5), xlabel=textwrap.fill(axis, 40))
         _name_series(axes, marks, series)
 
-    return chart(title, draw, note, height=1.1 + len(labels) * (0.17 + 0.06 * len(series)))
+    return chart(title, draw, values_of(series), note, height=1.1 + len(labels) * (0.17 + 0.06 * len(series)))
 
 
 def line_chart(
@@ -120,7 +126,11 @@ def line_chart(
         axes.set(xlabel=textwrap.fill(x_axis, 50), ylabel=textwrap.fill(y_axis, 34))
         _name_series(axes, lines, series)
 
-    return chart(title, draw, note)
+    return chart(title, draw, values_of(series), note)
+
+
+def values_of(series: Series) -> list[float | None]:
+    return [each.value for estimates in series.values() for each in estimates]
 
 
 def _columns(estimates: Sequence[Estimate], scale: float) -> Any:

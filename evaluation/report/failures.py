@@ -39,8 +39,9 @@ def save_failures(failures: Sequence[Failure], output: Output | None) -> list[Sa
                 output.drafts[f"failures/{name}"] = json_text(document)
             else:
                 write_json(folder / name, document)
-        facts = failure.number, failure.seed, failure.bot, failure.reason, failure.view
-        saved.append(SavedFailure(*facts, *(str(folder / name) for name in files)))
+        view_file, replay = (str(folder / name) for name in files)
+        facts = {"game": failure.number, "view_file": view_file, "replay": replay}
+        saved.append(SavedFailure.model_validate(vars(failure) | facts))
     return saved
 
 

@@ -10,7 +10,12 @@ from commonground.envs.core.files import PathLike, write_atomically
 
 
 def json_text(document: Any) -> str:
-    return json.dumps(document, indent=2, allow_nan=False) + "\n"
+    return json.dumps(document, indent=2, allow_nan=False, default=dict) + "\n"
+
+
+def plain_json(document: Any) -> Any:
+    """As it would be read back."""
+    return json.loads(json_text(document))
 
 
 def write_json(path: PathLike, document: Any) -> None:

@@ -4,13 +4,28 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
+from pydantic import PrivateAttr
+
 from commonground.evaluation.core.result import Result
 from commonground.evaluation.report.blocks import Bullets, Finding, Grid
 from commonground.evaluation.report.files import csv_bytes, json_text
 from commonground.evaluation.report.page import Page
 from commonground.outputs import Output
 
-Told = TypeVar("Told", bound=Result)
+
+class Document(Result):
+    """What a verb returns, and prints with `--json`."""
+
+    _text: Sequence[str | Grid | Bullets] = PrivateAttr(())
+    _files: Sequence[str] = PrivateAttr(())
+
+
+def shown_of(document: Document) -> tuple[Sequence[str | Grid | Bullets], Sequence[str]]:
+    """What the terminal is shown, and the names of the spreadsheets that its report has."""
+    return document._text, document._files
+
+
+Told = TypeVar("Told", bound=Document)
 Rows = Iterator[Sequence[Any]]  # The header first.
 
 
@@ -22,6 +37,9 @@ class Report(Generic[Told]):
     text: Sequence[str | Grid | Bullets]
     page: Callable[[], Page]
     spreadsheets: Mapping[str, Callable[[], Rows]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.result._text, self.result._files = self.text, list(self.spreadsheets)
 
     def write(self, output: Output) -> Told:
         """Publish report.html, report.json and the spreadsheets together, and return the result."""

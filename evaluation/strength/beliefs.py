@@ -18,9 +18,10 @@ from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import MAX_SEATS, Array
 from commonground.envs.core.states import Games
-from commonground.evaluation.core.estimates import mean_counts, ratio
+from commonground.evaluation.core.estimates import means, ratio
 from commonground.evaluation.core.figures import Estimate
 from commonground.evaluation.core.result import Result
+from commonground.evaluation.report import Document
 
 BINS = 10
 
@@ -31,7 +32,7 @@ class Bin(Result):
     beliefs: int
 
 
-class Calibration(Result, kw_only=True):
+class Calibration(Document):
     format: str = "commonground-beliefs"
     version: int = 1
     game: str
@@ -76,7 +77,7 @@ def belief_calibration(
     if not decisions.any():
         raise InputError("With these options nobody is ever in doubt about the roles.")
     bins = [
-        Bin(float(believed.sum() / count.sum()), ratio(true, count), int(count.sum()))
+        Bin(believed=float(believed.sum() / count.sum()), true=ratio(true, count), beliefs=int(count.sum()))
         for count, believed, true in sums.transpose(2, 0, 1)
         if count.any()
     ]
@@ -86,8 +87,8 @@ def belief_calibration(
         bots=bot.name,
         options=table.options.model_dump(),
         seed=seed,
-        brier=mean_counts(brier[0], decisions).estimate(),
-        uninformed_brier=mean_counts(brier[1], decisions).estimate(),
+        brier=means(brier[0], decisions, least=0.0).estimate(),
+        uninformed_brier=means(brier[1], decisions, least=0.0).estimate(),
         calibration_error=float(np.abs(believed - true).sum() / sums[0].sum()),
         bins=bins,
     )

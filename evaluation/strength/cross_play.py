@@ -19,12 +19,12 @@ from commonground.envs.core.game import Game, Table
 from commonground.envs.core.records import Array
 from commonground.evaluation.core.estimates import rate
 from commonground.evaluation.core.figures import Estimate
-from commonground.evaluation.core.result import Result
 from commonground.evaluation.core.scores import for_every_deal, games_failed, with_forfeits
+from commonground.evaluation.report import Document
 from commonground.evaluation.strength.ratings import ratings
 
 
-class Tournament(Result, kw_only=True):
+class Tournament(Document):
     format: str = "commonground-tournament"
     version: int = 1
     game: str

@@ -63,7 +63,9 @@ def exploit_report(result: Exploitation) -> Report[Exploitation]:
             axes.set(xlabel="decisions", ylabel=f"{best.measure} in training games")
             axes.legend()
 
-        return chart(f"Learning as a {role}", draw)
+        return chart(
+            f"Learning as a {role}", draw, [point.value for each in best.attempts for point in each.curve]
+        )
 
     return _report(
         f"Exploiting {result.bots}",

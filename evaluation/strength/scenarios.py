@@ -25,7 +25,7 @@ from commonground.evaluation.core.figures import Estimate, number
 from commonground.evaluation.core.panels import PANEL, Bots, members_of
 from commonground.evaluation.core.result import Result
 from commonground.evaluation.core.scores import bot_scores, games_failed
-from commonground.evaluation.report import Grid, Page, Report, Rows, Section, interval_chart
+from commonground.evaluation.report import Document, Grid, Page, Report, Rows, Section, interval_chart
 from commonground.evaluation.report.models import models_told
 
 FOLDER = Path(__file__).with_name("yardsticks") / "v1"
@@ -59,7 +59,7 @@ class Score(Result):
     resident: Estimate  # Of the frozen bot whose place it takes.
 
 
-class Yardstick(Result, kw_only=True):
+class Yardstick(Document):
     format: str = "commonground-yardstick-scores"
     version: int = 1
     game: str
@@ -133,12 +133,12 @@ def _score(name: str, about: str, rewards: Array) -> Score:
     totals, seats = np.nansum(rewards, axis=0), (~np.isnan(rewards)).sum(axis=0)
     *seeds, random, resident = means(totals.T, seats.T, 0, 1).estimates()
     return Score(
-        name,
-        about,
-        over_members(seeds) if seeds[1:] else seeds[0],
-        [each.value for each in seeds],
-        random,
-        resident,
+        scenario=name,
+        about=about,
+        reward=over_members(seeds) if seeds[1:] else seeds[0],
+        by_seed=[each.value for each in seeds],
+        random=random,
+        resident=resident,
     )
 
 

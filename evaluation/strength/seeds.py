@@ -20,8 +20,7 @@ from commonground.envs.registry import find_game
 from commonground.evaluation.core.estimates import mean
 from commonground.evaluation.core.figures import Estimate, number
 from commonground.evaluation.core.panels import MAX_MEMBERS
-from commonground.evaluation.core.result import Result
-from commonground.evaluation.report import Grid, Page, Report, Section, line_chart, write_json
+from commonground.evaluation.report import Document, Grid, Page, Report, Section, line_chart, write_json
 from commonground.outputs import Output, config_name
 
 _POINTS = 40
@@ -30,7 +29,7 @@ _CURVE_FILE = "curve.json"
 Curve = list[dict[str, float]]
 
 
-class Seeds(Result, kw_only=True):
+class Seeds(Document):
     format: str = "commonground-seeds"
     version: int = 1
     game: str

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from commonground.agents.lineup import Lineup
 from commonground.agents.match import MAX_GAMES, play_games
 from commonground.envs.core.game import Table
-from commonground.evaluation.study.results import Budget
+from commonground.evaluation.study.results import Workload
 
 CORES = 2
 # Core-seconds a decision, measured with Common Ground's networks on an AMD EPYC.
@@ -24,9 +24,9 @@ class Costs(NamedTuple):
     game: float
 
 
-def budget_for(
+def workload_for(
     table: Table, minutes: float, seeds: int, attacks: int, from_scratch: bool
-) -> tuple[Budget, Costs]:
+) -> tuple[Workload, Costs]:
     """`attacks` is the number of exploiters for each seed."""
     moves = len(play_games(table, Lineup(table.game, "random"), _SAMPLE, 0, events=True).moves.rows) / _SAMPLE
     seconds = 60 * minutes * CORES / seeds
@@ -40,10 +40,10 @@ def budget_for(
     def decisions(time: float, rate: float) -> int:
         return max(int(float(f"{time / rate:.2g}")), _FEWEST_DECISIONS)
 
-    budget = Budget(
-        decisions(seconds * training, _LEARNING),
-        decisions(attack * (1 - _JUDGING_SHARE), own_decision),
-        games(attack * _JUDGING_SHARE, 2 * _ACTING),
-        games(seconds * _PLAYING_SHARE, _ANALYSING),
+    budget = Workload(
+        decisions=decisions(seconds * training, _LEARNING),
+        exploiter_decisions=decisions(attack * (1 - _JUDGING_SHARE), own_decision),
+        exploiter_games=games(attack * _JUDGING_SHARE, 2 * _ACTING),
+        games=games(seconds * _PLAYING_SHARE, _ANALYSING),
     )
     return budget, Costs(seconds * training, attack, moves * _ANALYSING)

@@ -32,7 +32,7 @@ def study_findings(
     checks: Sequence[Check], reach: float, minutes: float, attacked: bool = True
 ) -> list[StudyFinding]:
     """Firm ones first. Among each kind the verdict leads, and then the widest margins."""
-    by_key, findings = {check.key: check for check in checks}, []
+    by_key, findings = {check.name: check for check in checks}, []
     for judged in judge(checks):
         check = by_key[judged.key]
         if judged.size > 0 or check.within or _some_seed_is_clearly_past(check, judged, len(checks)):
@@ -75,22 +75,22 @@ def _finding(judged: Judged, within: str, reach: float, minutes: float, attacked
             f"Try --seeds {needed} --minutes {minutes * needed / seeds:.3g}."
         )
     return StudyFinding(
-        judged.key,
-        "unsettled" if settle else "firm",
-        estimate["value"],
-        estimate["low"],
-        estimate["high"],
-        judged.by_seed,
-        estimate.games,
-        within or judged.claim,
-        judged.evidence,
-        "" if within else judged.advice,
-        "within" if within else judged.side,
-        judged.mark,
-        margin,
-        settle,
-        judged.outcome,
-        judged.subject,
-        judged.gap,
-        judged.correlation,
+        key=judged.key,
+        status="unsettled" if settle else "firm",
+        value=estimate["value"],
+        low=estimate["low"],
+        high=estimate["high"],
+        by_seed=judged.by_seed,
+        games=estimate.games,
+        claim=within or judged.claim,
+        evidence=judged.evidence,
+        advice="" if within else judged.advice,
+        side="within" if within else judged.side,
+        mark=judged.mark,
+        margin=margin,
+        settle=settle,
+        outcome=judged.outcome,
+        subject=judged.subject,
+        gap=judged.gap,
+        correlation=judged.correlation,
     )

@@ -3,12 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from commonground.evaluation.balance.analysis import analysis_for
-from commonground.evaluation.balance.provenance import ruleset_blocks, ruleset_name
-from commonground.evaluation.balance.results import MatchResult
-from commonground.evaluation.balance.seat_order import seat_part
+from commonground.evaluation.balance.provenance import ruleset_blocks, ruleset_name, table_caveats
 from commonground.evaluation.core.figures import Estimate, percent
-from commonground.evaluation.core.metrics import Metric
+from commonground.evaluation.core.metrics import Description
+from commonground.evaluation.lab.measuring import Figures
+from commonground.evaluation.lab.topics import Told, Topic, measures_of
 from commonground.evaluation.report import (
     Block,
     Bullets,
@@ -27,27 +26,27 @@ from commonground.evaluation.study.results import Study, StudyFinding
 _MOST_UNSETTLED_PRINTED = 5
 
 
-def study_report(result: Study, match: MatchResult, metrics: Mapping[str, Metric]) -> Report[Study]:
-    table, analysis = match.table, analysis_for(match.table)
+def study_report(
+    result: Study, figures: Figures, sections: Mapping[Topic, Told], titles: Mapping[str, str]
+) -> Report[Study]:
+    """`titles` gives the section of each check that has one."""
+    table, metrics = figures.table, figures.listed
     firm, unsettled = (
         _grouped([each for each in result.findings if each.status == status])
         for status in ("firm", "unsettled")
     )
-    headline = [name for name in analysis.measures if result.metrics[name].games]
+    headline = [name for name in measures_of(table) if result.metrics[name].games]
     outcomes = _metric_grid(f"Outcomes at {seats(table.players)}", result, metrics, headline)
     summary = [
-        f"{len(result.seeds)} training seeds played {match.games:,} games at {seats(table.players)}, with "
+        f"{len(result.seeds)} training seeds played {figures.games:,} games at {seats(table.players)}, with "
         f"{option_text(table)}. Figures checked: {result.checked}. Firm findings: {sum(map(len, firm))}. "
         f"Unsettled: {sum(map(len, unsettled))}.",
         "Firm means that every seed agrees, and that the margin is wider than the "
         f"{100 * result.exploiter_reach:.1f} points by which better play might move it.",
     ]
-    caveats = ["People may play otherwise than these bots.", *analysis.caveats([match])]
-    caveats += ["The ruleset departs from the printed game, so this is a variant."] * result.ruleset.variant
+    caveats = ["People may play otherwise than these bots.", *table_caveats([table])]
 
     def page() -> Page:
-        parts = [seat_part(match, [match], [match]), *analysis.table_parts(match)]
-        titles = {check.key: part.title for part in parts for check in part.checks}
         every = _metric_grid(
             "Every metric", result, metrics, [name for name in metrics if result.metrics[name].games]
         )
@@ -64,7 +63,7 @@ def study_report(result: Study, match: MatchResult, metrics: Mapping[str, Metric
                 "Table": seats(table.players),
                 "Ruleset": ruleset_name(table),
                 "Training seeds": len(result.seeds),
-                "Games": f"{match.games:,}",
+                "Games": f"{figures.games:,}",
                 "Seed": result.seed,
             },
             [
@@ -74,7 +73,7 @@ def study_report(result: Study, match: MatchResult, metrics: Mapping[str, Metric
             "Firm ones first. In brackets are 95% intervals, over seeds and deals.",
             [
                 Section("Each seed", seeds),
-                *(Section(part.title, part.blocks) for part in parts),
+                *(Section(topic.title, told.blocks) for topic, told in sections.items()),
                 Section("What it rests on", [_method(result), " ".join(caveats), *ruleset_blocks(table)]),
             ],
         )
@@ -120,26 +119,26 @@ def _told(finding: StudyFinding, titles: Mapping[str, str]) -> Finding:
     return Finding(finding.claim, _evidence(finding), advice, titles.get(finding.key, "Each seed"), tag)
 
 
-def _metric_grid(title: str, result: Study, metrics: Mapping[str, Metric], names: Sequence[str]) -> Grid:
+def _metric_grid(title: str, result: Study, metrics: Mapping[str, Description], names: Sequence[str]) -> Grid:
     rows = [
         [
             metrics[name].meaning,
-            metrics[name].description.figure(result.metrics[name]),
-            *(metrics[name].description.bare(seed.metrics[name].value) for seed in result.seeds),
+            metrics[name].figure(result.metrics[name]),
+            *(metrics[name].bare(seed.metrics[name].value) for seed in result.seeds),
         ]
         for name in names
     ]
     return Grid(title, ["Outcome", "All seeds", *(seed.name for seed in result.seeds)], rows)
 
 
-def _seed_charts(result: Study, metrics: Mapping[str, Metric], names: Sequence[str]) -> list[Block]:
+def _seed_charts(result: Study, metrics: Mapping[str, Description], names: Sequence[str]) -> list[Block]:
     return [
         interval_chart(
             metrics[name].meaning,
             [*(seed.name for seed in result.seeds), "all seeds"],
             {"": [*(seed.metrics[name] for seed in result.seeds), result.metrics[name]]},
             "%" * metrics[name].share,
-            scale=metrics[name].description.scale,
+            scale=metrics[name].scale,
         )
         for name in names
     ]

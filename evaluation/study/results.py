@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from commonground.evaluation.balance.report import RulesetFacts
+from commonground.evaluation.balance.provenance import RulesetFacts
 from commonground.evaluation.core.figures import Estimate
 from commonground.evaluation.core.result import Result
+from commonground.evaluation.report import Document
 from commonground.evaluation.strength.exploiters import BestAttempt
 
 
-class Budget(Result):
+class Workload(Result):
     """For each seed."""
 
     decisions: int
@@ -45,17 +46,18 @@ class Seed(Result):
     exploiters: dict[str, BestAttempt]  # By role.
 
 
-class Study(Result, kw_only=True):
+class Study(Document):
     format: str = "commonground-study-report"
     version: int = 1
     game: str
     options: dict[str, Any]
     ruleset: RulesetFacts
     seed: int
-    minutes: float
-    budget: Budget
+    minutes: int | float
+    budget: Workload
     seeds: list[Seed]
     metrics: dict[str, Estimate]
     exploiter_reach: float  # How far better play might move a share. A firm finding's margin is larger.
     checked: int
     findings: list[StudyFinding]
+    sections: dict[str, Any]  # The figures behind each of the page's.

@@ -6,19 +6,20 @@ from typing import Any
 from commonground.envs.core.files import PathLike
 from commonground.envs.core.game import Game, Table
 from commonground.envs.core.ruleset import RulesetSource
-from commonground.evaluation.balance.checked import with_those_named
 from commonground.evaluation.core import budgets
-from commonground.evaluation.core.metrics import Metric, metrics_of
+from commonground.evaluation.core.game_metrics import metrics_of
+from commonground.evaluation.core.metrics import Metric, described
 from commonground.evaluation.core.panels import PANEL, Bots
-from commonground.evaluation.what_if.contrast import contrast, described
-from commonground.evaluation.what_if.experiment import Arm, Experiment, Progress, ticker
+from commonground.evaluation.lab.running import Lab, Progress
+from commonground.evaluation.what_if.contrast import changes_between
+from commonground.evaluation.what_if.experiment import Experiment
+from commonground.evaluation.what_if.outcomes import with_those_named
 from commonground.evaluation.what_if.reports import report_of
 from commonground.evaluation.what_if.results import (
     Comparison,
     Side,
 )
 from commonground.evaluation.what_if.values import check_in_play, differences, starting_table, varied
-from commonground.outputs import Output
 
 
 def compare(
@@ -30,9 +31,9 @@ def compare(
     outcomes: str | Sequence[str] = (),
     metrics: Sequence[Metric] = (),
     bots: Bots = PANEL,
-    games: int = budgets.COMPARE.games,
+    games: int | None = None,
     decisions: int | None = None,
-    repeats: int = budgets.COMPARE.repeats,
+    repeats: int | None = None,
     seed: int | None = None,
     out: PathLike | None = None,
     overwrite: bool = False,
@@ -55,11 +56,11 @@ def compare(
         decisions: Of each fine-tune. With 0, or scripted bots, they stay frozen.
         repeats: Fine-tunes behind each figure, rounded up so that every member has as many.
         seed: Makes the result repeatable.
-        out: A folder for the report.
+        out: A folder for the report. A run that was stopped there goes on.
         overwrite: Replace the run that `out` holds.
         workers: Local processes; one a core by default.
         scheduler: The address of a Dask cluster to work on instead.
-        progress: Is told the jobs done and their total.
+        progress: Is told the work done and its total.
         **options: The game's options.
     """
     first = starting_table(game, a, options)
@@ -68,29 +69,34 @@ def compare(
     if not differences(first, second):  # Two boxes may differ at other sizes only.
         before, after = first.ruleset.unsized.flat(), second.ruleset.unsized.flat()
         check_in_play([second], [key for key in before | after if before.get(key) != after.get(key)])
-    metrics = with_those_named(first, [outcomes] if isinstance(outcomes, str) else outcomes, metrics)
-    measured = metrics_of(first, metrics) | metrics_of(second, metrics)
-    experiment = Experiment.checked(first, bots, games, decisions, budgets.COMPARE.decisions, repeats, seed)
-    output = Output(out, "compare", overwrite)
-    stages = experiment.stages
-    arms = [Arm(table, budget, own_metrics=metrics) for budget in stages.values() for table in (first, second)]
-    with experiment.pool(len(arms), workers, scheduler) as executor:
-        results = experiment.run(executor, arms, ticker(progress, len(arms) * experiment.repeats))
-        figures: dict[str, Any] = {
-            stage: contrast(measured, next(results), next(results), experiment.has_runs(arm))
-            for stage, arm in zip(stages, arms[::2], strict=True)
-        }
+    metrics = with_those_named(first, outcomes, metrics)
+    measured = described(first, metrics_of(first, metrics)) | described(second, metrics_of(second, metrics))
+    lab, sides = Lab("compare", first, out, overwrite, workers, scheduler, progress), {"a": first, "b": second}
+    experiment = Experiment(
+        lab, bots, games, decisions, repeats, seed, budgets.COMPARE, metrics, b=_side(second)
+    )
+    arms = [
+        experiment.arm(f"{stage} {side}", table, adapting, paired=True)
+        for stage, adapting in experiment.stages.items()
+        for side, table in sides.items()
+    ]
+    with experiment.working(len(arms) * experiment.games):
+        figures, names = lab.run(arms), {name: name for name in measured}
+        stages = {stage: changes_between(next(figures), next(figures), names) for stage in experiment.stages}
     result = Comparison(
-        basis=experiment.basis(output),
+        basis=experiment.basis(),
         a=_side(first),
         b=_side(second),
         differences=differences(first, second),
-        outcomes=described(measured),
-        **figures,
+        outcomes=measured,
+        **stages,
     )
-    report_of(result).write(output)
-    return result
+    return lab.publish(report_of(result))
 
 
 def _side(table: Table) -> Side:
-    return Side(table.options.model_dump(), table.ruleset.fingerprint, table.ruleset.is_variant())
+    return Side(
+        options=table.options.model_dump(),
+        ruleset=table.ruleset.fingerprint,
+        variant=table.ruleset.is_variant(),
+    )

@@ -10,6 +10,7 @@ import numpy as np
 from commonground.evaluation.core.figures import Estimate
 from commonground.evaluation.core.metrics import Description
 from commonground.evaluation.report import Chart, chart, interval_chart, line_chart
+from commonground.evaluation.report.charts import values_of
 from commonground.evaluation.what_if.results import (
     Reached,
     Restriction,
@@ -80,7 +81,13 @@ def over_grid(result: Sweep, name: str) -> Chart:
             )
         draw = partial(_heat_map, series, axis, space[along], outcome, ringed)
         note += "The larger a cell's white dot, the wider its interval. " + _widest(series, outcome)
-        return chart(outcome.meaning, draw, note + " Today's setting is boxed." * bool(ringed), height=4)
+        return chart(
+            outcome.meaning,
+            draw,
+            values_of(series),
+            note + " Today's setting is boxed." * bool(ringed),
+            height=4,
+        )
     marked = (now if are_numbers([now]) else None) if are_numbers(steps) else written(now)
     note += f"The dotted line is today's value, {written(now)}." * (
         marked is not None and (marked in steps or are_numbers(steps))
@@ -98,7 +105,12 @@ def _widest(series: Mapping[str, list[Estimate]], outcome: Description) -> str:
 def search(result: Tuning) -> list[Chart]:
     """What each trial reached, against each key."""
     return [
-        chart(f"{target.outcome} by {key}", partial(_trials, result, target, key), _search_note(target))
+        chart(
+            f"{target.outcome} by {key}",
+            partial(_trials, result, target, key),
+            [each.reached[target.outcome] for each in result.trials],
+            _search_note(target),
+        )
         for target in result.targets
         for key in result.vary
     ]

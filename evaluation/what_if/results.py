@@ -5,6 +5,7 @@ from typing import Any
 from commonground.evaluation.core.figures import Estimate
 from commonground.evaluation.core.metrics import Description
 from commonground.evaluation.core.result import Result
+from commonground.evaluation.report import Document
 from commonground.evaluation.report.failures import SavedFailure
 
 Values = dict[str, Any]  # Options and rule values, by key.
@@ -31,7 +32,7 @@ class Basis(Result):
     models: dict[str, Any]
 
 
-class WhatIf(Result, kw_only=True):
+class WhatIf(Document):
     format: str
     version: int = 1
     basis: Basis
@@ -45,7 +46,7 @@ class Change(Result):
     verdict: str  # "clear" allows for the number of comparisons, "possible" does not; else "none".
 
 
-class Stages(Result, kw_only=True):
+class Stages(Result):
     """The change in each outcome, before the bots adapt and after."""
 
     frozen: dict[str, Change]
@@ -74,19 +75,19 @@ class Difference(Result):
     b: Any
 
 
-class Comparison(Stages, WhatIf, kw_only=True):
+class Comparison(Stages, WhatIf):
     format: str = "commonground-comparison"
     a: Side
     b: Side
     differences: list[Difference]
 
 
-class Cost(Stages, kw_only=True):
+class Cost(Stages):
     forbid: str
     actions: list[str]
 
 
-class Restriction(WhatIf, kw_only=True):
+class Restriction(WhatIf):
     format: str = "commonground-restriction"
     variant: bool
     role: str
@@ -99,7 +100,7 @@ class Cell(Result):
     figures: dict[str, Estimate]
 
 
-class Sweep(WhatIf, kw_only=True):
+class Sweep(WhatIf):
     format: str = "commonground-sweep"
     vary: dict[str, list[Any]]
     today: Values  # What each key is before it is varied.
@@ -120,7 +121,7 @@ class Tried(Result):
     loss: float
 
 
-class Tuning(WhatIf, kw_only=True):
+class Tuning(WhatIf):
     format: str = "commonground-tuning"
     vary: dict[str, list[Any]]
     today: Values

@@ -6,16 +6,16 @@ from math import prod
 from typing import Any
 
 from commonground.envs.core.errors import InputError
-from commonground.envs.core.files import PathLike
+from commonground.envs.core.files import PathLike, plain_name
 from commonground.envs.core.game import Game
 from commonground.envs.core.ruleset import RulesetSource
-from commonground.evaluation.balance.checked import with_those_named
 from commonground.evaluation.core import budgets
-from commonground.evaluation.core.metrics import Metric, find_metrics, metrics_of
+from commonground.evaluation.core.game_metrics import metrics_of
+from commonground.evaluation.core.metrics import Metric, described
 from commonground.evaluation.core.panels import PANEL, Bots
-from commonground.evaluation.what_if.contrast import described
-from commonground.evaluation.what_if.experiment import Progress, ticker
-from commonground.evaluation.what_if.ledger import Ledger
+from commonground.evaluation.lab.running import Lab, Progress
+from commonground.evaluation.what_if.experiment import Experiment
+from commonground.evaluation.what_if.outcomes import with_those_named
 from commonground.evaluation.what_if.reports import report_of
 from commonground.evaluation.what_if.results import (
     Cell,
@@ -74,7 +74,7 @@ def sweep(
         overwrite: Replace the run that `out` holds.
         workers: Local processes; one a core by default.
         scheduler: The address of a Dask cluster to work on instead.
-        progress: Is told the jobs done and their total.
+        progress: Is told the work done and its total.
         **options: The game's options.
     """
     table, space = starting_table(game, ruleset, options), checked_space(vary)
@@ -87,21 +87,20 @@ def sweep(
     )
     check_in_play(tables, space)
     metrics = with_those_named(table, named, metrics)
-    known, chosen = metrics_of(table, metrics), find_metrics(table, named, metrics)
-    ledger = Ledger(out, "sweep", overwrite or not resume, metrics)
-    experiment = ledger.open(table, bots, games, decisions, repeats, seed, budgets.SWEEP, vary=space)
-    with experiment.pool(size, workers, scheduler) as executor:
-        figures = ledger.measure(experiment, executor, cells, ticker(progress, size * experiment.repeats))
+    known = described(table, metrics_of(table, metrics))
+    lab = Lab("sweep", table, out, overwrite or not resume, workers, scheduler, progress)
+    experiment = Experiment(lab, bots, games, decisions, repeats, seed, budgets.SWEEP, metrics, vary=space)
+    with experiment.working(size * experiment.games):
+        figures = experiment.cells(cells)
     result = Sweep(
-        basis=experiment.basis(ledger.output),
+        basis=experiment.basis(),
         vary=space,
         today=current_values(table, space),
-        outcomes=described(known),
-        shown=[metric.name for metric in chosen] or [name for name in known if known[name].headline],
+        outcomes=known,
+        shown=list(map(plain_name, named)) or [name for name in known if known[name].headline],
         cells=[
-            Cell(values, at.ruleset.is_variant(), each)
+            Cell(values_=values, variant=at.ruleset.is_variant(), figures=each)
             for values, at, each in zip(cells, tables, figures, strict=True)
         ],
     )
-    report_of(result).write(ledger.output)
-    return result
+    return lab.publish(report_of(result))

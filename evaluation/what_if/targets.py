@@ -6,7 +6,7 @@ from typing import NamedTuple
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import plain_name
 from commonground.evaluation.core.figures import Estimate
-from commonground.evaluation.core.metrics import Metric
+from commonground.evaluation.core.metrics import Description
 
 Aim = float | str | tuple[float, float]  # 0.45, "45%", "40%..50%", (0.4, 0.5), "max" or "min".
 
@@ -17,9 +17,9 @@ class Target(NamedTuple):
     high: float
 
     @classmethod
-    def read(cls, outcome: Metric, aim: Aim) -> "Target":
+    def read(cls, name: str, outcome: Description, aim: Aim) -> "Target":
         if (word := plain_name(aim)) in ("max", "min"):
-            return cls(outcome.name, *[inf if word == "max" else -inf] * 2)
+            return cls(name, *[inf if word == "max" else -inf] * 2)
         ends = (
             aim.split("..") if isinstance(aim, str) else list(aim) if isinstance(aim, tuple | list) else [aim]
         )
@@ -30,13 +30,13 @@ class Target(NamedTuple):
             figures = []
         rising = len(figures) == 1 or (len(figures) == 2 and figures[0] < figures[1])
         if not rising or not all(map(isfinite, figures)):
-            raise InputError(f"{outcome.name}: a target is a figure, LOW..HIGH, max or min, not {aim!r:.60}.")
+            raise InputError(f"{name}: a target is a figure, LOW..HIGH, max or min, not {aim!r:.60}.")
         if outcome.share and max(map(abs, figures)) > 1:
-            raise InputError(f"{outcome.name} is a share: write its target as 45% or 0.45, not {aim!r:.60}.")
+            raise InputError(f"{name} is a share: write its target as 45% or 0.45, not {aim!r:.60}.")
         if in_percent and not outcome.share:
-            raise InputError(f"{outcome.name} is not a share, so its target has no % sign.")
+            raise InputError(f"{name} is not a share, so its target has no % sign.")
         slack = outcome.tolerance * (len(figures) == 1)
-        return cls(outcome.name, round(figures[0] - slack, 9), round(figures[-1] + slack, 9))
+        return cls(name, round(figures[0] - slack, 9), round(figures[-1] + slack, 9))
 
     @property
     def open_ended(self) -> bool:

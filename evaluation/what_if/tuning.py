@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 from commonground.envs.core.chance import derived_seed
 from commonground.envs.core.errors import InputError, checked_count
-from commonground.envs.core.files import PathLike
+from commonground.envs.core.files import PathLike, plain_name
 from commonground.envs.core.game import Game, Table
 from commonground.envs.core.ruleset import RulesetSource
-from commonground.evaluation.balance.checked import with_those_named
 from commonground.evaluation.core import budgets
 from commonground.evaluation.core.figures import Estimate
-from commonground.evaluation.core.metrics import Metric, find_metrics, metrics_of
+from commonground.evaluation.core.game_metrics import metrics_of
+from commonground.evaluation.core.metrics import Metric, described
 from commonground.evaluation.core.panels import PANEL, Bots
-from commonground.evaluation.what_if.contrast import described
-from commonground.evaluation.what_if.experiment import Progress, ticker
-from commonground.evaluation.what_if.ledger import SEARCH, Ledger
+from commonground.evaluation.lab.running import Lab, Progress
+from commonground.evaluation.what_if.experiment import SEARCH, Experiment
+from commonground.evaluation.what_if.outcomes import with_those_named
 from commonground.evaluation.what_if.reports import RULESET_FILE, report_of
 from commonground.evaluation.what_if.results import (
     Reached,
@@ -92,7 +92,7 @@ def tune(
         overwrite: Replace the run that `out` holds.
         workers: Local processes; one a core by default.
         scheduler: The address of a Dask cluster to work on instead.
-        progress: Is told the jobs done and their total.
+        progress: Is told the work done and its total.
         **options: The game's options.
     """
     table, space = starting_table(game, ruleset, options), checked_space(vary)
@@ -106,19 +106,16 @@ def tune(
     check_in_play([varied(table, {"players": each}) for each in space.get("players", [table.players])], space)
     if str(out).lower().endswith(".toml"):
         raise InputError(f"--out is a folder, not {out}. The ruleset is written in it as {RULESET_FILE}.")
-    ledger = Ledger(out, "tune", overwrite or not resume, metrics)
+    lab = Lab("tune", table, out, overwrite or not resume, workers, scheduler, progress)
     question = {"vary": space, "targets": [{"outcome": aim.outcome, "aim": aim.aim} for aim in aims]}
-    experiment = ledger.open(table, bots, games, decisions, repeats, seed, budgets.TUNE, **question)
-    searched = [{key: values[key] for key in space} for values in ledger.finished(SEARCH)]
+    experiment = Experiment(lab, bots, games, decisions, repeats, seed, budgets.TUNE, metrics, **question)
+    searched = [{key: values[key] for key in space} for values in experiment.finished(SEARCH)]
     # A search that has ended is read back, since another Optuna might ask for other trials.
-    has_ended = ledger.finished(_CONFIRMATION) and (trials is None or wanted == len(searched))
-    is_read_back = has_ended or not experiment.members
-    tick = ticker(progress, (len(searched) if is_read_back else wanted) + experiment.repeats)
-    with experiment.pool(1 + wanted // experiment.repeats, workers, scheduler) as executor:
-
-        def measure(cells: Sequence[Values]) -> list[dict[str, Estimate]]:
-            return ledger.measure(experiment, executor, cells, tick, SEARCH)
-
+    has_ended = experiment.finished(_CONFIRMATION) and (trials is None or wanted == len(searched))
+    is_read_back = has_ended or not experiment.members.sources
+    searching = (len(searched) if is_read_back else wanted) * experiment.games_in(SEARCH)
+    with experiment.working(searching + experiment.games):
+        measure = partial(experiment.cells, stage=SEARCH)
         if not is_read_back:
             tried = _search(table, space, aims, wanted, experiment.seed, measure)
         elif not (tried := list(filter(None, map(partial(_scored, aims), searched, measure(searched))))):
@@ -128,10 +125,10 @@ def tune(
         elif not has_ended:
             experiment.unfinished = max(0, wanted - len(searched))
         best = min(tried, key=lambda trial: trial.loss)
-        (confirmed,) = ledger.measure(experiment, executor, [best.values_], tick, _CONFIRMATION)
-    tuned, is_confirmed = varied(table, best.values_), best.values_ in ledger.finished(_CONFIRMATION)
+        (confirmed,) = experiment.cells([best.values_], _CONFIRMATION)
+    tuned, is_confirmed = varied(table, best.values_), best.values_ in experiment.finished(_CONFIRMATION)
     result = Tuning(
-        basis=experiment.basis(ledger.output),
+        basis=experiment.basis(),
         vary=space,
         today=current_values(table, space),
         values_=best.values_,
@@ -141,27 +138,26 @@ def tune(
         variant=tuned.ruleset.is_variant(),
         targets=[
             Reached(
-                aim.outcome,
-                aim.aim,
-                confirmed[aim.outcome],
-                aim.verdict(confirmed[aim.outcome]) if is_confirmed else "unconfirmed",
+                outcome=aim.outcome,
+                aim=aim.aim,
+                figure=confirmed[aim.outcome],
+                verdict=aim.verdict(confirmed[aim.outcome]) if is_confirmed else "unconfirmed",
             )
             for aim in aims
         ],
-        outcomes=described(metrics_of(tuned, metrics)),
+        outcomes=described(tuned, metrics_of(tuned, metrics)),
         confirmed=confirmed,
         trials=tried,
     )
-    ledger.output.drafts[RULESET_FILE] = tuned.ruleset.to_toml()
-    report_of(result).write(ledger.output)
-    return result
+    lab.cache.output.drafts[RULESET_FILE] = tuned.ruleset.to_toml()
+    return lab.publish(report_of(result))
 
 
 def _checked_targets(table: Table, targets: Mapping[str, Aim], metrics: Sequence[Metric]) -> list[Target]:
-    outcomes = find_metrics(table, list(targets), metrics)
-    aims = [Target.read(outcome, aim) for outcome, aim in zip(outcomes, targets.values(), strict=True)]
+    known = described(table, metrics_of(table, metrics))
+    aims = [Target.read(plain_name(name), known[plain_name(name)], aim) for name, aim in targets.items()]
     if not aims:
-        raise InputError(f"Name a target, such as --target {next(iter(metrics_of(table)))}=max.")
+        raise InputError(f"Name a target, such as --target {next(iter(known))}=max.")
     if len(aims) > 1 and any(aim.open_ended for aim in aims):
         raise InputError("A target of max or min must be the only one. Give the others' figures instead.")
     return aims
@@ -176,24 +172,24 @@ def _search(
     tried: list[Tried] = []
     seen: set[str] = set()
     problem = "No value could be tried."
-    with _study(space, trials, seed) as study:
+    with _sampler(space, trials, seed) as search:
         for first in range(0, trials, _AT_ONCE):
             asked = []
             for _ in range(min(_AT_ONCE, trials - first)):
-                trial, values = _ask_for_new(study, space, seen)
+                trial, values = _ask_for_new(search, space, seen)
                 try:
                     varied(table, values)
                     asked.append((trial, values))
                 except InputError as error:  # These values do not go together.
                     problem = str(error)
-                    study.tell(trial, state=optuna.trial.TrialState.PRUNED)
+                    search.tell(trial, state=optuna.trial.TrialState.PRUNED)
             for (trial, values), figures in zip(asked, measure([values for _, values in asked]), strict=True):
                 if (scored := _scored(aims, values, figures)) is None:
                     outcomes = " and ".join(aim.outcome for aim in aims)
                     problem = f"With these options, no game has a figure for {outcomes}."
-                    study.tell(trial, state=optuna.trial.TrialState.PRUNED)
+                    search.tell(trial, state=optuna.trial.TrialState.PRUNED)
                     continue
-                study.tell(trial, scored.loss)
+                search.tell(trial, scored.loss)
                 tried.append(scored)
     if not tried:
         raise InputError(problem)
@@ -204,23 +200,23 @@ def _scored(aims: list[Target], values: Values, figures: Mapping[str, Estimate])
     reached = {aim.outcome: figures[aim.outcome]["value"] for aim in aims}
     if None in reached.values():
         return None
-    return Tried(values, reached, sum(aim.loss(reached[aim.outcome]) for aim in aims))
+    return Tried(values_=values, reached=reached, loss=sum(aim.loss(reached[aim.outcome]) for aim in aims))
 
 
 def _ask_for_new(
-    study: "optuna.Study", space: Mapping[str, list[Any]], seen: set[str]
+    search: "optuna.Study", space: Mapping[str, list[Any]], seen: set[str]
 ) -> tuple["optuna.Trial", Values]:
     """A search that is closing in asks for the same setting again. It gets the nearest untried one."""
     import optuna
 
     while True:
-        trial = study.ask()
+        trial = search.ask()
         places = {key: _suggest(trial, key, choices) for key, choices in space.items()}
         if repr(places) not in seen:
             seen.add(repr(places))
             return trial, {key: space[key][place] for key, place in places.items()}
-        study.tell(trial, state=optuna.trial.TrialState.FAIL)  # The sampler takes no notice of those.
-        study.enqueue_trial(next(each for each in _outward_from(places, space) if repr(each) not in seen))
+        search.tell(trial, state=optuna.trial.TrialState.FAIL)  # The sampler takes no notice of those.
+        search.enqueue_trial(next(each for each in _outward_from(places, space) if repr(each) not in seen))
 
 
 def _outward_from(start: dict[str, int], space: Mapping[str, list[Any]]) -> Iterator[dict[str, int]]:
@@ -235,7 +231,7 @@ def _outward_from(start: dict[str, int], space: Mapping[str, list[Any]]) -> Iter
 
 
 @contextmanager
-def _study(space: Mapping[str, list[Any]], trials: int, seed: int) -> Iterator["optuna.Study"]:
+def _sampler(space: Mapping[str, list[Any]], trials: int, seed: int) -> Iterator["optuna.Study"]:
     """A space that fits the budget is tried whole. Optuna is kept from logging each trial."""
     import optuna
 
@@ -245,11 +241,11 @@ def _study(space: Mapping[str, list[Any]], trials: int, seed: int) -> Iterator["
         sampler = optuna.samplers.TPESampler(
             seed=derived_seed(seed, "search") % 2**32, n_startup_trials=2 * _AT_ONCE, constant_liar=True
         )
-        study = optuna.create_study(sampler=sampler)
+        search = optuna.create_study(sampler=sampler)
         if prod(map(len, space.values())) <= trials:
             for places in product(*(range(len(choices)) for choices in space.values())):
-                study.enqueue_trial(dict(zip(space, places, strict=True)))
-        yield study
+                search.enqueue_trial(dict(zip(space, places, strict=True)))
+        yield search
     finally:
         optuna.logging.set_verbosity(verbosity)
 

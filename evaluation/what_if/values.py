@@ -101,7 +101,7 @@ def differences(a: Table, b: Table) -> list[Difference]:
     """Each option and value in play that differs, by the key under which `b` holds it."""
     before, after = (dict(table.options) | table.ruleset.flat() for table in (a, b))
     keys = [key for key in before | after if before.get(key) != after.get(key)]
-    return [Difference(b.ruleset.key_in_play(key), before.get(key), after.get(key)) for key in keys]
+    return [Difference(key=b.ruleset.key_in_play(key), a=before.get(key), b=after.get(key)) for key in keys]
 
 
 def current_values(table: Table, keys: Iterable[str]) -> dict[str, Any]:

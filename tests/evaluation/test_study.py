@@ -73,7 +73,15 @@ def test_seeds_that_straddle_a_mark_are_seldom_firm():
 
 def test_a_gain_that_is_still_climbing_counts_double():
     def best(gain, climbing=False):
-        return BestAttempt("win", "", Estimate(gain, gain - 0.01, gain + 0.01), 1, "budget", climbing, [])
+        return BestAttempt(
+            measure="win",
+            start="",
+            gain=Estimate(gain, gain - 0.01, gain + 0.01),
+            decisions=1,
+            stopped="budget",
+            still_climbing=climbing,
+            attempts=[],
+        )
 
     seeds = [{"baron": best(0.04, True), "citizen": best(0.03)}, {"baron": best(-0.01), "citizen": best(0.03)}]
     assert exploiter_reach(seeds, True) == pytest.approx(0.045)

@@ -1,38 +1,27 @@
 """What is measured of Common Ground games. A function added here appears in every report."""
 
-from collections.abc import Iterator
-from functools import partial
-
 import numpy as np
 
 from commonground.agents.match import Played
 from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
 from commonground.envs.core.game import Table
-from commonground.envs.core.records import MAX_SEATS, NOBODY, Array
-from commonground.evaluation.core.metrics import (
-    Counts,
-    GameMetrics,
-    Metric,
-    by_game,
-    events_of,
-    over_seats,
-    seat_order_metrics,
-)
+from commonground.envs.core.records import NOBODY, Array
+from commonground.evaluation.core.counting import by_game, events_of, once, over_seats
+from commonground.evaluation.core.game_metrics import REWARD, GameMetrics, Prize
+from commonground.evaluation.core.metrics import Counts, Metric, Piece
+from commonground.evaluation.games.common_ground.finished import finished, moves_by_seat
 
 CLOSE_PPM = 10
+_ACQUIRED = np.where(np.isin(a.VERBS, (a.BUILD, a.BUY)), a.ASSETS, NOBODY)
 
 
 def seat_metrics(table: Table) -> list[Metric]:
-    def champion(played: Played) -> Counts:
-        crowned: Array = _ending(played)["champion"][:, None] == np.arange(MAX_SEATS)
-        return crowned
-
     return [
-        Metric("reward", "The seat's reward", lambda played: played.games.rewards, False, 0.02),
+        REWARD,
         Metric("wins", "Games that the seat's side wins", lambda played: played.games.wins),
-        Metric("champion", "Games in which the seat is champion", champion),
-        Metric("legacy", "The seat's Legacy", lambda played: _ending(played)["scores"], False, 1),
+        Metric("champion", "Games in which the seat is champion", lambda played: finished(played).champions),
+        Metric("legacy", "The seat's Legacy", lambda played: finished(played).ending["scores"], False, 1),
     ]
 
 
@@ -45,32 +34,40 @@ def action_groups(table: Table) -> dict[str, list[str]]:
     return groups
 
 
-METRICS = GameMetrics(seat_metrics, action_groups)
+CROWN = Prize(
+    "champion",
+    "is champion",
+    "the first Narrator",
+    lambda played: finished(played).champions,
+    lambda played: finished(played).first_narrators,
+)
+METRICS = GameMetrics(seat_metrics, action_groups, CROWN)
 
 
 @METRICS.add("Games that the table wins")
 def table_wins(played: Played) -> Counts:
-    return _ending(played)["outcome"] == c.TABLE_WON, 1
+    return finished(played).table_won
 
 
 @METRICS.add("Games that a seated Baron wins")
 def baron_wins(played: Played) -> Counts:
-    return _ending(played)["outcome"] == c.BARON_WON, (played.games.roles == c.BARON).any(axis=1)
+    games = finished(played)
+    return games.ending["outcome"] == c.BARON_WON, games.barons.any(axis=1)
 
 
 @METRICS.add("Games in which the Dial reaches Collapse")
 def collapse(played: Played) -> Counts:
-    return _public(played)["ppm"] >= played.games.table.ruleset.dial.collapse, 1
+    return finished(played).public["ppm"] >= played.games.table.ruleset.dial.collapse, 1
 
 
 @METRICS.add("The Dial at the end, in ppm", share=False, tolerance=2)
 def final_ppm(played: Played) -> Counts:
-    return _public(played)["ppm"]
+    return finished(played).public["ppm"]
 
 
 @METRICS.add(f"Games that end within {CLOSE_PPM} ppm of the table's limit")
 def close_finish(played: Played) -> Counts:
-    past = _public(played)["ppm"] - played.games.table.ruleset.dial.danger
+    past = finished(played).public["ppm"] - played.games.table.ruleset.dial.danger
     return (past >= -CLOSE_PPM) & (past < CLOSE_PPM), 1
 
 
@@ -84,87 +81,81 @@ def seizures_won(played: Played) -> Counts:
     return _enough(played, c.DICE_ROLLED)
 
 
-@METRICS.add("Agendas that are completed")
-def agendas_completed(played: Played) -> Counts:
-    return over_seats(_ending(played)["completed"], played.games.roles == c.CITIZEN)
-
-
-@METRICS.add("A Citizen's Legacy", share=False, tolerance=1)
-def citizen_legacy(played: Played) -> Counts:
-    return over_seats(_ending(played)["scores"], played.games.roles == c.CITIZEN)
-
-
-@METRICS.add("Dirty assets that a Citizen acquires", share=False, tolerance=0.25)
-def citizen_dirty(played: Played) -> Counts:
-    return over_seats(
-        _public(played)["seats"]["conduct"][..., c.DIRTY_ACQUIRED], played.games.roles == c.CITIZEN
-    )
-
-
-@METRICS.add("Dirty assets that the Baron acquires", share=False, tolerance=0.25)
-def baron_dirty(played: Played) -> Counts:
-    return over_seats(_public(played)["seats"]["conduct"][..., c.DIRTY_ACQUIRED], played.games.roles == c.BARON)
-
-
-@METRICS.add("Games in which a seated Baron is revealed")
-def baron_revealed(played: Played) -> Counts:
-    return over_seats(_public(played)["seats"]["revealed"], played.games.roles == c.BARON)
-
-
-@METRICS.add_family
-def each_agenda(table: Table) -> Iterator[Metric]:
-    def completed(agenda: int, played: Played) -> Counts:
-        holders = (played.games.roles == c.CITIZEN) & (_ending(played)["agendas"] == agenda)
-        return over_seats(_ending(played)["completed"], holders)
-
-    for index, (key, title, *_) in enumerate(table.ruleset.agenda_cards):
-        yield Metric(f"agenda.{key}", f"{title} Agendas completed", partial(completed, index), headline=False)
-
-
-@METRICS.add_family
-def each_holder(table: Table) -> Iterator[Metric]:
-    def champion(agenda: int, played: Played) -> Counts:
-        crowned = _ending(played)["champion"][:, None]
-        holders = (_ending(played)["agendas"] == agenda) & (played.games.roles == c.CITIZEN)
-        return over_seats(crowned == np.arange(MAX_SEATS), holders & (crowned != NOBODY))
-
-    for index, (key, title, *_) in enumerate(table.ruleset.agenda_cards):
-        yield Metric(f"holder.{key}", f"{title}'s holder is champion", partial(champion, index), headline=False)
-
-
-@METRICS.add_family
-def each_seat(table: Table) -> list[Metric]:
-    def by_place(played: Played) -> Array:
-        first = _public(played)["narrator"] - _public(played)["round_number"] + 1
-        order = (first[:, None] + np.arange(table.players)) % table.players
-        crowned: Array = order == _ending(played)["champion"][:, None]
-        return crowned.astype(np.float64)
-
-    return seat_order_metrics(table, by_place, "is champion")
-
-
-@METRICS.add_family
-def each_asset(table: Table) -> Iterator[Metric]:
-    def acquired(slot: int, played: Played) -> Counts:
-        acquires = np.isin(a.VERBS, (a.BUILD, a.BUY)) & (slot == a.ASSETS)
-        return by_game(played, played.moves.rows, acquires[played.moves.actions])
-
-    for slot, key in enumerate(table.ruleset.asset_keys):
-        if key in table.ruleset.assets:
-            meaning = f"{table.ruleset.assets[key].name} tiles built or bought a game"
-            yield Metric(f"asset.{key}", meaning, partial(acquired, slot), False, 0.25, headline=False)
-
-
-def _public(played: Played) -> Array:
-    public: Array = played.games.states["public"]
-    return public
-
-
-def _ending(played: Played) -> Array:
-    return _public(played)["ending"]
-
-
 def _enough(played: Played, kind: int) -> Counts:
     """Votes and dice both log what was reached and what was needed."""
     events, rows = events_of(played, kind)
     return by_game(played, rows, events["what"] >= events["amount"]), by_game(played, rows)
+
+
+@METRICS.add("Agendas that are completed")
+def agendas_completed(played: Played) -> Counts:
+    games = finished(played)
+    return over_seats(games.ending["completed"], games.citizens)
+
+
+@METRICS.add("A Citizen's Legacy", share=False, tolerance=1)
+def citizen_legacy(played: Played) -> Counts:
+    games = finished(played)
+    return over_seats(games.ending["scores"], games.citizens)
+
+
+@METRICS.add("Dirty assets that a Citizen acquires", share=False, tolerance=0.25)
+def citizen_dirty(played: Played) -> Counts:
+    games = finished(played)
+    return over_seats(games.public["seats"]["conduct"][..., c.DIRTY_ACQUIRED], games.citizens)
+
+
+@METRICS.add("Dirty assets that the Baron acquires", share=False, tolerance=0.25)
+def baron_dirty(played: Played) -> Counts:
+    games = finished(played)
+    return over_seats(games.public["seats"]["conduct"][..., c.DIRTY_ACQUIRED], games.barons)
+
+
+@METRICS.add("Games in which a seated Baron is revealed")
+def baron_revealed(played: Played) -> Counts:
+    games = finished(played)
+    return over_seats(games.public["seats"]["revealed"], games.barons)
+
+
+def agendas(table: Table) -> list[Piece]:
+    return [Piece(slot, each.key, each.title) for slot, each in enumerate(table.ruleset.agenda_cards)]
+
+
+@once
+def holders(played: Played) -> Array:
+    """[game, seat, Agenda]"""
+    table = played.games.table
+    holds: Array = finished(played).ending["agendas"][:, : table.players, None] == np.arange(
+        len(agendas(table))
+    )
+    return holds
+
+
+@METRICS.add("{} Agendas completed", headline=False, over=agendas)
+def agenda(played: Played) -> Counts:
+    return over_seats(finished(played).ending["completed"], holders(played))
+
+
+@METRICS.add("{}'s holder is champion", headline=False, over=agendas)
+def holder(played: Played) -> Counts:
+    games = finished(played)
+    return over_seats(games.champions, holders(played) & games.contenders[..., None])
+
+
+def assets(table: Table) -> list[Piece]:
+    known = table.ruleset.assets
+    return [
+        Piece(slot, key, known[key].name) for slot, key in enumerate(table.ruleset.asset_keys) if key in known
+    ]
+
+
+@once
+def acquired(played: Played) -> Array:
+    """[game, seat, asset]: tiles built or bought."""
+    return moves_by_seat(played, _ACQUIRED, c.MAX_ASSETS)
+
+
+@METRICS.add("{} tiles built or bought a game", share=False, tolerance=0.25, headline=False, over=assets)
+def asset(played: Played) -> Counts:
+    tiles: Array = acquired(played).sum(axis=1)
+    return tiles

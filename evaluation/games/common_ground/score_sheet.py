@@ -129,11 +129,15 @@ def _baron_wins(ending: Ending) -> float | None:
 SCORE_SHEET = ScoreSheet(
     {
         "table_wins": Measure(
-            Description("The table wins", True, 0.1, True), lambda ending: ending["outcome"] == "table"
+            Description(meaning="The table wins", share=True, tolerance=0.1, headline=True),
+            lambda ending: ending["outcome"] == "table",
         ),
-        "baron_wins": Measure(Description("A seated Baron wins", True, 0.1, True), _baron_wins),
+        "baron_wins": Measure(
+            Description(meaning="A seated Baron wins", share=True, tolerance=0.1, headline=True), _baron_wins
+        ),
         "final_ppm": Measure(
-            Description("The Dial at the end, in ppm", False, 5, True), lambda ending: ending["ppm"]
+            Description(meaning="The Dial at the end, in ppm", share=False, tolerance=5, headline=True),
+            lambda ending: ending["ppm"],
         ),
         **score_measures("Legacy", 3),
     },

@@ -53,5 +53,7 @@ def test_a_comparison_never_opens_by_denying_a_large_change():
 def test_a_change_whose_interval_spans_zero_is_told_in_its_own_direction(after, words):
     result = compare("tragedy", changes={"limit": "round"}, decisions=0, **QUICK)
     change = Estimate(after - 0.3, -0.2, 0.2, 200)
-    result.frozen["busts"] = Change(Estimate(0.3, games=200), Estimate(after, games=200), change, "possible")
+    result.frozen["busts"] = Change(
+        a=Estimate(0.3, games=200), b=Estimate(after, games=200), difference=change, verdict="possible"
+    )
     assert words in " ".join(text.comparison_summary(result))

@@ -1,21 +1,28 @@
 """How often each kind of move is made, and how it goes with winning."""
 
-from typing import Any
-
 import numpy as np
 
+from commonground.agents.match import Played
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.actions import ALL_ACTIONS
 from commonground.envs.core.game import Table
-from commonground.envs.core.records import NOBODY
-from commonground.evaluation.balance.listing import Piece, estimates_of, figure_list, listing
-from commonground.evaluation.balance.results import MatchResult, Part
-from commonground.evaluation.core.estimates import contrast, mean_counts, shares, with_and_without
+from commonground.envs.core.records import NOBODY, Array
+from commonground.evaluation.core.counting import (
+    by_game,
+    counts_by,
+    events_of,
+    once,
+    over_seats,
+    with_and_without,
+)
 from commonground.evaluation.core.findings import Check, Flag
-from commonground.evaluation.core.metrics import by_game, counts_by, events_of
-from commonground.evaluation.games.common_ground.balance.finished import Finished, over_seats
+from commonground.evaluation.core.metrics import Counts, Piece
+from commonground.evaluation.games.common_ground.finished import finished, moves_by_seat
+from commonground.evaluation.lab.listing import estimates_of, figure_list, listing
+from commonground.evaluation.lab.topics import Survey, Told, Topic
 from commonground.evaluation.report import Block, interval_chart
 
+ACTIONS = Topic("actions", "Actions")
 _NAMES = {
     "build": "Build",
     "buy": "Buy",
@@ -53,70 +60,108 @@ _KIND_OF = np.array([_VERBS.index(action.verb) if action.verb in _NAMES else NOB
 _UNUSED = 0.05
 
 
-def _absent(table: Table) -> set[str]:
-    """The verbs that this table has no use for."""
-    talk = set() if table.options.talk else set(_TALK)
-    return talk | {verb for verb in _ANSWERS if not table.ruleset.has_effect(verb)}
+def verbs(table: Table) -> list[Piece]:
+    """Those that this table has a use for."""
+    absent = [
+        *_TALK * (not table.options.talk),
+        *(verb for verb in _ANSWERS if not table.ruleset.has_effect(verb)),
+    ]
+    return [Piece(slot, verb, _NAMES[verb]) for slot, verb in enumerate(_VERBS) if verb not in absent]
 
 
-def sums(games: Finished) -> dict[str, Any]:
-    # A study that was begun before there were offers adds to sums that have no columns for them.
-    made = games.moves_by_seat(_KIND_OF, len(_VERBS) - len(_ANSWERS) * (not games.table.ruleset.beyond_v1))
-    moved, rows = events_of(games.played, c.MOVED)
+_TIMES = {"share": False, "tolerance": 0.25, "least": 0, "over": verbs}
+
+
+@once
+def _made(played: Played) -> Array:
+    """[game, seat, verb]. Of the passes, only those that end a turn count."""
+    made, (moved, rows) = moves_by_seat(played, _KIND_OF, len(_VERBS)), events_of(played, c.MOVED)
     ends_turn = (moved["amount"] == c.ACTION) & (_KIND_OF[moved["what"]] == _VERBS.index("pass"))
     made[..., _VERBS.index("pass")] = counts_by(made.shape[:2], rows[ends_turn], moved["seat"][ends_turn])
-
-    seated, crowned = games.barons.any(axis=1, keepdims=True), games.contenders & games.champions
-    by_baron = over_seats(made, games.barons)
-    baron_won = games.ending["outcome"][:, None] == c.BARON_WON
-    confronted, rows = events_of(games.played, c.CONFRONTED)
-    someone = confronted["seat"] != NOBODY
-    confrontations = by_game(games.played, rows, someone)
-    hits = by_game(games.played, rows, someone & games.barons[rows, confronted["seat"]])
-    return {
-        "action_used": shares(made.sum(axis=1) > 0),
-        "action_by_citizen": mean_counts(
-            over_seats(made, games.citizens), games.citizens.sum(axis=1, keepdims=True)
-        ),
-        "action_by_baron": mean_counts(by_baron, seated),
-        "action_champion": contrast(
-            over_seats(made, crowned),
-            over_seats(made, games.contenders),
-            crowned.sum(axis=1, keepdims=True),
-            games.contenders.sum(axis=1, keepdims=True),
-        ),
-        "action_baron_wins": with_and_without(baron_won, by_baron > 0, seated),
-        "reckonings_confront": shares(confrontations, by_game(games.played, rows)),
-        "baron_confronted": shares(hits, confrontations * seated[:, 0]),
-    }
+    return made
 
 
-def part(match: MatchResult) -> Part:
-    absent = _absent(match.table)
-    pieces = [Piece(slot, verb, _NAMES[verb]) for slot, verb in enumerate(_VERBS) if verb not in absent]
-    figures, grid = listing(
+@ACTIONS.add("{}: games in which it is used", over=verbs, entry="actions.{}.used")
+def action_used(played: Played) -> Counts:
+    return _made(played).any(axis=1)
+
+
+@ACTIONS.add("{}: times a game, by a Citizen", entry="actions.{}.by_citizen", **_TIMES)
+def action_by_citizen(played: Played) -> Counts:
+    return over_seats(_made(played), finished(played).citizens)
+
+
+@ACTIONS.add("{}: times a game, by a seated Baron", entry="actions.{}.by_baron", **_TIMES)
+def action_by_baron(played: Played) -> Counts:
+    return over_seats(_made(played), finished(played).barons)
+
+
+@ACTIONS.add("{}: a Citizen who uses it is champion", over=verbs, entry="actions.{}.champion")
+def action_champion(played: Played) -> Counts:
+    """Against the average Citizen."""
+    games = finished(played)
+    crowned, contending = (
+        over_seats(_made(played), games.contenders & each) for each in (games.champions, True)
+    )
+    return crowned[0], contending[0], crowned[1], contending[1]
+
+
+@ACTIONS.add("{}: a Baron who uses it wins", over=verbs, entry="actions.{}.baron_wins")
+def action_baron_wins(played: Played) -> Counts:
+    games = finished(played)
+    times, seated = over_seats(_made(played), games.barons)
+    return with_and_without(games.ending["outcome"][:, None] == c.BARON_WON, times > 0, seated > 0)
+
+
+@ACTIONS.add("Reckonings that confront someone")
+def reckonings_confront(played: Played) -> Counts:
+    confronted, rows = events_of(played, c.CONFRONTED)
+    return by_game(played, rows, confronted["seat"] != NOBODY), by_game(played, rows)
+
+
+@ACTIONS.add("Confrontations that pick the Baron, when there is one")
+def baron_confronted(played: Played) -> Counts:
+    (confronted, rows), barons = events_of(played, c.CONFRONTED), finished(played).barons
+    counted = (confronted["seat"] != NOBODY) & barons.any(axis=1)[rows]
+    return by_game(played, rows, counted & barons[rows, confronted["seat"]]), by_game(played, rows, counted)
+
+
+@ACTIONS.checks
+def checks(survey: Survey) -> list[Check]:
+    return [
+        Check(
+            survey.focus,
+            f"actions.{verb}.used",
+            f"It is used at all in {survey.focus[f'actions.{verb}.used']} of games.",
+            below=Flag(
+                _UNUSED, f"Hardly anyone takes the {_NAMES[verb]} action.", f"{lever}, or cut the rule."
+            ),
+        )
+        for verb, lever in _LEVERS.items()
+    ]
+
+
+@ACTIONS.section
+def section(survey: Survey) -> Told:
+    figures, pieces = survey.focus, verbs(survey.table)
+    by_action, grid = listing(
         "Each action",
         "Action",
         pieces,
         {
-            "used": ("Games in which it is used", match["action_used"]),
-            "by_citizen": ("Times a game, by a Citizen", match["action_by_citizen"]),
-            "by_baron": ("By a seated Baron", match["action_by_baron"]),
-            "champion": ("Champion: points more for its users", match["action_champion"]),
-            "baron_wins": ("Baron wins: points more when they use it", match["action_baron_wins"]),
+            "used": ("Games in which it is used", figures["action_used"]),
+            "by_citizen": ("Times a game, by a Citizen", figures["action_by_citizen"]),
+            "by_baron": ("By a seated Baron", figures["action_by_baron"]),
+            "champion": ("Champion: points more for its users", figures["action_champion"]),
+            "baron_wins": ("Baron wins: points more when they use it", figures["action_baron_wins"]),
         },
         "The last two columns are correlations. The first of them counts a Citizen once for each use, "
         "against the average Citizen. A dash means that there were no games to compare.",
     )
     contests, contest_grid = figure_list(
         "Seizures and Reckonings",
-        match,
-        {
-            "seizures_won": "Collective Actions that succeed",
-            "reckonings_confront": "Reckonings that confront someone",
-            "baron_confronted": "Confrontations that pick the Baron, when there is one",
-            "baron_revealed": "Games in which a seated Baron is revealed",
-        },
+        figures,
+        ["seizures_won", "reckonings_confront", "baron_confronted", "baron_revealed"],
     )
     names = [piece.name for piece in pieces]
     blocks: list[Block] = [
@@ -124,8 +169,8 @@ def part(match: MatchResult) -> Part:
             "What a seat does",
             names,
             {
-                "A Citizen": estimates_of(match["action_by_citizen"], pieces),
-                "A seated Baron": estimates_of(match["action_by_baron"], pieces),
+                "A Citizen": estimates_of(figures["action_by_citizen"], pieces),
+                "A seated Baron": estimates_of(figures["action_by_baron"], pieces),
             },
             "Times a game",
             scale=1,
@@ -133,23 +178,11 @@ def part(match: MatchResult) -> Part:
         interval_chart(
             "Whose users end as champion (correlation)",
             names,
-            {"": estimates_of(match["action_champion"], pieces)},
+            {"": estimates_of(figures["action_champion"], pieces)},
             "Points more than the average Citizen",
             reference=0,
         ),
         grid,
         contest_grid,
     ]
-    checks = [
-        Check(
-            f"actions.{verb}.used",
-            match["action_used"][slot],
-            f"It is used at all in {match['action_used'][slot]} of games.",
-            below=Flag(
-                _UNUSED, f"Hardly anyone takes the {name} action.", f"{_LEVERS[verb]}, or cut the rule."
-            ),
-        )
-        for slot, verb, name in pieces
-        if verb in _LEVERS
-    ]
-    return Part("actions", "Actions", {"by_action": figures} | contests, blocks, checks)
+    return Told({"by_action": by_action} | contests, blocks)

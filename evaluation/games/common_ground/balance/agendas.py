@@ -3,143 +3,136 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
+from commonground.agents.match import Played
 from commonground.envs.common_ground.rules.cards import AGENDA_NUMBERS
-from commonground.evaluation.balance.listing import Piece, estimates_of, listing
-from commonground.evaluation.balance.results import MatchResult, Part
-from commonground.evaluation.core.estimates import contrast, shares
+from commonground.envs.core.game import Table
+from commonground.evaluation.core.counting import over_seats
 from commonground.evaluation.core.findings import SMALL, Check, Flag, findings_of
-from commonground.evaluation.games.common_ground.balance.finished import Finished, over_seats
+from commonground.evaluation.core.metrics import Counts, Piece
+from commonground.evaluation.games.common_ground.finished import finished
+from commonground.evaluation.games.common_ground.metrics import agendas, holders
+from commonground.evaluation.lab.listing import listing
+from commonground.evaluation.lab.measuring import Figures
+from commonground.evaluation.lab.topics import Headline, Survey, Told, Topic
 from commonground.evaluation.report import Block, Grid, interval_chart
 from commonground.evaluation.report.english import seats
 
+AGENDAS = Topic("agendas", "Agendas")
 _RARELY, _NEARLY_ALWAYS = 0.1, 0.9
 
 
-def sums(games: Finished) -> dict[str, Any]:
-    holds = games.ending["agendas"][:, : games.players, None] == np.arange(len(games.table.ruleset.agenda_keys))
-    completed = games.ending["completed"][:, : games.players] > 0
-    crowned = games.contenders & games.champions
-    held = over_seats(holds, games.contenders)
+@AGENDAS.add("{}'s holder is champion", over=agendas, entry="agendas.{}.champion")
+def agenda_champion(played: Played) -> Counts:
+    """Against the other Citizens."""
+    games, holds = finished(played), holders(played)
+    crowned, contending = games.champions, games.contenders[..., None]
+    return *over_seats(crowned, holds & contending), *over_seats(crowned, ~holds & contending)
+
+
+@AGENDAS.add("The table wins when {} is dealt", over=agendas, entry="agendas.{}.table_wins")
+def agenda_table_wins(played: Played) -> Counts:
+    return finished(played).table_won[:, None], holders(played).sum(axis=1)
+
+
+@AGENDAS.add("A seated Baron is champion")
+def baron_is_champion(played: Played) -> Counts:
+    games = finished(played)
+    return over_seats(games.champions, games.barons & games.champions.any(axis=1, keepdims=True))
+
+
+@AGENDAS.summary
+def summary(figures: Figures) -> dict[str, Any]:
+    keys = figures.table.ruleset.agenda_keys
     return {
-        "agenda_completed": shares(over_seats(holds, completed), holds.sum(axis=1)),
-        "agenda_champion": contrast(
-            over_seats(holds, crowned), held, over_seats(~holds, crowned), over_seats(~holds, games.contenders)
-        ),
-        "agenda_table_wins": shares(games.table_won[:, None], holds.sum(axis=1)),
-        "baron_champion": shares(
-            (games.barons & games.champions).any(axis=1), games.barons.any(axis=1) & games.champions.any(axis=1)
-        ),
+        "champion_by_agenda": dict(zip(keys, figures["holder"].estimates(), strict=True)),
+        "baron_is_champion": figures["baron_is_champion"].estimate(),
+        "agenda_completed": dict(zip(keys, figures["agenda"].estimates(), strict=True)),
     }
 
 
-def headline_figures(match: MatchResult) -> dict[str, Any]:
-    keys = match.table.ruleset.agenda_keys
-    return {
-        "champion_by_agenda": dict(zip(keys, match["agenda_champion"].first.estimates(), strict=True)),
-        "baron_is_champion": match["baron_champion"].estimate(),
-        "agenda_completed": dict(zip(keys, match["agenda_completed"].estimates(), strict=True)),
-    }
+@AGENDAS.checks
+def checks(survey: Survey) -> list[Check]:
+    return [check(survey.focus, each) for each in agendas(survey.table) for check in (_completion, _worth)]
 
 
-def grid_by_size(sizes: Sequence[MatchResult]) -> Grid:
-    rows = [
-        [agenda.name, *(match["agenda_champion"].first[agenda.slot] for match in sizes)]
-        for agenda in _agendas(sizes[0])
-    ]
-    rows.append(["None: the Baron", *(match["baron_champion"] for match in sizes)])
-    header = ["Agenda", *(seats(match.table.players) for match in sizes)]
-    return Grid("How often an Agenda's holder is champion, in games that have a champion", header, rows)
+def _completion(figures: Figures, agenda: Piece) -> Check:
+    name, (easier, harder) = f"agenda.{agenda.key}", _remedies(figures.table, agenda)
+    return Check(
+        figures,
+        name,
+        f"{figures[name]} of those who hold {agenda.name} complete it.",
+        below=Flag(_RARELY, f"The {agenda.name} Agenda is almost never completed.", easier),
+        above=Flag(_NEARLY_ALWAYS, f"The {agenda.name} Agenda is nearly always completed.", harder),
+        key=f"agendas.{agenda.key}.completed",
+        subject=f"agendas.{agenda.key}",
+    )
 
 
-def verdict(sizes: Sequence[MatchResult]) -> list[str]:
-    findings = findings_of([_worth_check(match, agenda) for match in sizes for agenda in _agendas(match)])
-    if findings:
-        return [f"The Agendas are not worth the same. {findings[0].evidence}"]
-    return [
+def _worth(figures: Figures, agenda: Piece) -> Check:
+    name, (easier, harder) = f"agendas.{agenda.key}.champion", _remedies(figures.table, agenda)
+    return Check(
+        figures,
+        name,
+        f"At {seats(figures.table.players)} a Citizen dealt {agenda.name} is champion in {figures[name].first} "
+        f"of games, against {figures[name].second} for the other Citizens.",
+        below=Flag(-SMALL, f"Being dealt {agenda.name} is a handicap.", easier),
+        above=Flag(SMALL, f"Being dealt {agenda.name} is a head start.", harder),
+        outcome=f"holder.{agenda.key}",
+        subject=f"agendas.{agenda.key}",
+    )
+
+
+def _remedies(table: Table, agenda: Piece) -> tuple[str, str]:
+    goals = table.ruleset.flat()[f"agendas.{agenda.key}.goals"]
+    named = [f"agendas.{word}" for goal in goals for word in goal.split() if word in AGENDA_NUMBERS]
+    values = " or ".join(named) or f"agendas.{agenda.key}.goals"
+    if goals == ["lost_to_weather = 0"] and (weather := table.ruleset.weather):
+        storm = max(weather, key=lambda key: weather[key].severe)
+        values = f"a Weather card's severe or copies, such as weather.{storm}.copies"
+    return f"To ease it, change {values}.", f"To make it harder, change {values}."
+
+
+@AGENDAS.headline
+def headline(sizes: Sequence[Figures]) -> Headline:
+    pieces = agendas(sizes[0].table)
+    verdict = (
         f"No Agenda is shown to move its holder's chance of being champion by more than {100 * SMALL:.0f} "
         "points."
-    ]
+    )
+    if findings := findings_of([_worth(each, agenda) for each in sizes for agenda in pieces]):
+        verdict = f"The Agendas are not worth the same. {findings[0].evidence}"
+    rows = [[agenda.name, *(each["holder"][agenda.slot] for each in sizes)] for agenda in pieces]
+    rows.append(["None: the Baron", *(each["baron_is_champion"] for each in sizes)])
+    header = ["Agenda", *(seats(each.table.players) for each in sizes)]
+    title = "How often an Agenda's holder is champion, in games that have a champion"
+    return Headline([verdict], [Grid(title, header, rows)])
 
 
-def part(match: MatchResult) -> Part:
-    completed, champion, agendas = match["agenda_completed"], match["agenda_champion"], _agendas(match)
-    figures, grid = listing(
+@AGENDAS.section
+def section(survey: Survey) -> Told:
+    figures, pieces = survey.focus, agendas(survey.table)
+    completed, champion, names = figures["agenda"], figures["agenda_champion"], [each.name for each in pieces]
+    by_agenda, grid = listing(
         "Each Agenda",
         "Agenda",
-        agendas,
+        pieces,
         {
             "completed": ("Completed", completed),
             "champion": ("Its holder is champion", champion.first),
             "edge": ("Points more than other Citizens", champion),
-            "table_wins": ("The table wins when it is dealt", match["agenda_table_wins"]),
+            "table_wins": ("The table wins when it is dealt", figures["agenda_table_wins"]),
         },
     )
-    names = [agenda.name for agenda in agendas]
     blocks: list[Block] = [
         "Agendas are dealt at random, so a difference between their holders is the card's doing.",
-        interval_chart(
-            "How often it is completed", names, {"": estimates_of(completed, agendas)}, "% of holders"
-        ),
+        interval_chart("How often it is completed", names, {"": completed.estimates()}, "% of holders"),
         interval_chart(
             "What holding it is worth",
             names,
-            {"": estimates_of(champion, agendas)},
+            {"": champion.estimates()},
             "Chance of being champion: points more than other Citizens",
             reference=0,
         ),
         grid,
     ]
-    checks = [check(match, agenda) for agenda in agendas for check in (_completion_check, _worth_check)]
-    return Part("agendas", "Agendas", figures, blocks, checks)
-
-
-def _agendas(match: MatchResult) -> list[Piece]:
-    return [Piece(slot, each.key, each.title) for slot, each in enumerate(match.table.ruleset.agenda_cards)]
-
-
-def _values(match: MatchResult, agenda: Piece) -> str:
-    """The keys that a designer would change."""
-    goals = match.table.ruleset.flat()[f"agendas.{agenda.key}.goals"]
-    if goals == ["lost_to_weather = 0"] and (weather := match.table.ruleset.weather):
-        storm = max(weather, key=lambda key: weather[key].severe)
-        return f"a Weather card's severe or copies, such as weather.{storm}.copies"
-    named = [f"agendas.{word}" for goal in goals for word in goal.split() if word in AGENDA_NUMBERS]
-    return " or ".join(named) or f"agendas.{agenda.key}.goals"
-
-
-def _completion_check(match: MatchResult, agenda: Piece) -> Check:
-    completed, values = match["agenda_completed"][agenda.slot], _values(match, agenda)
-    return Check(
-        f"agendas.{agenda.key}.completed",
-        completed,
-        f"{completed} of those who hold {agenda.name} complete it.",
-        below=Flag(
-            _RARELY, f"The {agenda.name} Agenda is almost never completed.", f"To ease it, change {values}."
-        ),
-        above=Flag(
-            _NEARLY_ALWAYS,
-            f"The {agenda.name} Agenda is nearly always completed.",
-            f"To make it harder, change {values}.",
-        ),
-        outcome=f"agenda.{agenda.key}",
-        subject=f"agendas.{agenda.key}",
-    )
-
-
-def _worth_check(match: MatchResult, agenda: Piece) -> Check:
-    champion, values = match["agenda_champion"][agenda.slot], _values(match, agenda)
-    return Check(
-        f"agendas.{agenda.key}.champion",
-        champion,
-        f"At {seats(match.table.players)} a Citizen dealt {agenda.name} is champion in {champion.first} of "
-        f"games, against {champion.second} for the other Citizens.",
-        below=Flag(-SMALL, f"Being dealt {agenda.name} is a handicap.", f"To ease it, change {values}."),
-        above=Flag(
-            SMALL, f"Being dealt {agenda.name} is a head start.", f"To make it harder, change {values}."
-        ),
-        gap=True,
-        outcome=f"holder.{agenda.key}",
-        subject=f"agendas.{agenda.key}",
-    )
+    return Told(by_agenda, blocks)

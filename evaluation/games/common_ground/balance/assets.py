@@ -1,53 +1,162 @@
 """How often each asset is acquired, and how it goes with winning."""
 
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
-from commonground.envs.common_ground import actions as a
+from commonground.agents.bot import Turns
+from commonground.agents.match import Played
 from commonground.envs.common_ground import constants as c
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import NOBODY, Array
-from commonground.evaluation.balance.listing import Piece, estimates_of, listing
-from commonground.evaluation.balance.results import MatchResult, Part
-from commonground.evaluation.core.estimates import contrast, mean_counts, shares, with_and_without
+from commonground.envs.core.states import Games
+from commonground.evaluation.core.counting import noted, over_seats, with_and_without
 from commonground.evaluation.core.findings import Check, Flag
-from commonground.evaluation.games.common_ground.balance.finished import Finished, early_round, over_seats
+from commonground.evaluation.core.metrics import Counts, Piece
+from commonground.evaluation.games.common_ground.finished import finished
+from commonground.evaluation.games.common_ground.metrics import acquired, assets
+from commonground.evaluation.lab.listing import estimates_of, listing
+from commonground.evaluation.lab.measuring import Figures
+from commonground.evaluation.lab.topics import Survey, Told, Topic
 from commonground.evaluation.report import Block, interval_chart
 from commonground.evaluation.report.english import command
 
-_ACQUIRED = np.where(np.isin(a.VERBS, (a.BUILD, a.BUY)), a.ASSETS, NOBODY)
+ASSETS = Topic("assets", "Assets")
 _UNUSED, _SOLD_OUT, _EDGE = 0.05, 0.5, 0.05
 _MOST_TIMES_EVEN = 2.5  # An asset may be this much more popular than the average of its group.
+_TILES = {"share": False, "tolerance": 0.25, "least": 0, "over": assets}
 
 
-def sums(games: Finished, early_supply: Array) -> dict[str, Any]:
+def _first_third(table: Table) -> int:
+    return int(table.ruleset.setup.rounds // 3)
+
+
+class _Supply:
+    """`left[game, asset]` when the first third of the rounds is over."""
+
+    def __init__(self, table: Table, games: int) -> None:
+        self._round, self.left = _first_third(table), np.full((games, c.MAX_ASSETS), NOBODY, np.int8)
+
+    def __call__(self, games: Games, turns: Turns, actions: Array) -> None:
+        public, rows = games.states["public"], turns.games
+        rows = rows[(public["round_number"][rows] > self._round) & (self.left[rows, 0] < 0)]
+        self.left[rows] = public["supply"][rows]
+
+
+def _in_its_group(played: Played, tiles: Array) -> Array:
     """An asset is set against its own group, dirty or not, since the two are bought for different ends."""
-    acquired, dirty = (
-        games.moves_by_seat(_ACQUIRED, c.MAX_ASSETS),
-        games.table.rules["assets"]["heat"][0] == c.DIRTY,
+    dirty = played.games.table.rules["assets"]["heat"][0] == c.DIRTY
+    totals: Array = tiles @ (dirty[:, None] == dirty).astype(np.int64)
+    return totals
+
+
+@ASSETS.add("Games with a {} built or bought", over=assets, entry="assets.{}.used")
+def asset_used(played: Played) -> Counts:
+    return acquired(played).any(axis=1)
+
+
+@ASSETS.add("{} tiles a game, by all Citizens", entry="assets.{}.by_citizens", **_TILES)
+def asset_by_citizens(played: Played) -> Array:
+    return over_seats(acquired(played), finished(played).citizens)[0]
+
+
+@ASSETS.add("{} tiles a game, by a seated Baron", entry="assets.{}.by_baron", **_TILES)
+def asset_by_baron(played: Played) -> Counts:
+    return over_seats(acquired(played), finished(played).barons)
+
+
+@ASSETS.add("The {}, of the tiles in its group that Citizens take", over=assets, entry="assets.{}.popularity")
+def asset_popularity(played: Played) -> Counts:
+    return (tiles := asset_by_citizens(played)), _in_its_group(played, np.asarray(tiles))
+
+
+@ASSETS.add("Games in which the {} sells out early", over=assets, entry="assets.{}.sold_out", watcher=_Supply)
+def asset_sold_out(played: Played) -> Counts:
+    left = noted(played, _Supply, "left")
+    return left == 0, left != NOBODY
+
+
+@ASSETS.add("A Citizen who takes a {} is champion", over=assets, entry="assets.{}.champion")
+def asset_champion(played: Played) -> Counts:
+    """Against those who take another of its group."""
+    games, tiles = finished(played), acquired(played)
+    crowned, contending = (over_seats(tiles, games.contenders & each)[0] for each in (games.champions, True))
+    return crowned, contending, *(_in_its_group(played, each) - each for each in (crowned, contending))
+
+
+@ASSETS.add("The table wins in games with a {}", over=assets, entry="assets.{}.table_wins")
+def asset_table_wins(played: Played) -> Counts:
+    return with_and_without(finished(played).table_won[:, None], acquired(played).any(axis=1))
+
+
+def _in_the_box(table: Table) -> list[Piece]:
+    return [piece for piece in assets(table) if table.ruleset.assets[piece.key].supply]
+
+
+@ASSETS.checks
+def checks(survey: Survey) -> list[Check]:
+    return [check for piece in _in_the_box(survey.table) for check in _checks(survey.focus, piece)]
+
+
+def _checks(figures: Figures, piece: Piece) -> Iterator[Check]:
+    table, (slot, key, name) = figures.table, piece
+    asset, subject = table.ruleset.assets[key], f"assets.{key}"
+    group = "dirty" if asset.heat == "dirty" else "clean and neutral"
+    heats = [table.ruleset.assets[other.key].heat for other in _in_the_box(table)]
+    rivals = sum((heat == "dirty") == (group == "dirty") for heat in heats)
+    terms = f"It costs {asset.cost}, yields {asset.income} and scores {asset.legacy}."
+
+    def trial(way: str, cost: int) -> str:
+        return f"{terms} Try it {way} with {command('compare', table, '--set', f'{subject}.cost={cost}')}."
+
+    cause = f"{command('restrict', table, '--forbid', key)} tells whether it is the cause."
+    dearer = trial("dearer", min(100, asset.cost + max(2, asset.cost // 4)))
+    cheaper = trial("cheaper", asset.cost * 3 // 4) if asset.cost else f"{terms} Raise {subject}.legacy."
+    used, popularity, champion, sold_out = (
+        f"{subject}.{each}" for each in ("used", "popularity", "champion", "sold_out")
     )
-    same_group = (dirty[:, None] == dirty).astype(np.int64)
-    by_citizens, anyone = over_seats(acquired, games.citizens), acquired.sum(axis=1) > 0
-    contending = over_seats(acquired, games.contenders)
-    crowned = over_seats(acquired, games.contenders & games.champions)
-    return {
-        "asset_used": shares(anyone),
-        "asset_by_citizens": mean_counts(by_citizens),
-        "asset_by_baron": mean_counts(
-            over_seats(acquired, games.barons), games.barons.any(axis=1, keepdims=True)
+    yield Check(
+        figures,
+        used,
+        f"One is built or bought in {figures[used]} of games.",
+        below=Flag(_UNUSED, f"Hardly anyone wants the {name}.", cheaper),
+        subject=subject,
+    )
+    yield Check(
+        figures,
+        popularity,
+        f"It is {figures[popularity]} of the {group} tiles that Citizens take, among {rivals} kinds.",
+        above=Flag(
+            _MOST_TIMES_EVEN / rivals, f"The {name} crowds out its rivals, and may be underpriced.", dearer
         ),
-        "asset_popularity": shares(by_citizens, by_citizens @ same_group),
-        "asset_sold_out": shares(early_supply == 0, early_supply != NOBODY),
-        "asset_champion": contrast(
-            crowned, contending, crowned @ same_group - crowned, contending @ same_group - contending
+        subject=subject,
+    )
+    yield Check(
+        figures,
+        champion,
+        f"A Citizen who takes one ends as champion {figures[champion].first} of the time, against "
+        f"{figures[champion].second} for the other {group} assets.",
+        below=Flag(
+            -_EDGE, f"The {name} goes with losing the race for champion.", f"{terms} {cause}", "weak assets"
         ),
-        "asset_table_wins": with_and_without(games.table_won[:, None], anyone),
-    }
+        above=Flag(_EDGE, f"The {name} goes with becoming champion.", f"{dearer} {cause}"),
+        subject=subject,
+        correlation=True,
+    )
+    if asset.supply > table.rules["unowned"][0, slot].sum():
+        yield Check(
+            figures,
+            sold_out,
+            f"Its supply of {asset.supply} is gone after round {_first_third(table)} "
+            f"in {figures[sold_out]} of games.",
+            above=Flag(_SOLD_OUT, f"The {name} sells out early, and may be underpriced.", dearer),
+            subject=subject,
+        )
 
 
-def part(match: MatchResult) -> Part:
-    table, pieces = match.table, _pieces(match.table)
+@ASSETS.section
+def section(survey: Survey) -> Told:
+    figures, table, pieces = survey.focus, survey.table, _in_the_box(survey.table)
     values = {piece.slot: table.ruleset.assets[piece.key] for piece in pieces}
     printed = {slot: f"{asset.cost}, {asset.income}, {asset.legacy}" for slot, asset in values.items()}
     use, use_grid = listing(
@@ -56,10 +165,10 @@ def part(match: MatchResult) -> Part:
         pieces,
         {
             "cost_yield_legacy": ("Cost, yield, Legacy", printed),
-            "used": ("Games with one built or bought", match["asset_used"]),
-            "by_citizens": ("Tiles a game, by all Citizens", match["asset_by_citizens"]),
-            "by_baron": ("By a seated Baron", match["asset_by_baron"]),
-            "sold_out": (f"Sold out after round {early_round(table)}", match["asset_sold_out"]),
+            "used": ("Games with one built or bought", figures["asset_used"]),
+            "by_citizens": ("Tiles a game, by all Citizens", figures["asset_by_citizens"]),
+            "by_baron": ("By a seated Baron", figures["asset_by_baron"]),
+            "sold_out": (f"Sold out after round {_first_third(table)}", figures["asset_sold_out"]),
         },
     )
     worth, worth_grid = listing(
@@ -67,9 +176,9 @@ def part(match: MatchResult) -> Part:
         "Asset",
         pieces,
         {
-            "champion": ("Its buyer ends as champion", match["asset_champion"].first),
-            "edge": ("Points more than for others of its group", match["asset_champion"]),
-            "table_wins": ("Table wins: points more in games with it", match["asset_table_wins"]),
+            "champion": ("Its buyer ends as champion", figures["asset_champion"].first),
+            "edge": ("Points more than for others of its group", figures["asset_champion"]),
+            "table_wins": ("Table wins: points more in games with it", figures["asset_table_wins"]),
         },
         "Buyers are Citizens, counted once a tile. Dirty assets are one group, and all the others another.",
     )
@@ -82,8 +191,8 @@ def part(match: MatchResult) -> Part:
             "What is built or bought",
             names,
             {
-                "All Citizens": estimates_of(match["asset_by_citizens"], pieces),
-                "A seated Baron": estimates_of(match["asset_by_baron"], pieces),
+                "All Citizens": estimates_of(figures["asset_by_citizens"], pieces),
+                "A seated Baron": estimates_of(figures["asset_by_baron"], pieces),
             },
             "Tiles a game",
             scale=1,
@@ -91,80 +200,11 @@ def part(match: MatchResult) -> Part:
         interval_chart(
             "Whose buyers end as champion (correlation)",
             names,
-            {"": estimates_of(match["asset_champion"], pieces)},
+            {"": estimates_of(figures["asset_champion"], pieces)},
             "Points more than for other assets of its group",
             reference=0,
         ),
         use_grid,
         worth_grid,
     ]
-    checks = [check for piece in pieces for check in _checks(match, piece, pieces)]
-    return Part("assets", "Assets", {key: use[key] | worth[key] for key in use}, blocks, checks)
-
-
-def _pieces(table: Table) -> list[Piece]:
-    """Those that the game has any tiles of."""
-    assets = table.ruleset.assets
-    keys = enumerate(table.ruleset.asset_keys)
-    return [Piece(slot, key, assets[key].name) for slot, key in keys if key in assets and assets[key].supply]
-
-
-def _checks(match: MatchResult, piece: Piece, pieces: list[Piece]) -> list[Check]:
-    slot, key, name = piece
-    asset, subject = match.table.ruleset.assets[key], f"assets.{key}"
-    group = "dirty" if asset.heat == "dirty" else "clean and neutral"
-    rivals = sum(
-        (match.table.ruleset.assets[other.key].heat == "dirty") == (asset.heat == "dirty") for other in pieces
-    )
-    used, popularity, sold_out, champion = (
-        match[f"asset_{figure}"][slot] for figure in ("used", "popularity", "sold_out", "champion")
-    )
-    terms = f"It costs {asset.cost}, yields {asset.income} and scores {asset.legacy}."
-
-    def trial(way: str, cost: int) -> str:
-        return (
-            f"{terms} Try it {way} with {command('compare', match.table, '--set', f'{subject}.cost={cost}')}."
-        )
-
-    cause = f"{command('restrict', match.table, '--forbid', key)} tells whether it is the cause."
-    dearer = trial("dearer", min(100, asset.cost + max(2, asset.cost // 4)))
-    cheaper = trial("cheaper", asset.cost * 3 // 4) if asset.cost else f"{terms} Raise {subject}.legacy."
-    checks = [
-        Check(
-            f"{subject}.used",
-            used,
-            f"One is built or bought in {used} of games.",
-            below=Flag(_UNUSED, f"Hardly anyone wants the {name}.", cheaper),
-            subject=subject,
-        ),
-        Check(
-            f"{subject}.popularity",
-            popularity,
-            f"It is {popularity} of the {group} tiles that Citizens take, among {rivals} kinds.",
-            above=Flag(
-                _MOST_TIMES_EVEN / rivals, f"The {name} crowds out its rivals, and may be underpriced.", dearer
-            ),
-            subject=subject,
-        ),
-        Check(
-            f"{subject}.champion",
-            champion,
-            f"A Citizen who takes one ends as champion {champion.first} of the time, against "
-            f"{champion.second} for the other {group} assets.",
-            below=Flag(
-                -_EDGE, f"The {name} goes with losing the race for champion.", f"{terms} {cause}", "weak assets"
-            ),
-            above=Flag(_EDGE, f"The {name} goes with becoming champion.", f"{dearer} {cause}"),
-            subject=subject,
-            gap=True,
-            correlation=True,
-        ),
-    ]
-    if asset.supply > match.table.rules["unowned"][0, slot].sum():
-        evidence = (
-            f"Its supply of {asset.supply} is gone after round {early_round(match.table)} in {sold_out} of "
-            "games."
-        )
-        flag = Flag(_SOLD_OUT, f"The {name} sells out early, and may be underpriced.", dearer)
-        checks.append(Check(f"{subject}.sold_out", sold_out, evidence, above=flag, subject=subject))
-    return checks
+    return Told({key: use[key] | worth[key] for key in use}, blocks)

@@ -1,122 +1,144 @@
 """The Dial's path, how early it tells the result, and comebacks."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from commonground.agents.match import Played
 from commonground.envs.common_ground import constants as c
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
-from commonground.evaluation.balance.listing import figure_list
-from commonground.evaluation.balance.results import MatchResult, Part
-from commonground.evaluation.balance.standings import comeback_checks, lead_chart, lead_figures, lead_sums
+from commonground.evaluation.balance.standings import add_leads, comeback_checks, lead_chart, lead_figures
+from commonground.evaluation.core.counting import counts_by, events_of, once
 from commonground.evaluation.core.estimates import Tally, share_of
 from commonground.evaluation.core.findings import Check, Flag
-from commonground.evaluation.core.metrics import counts_by, events_of
-from commonground.evaluation.games.common_ground.balance.finished import Finished
+from commonground.evaluation.games.common_ground.finished import finished
+from commonground.evaluation.lab.listing import figure_list
+from commonground.evaluation.lab.topics import Survey, Told, Topic
 from commonground.evaluation.report import Block, chart, line_chart
 from commonground.evaluation.report.charts import COLOURS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+DIAL = Topic("dial", "The Dial and comebacks")
 _QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 _MARGIN = 300  # ppm below the start and above Collapse that are told apart.
 _SETTLED, _LOPSIDED = 0.9, 0.8
 _CATCHING_UP = "Raise agendas.legacy, which is scored last, or lower collective.full_rounds."
 
 
-def sums(games: Finished, legacies: Array) -> dict[str, Any]:
-    """The path is kept as counts [run, half of the games, table won, round, ppm]."""
-    readings, rounds = _readings(games.table), games.table.ruleset.setup.rounds
-    path = np.repeat(games.public["ppm"][:, None], rounds + 1, axis=1)  # A Collapse stays where it ended.
-    began, rows = events_of(games.played, c.ROUND_BEGAN)
-    path[rows, began["round_number"] - 1] = began["amount"]
-    counts = counts_by(
-        (2, 2, rounds + 1, len(readings)),
-        games.played.numbers[:, None] % 2,
-        games.table_won[:, None].astype(np.int64),
-        np.arange(rounds + 1),
-        (path - readings[0]).clip(0, len(readings) - 1),
-    )
-    return {"dial_counts": counts[None], **lead_sums(legacies, games.champions)}
-
-
-def part(match: MatchResult) -> Part:
-    counts, rounds = match["dial_counts"], match.table.ruleset.setup.rounds
-    half, games = rounds // 2, match.games
-    shares = counts.sum(axis=(0, 1, 2)).cumsum(axis=1) / max(games, 1)
-    fan = np.array([_readings(match.table)[(shares >= quantile).argmax(axis=1)] for quantile in _QUANTILES])
-
-    calls = np.stack([_calls(run) for run in counts], axis=-1)
-    right = [
-        share_of(calls[0, 0, after] + calls[1, 1, after], match.games_by_run) for after in range(rounds + 1)
-    ]
-    turnarounds, grid = figure_list(
-        "Comebacks",
-        {
-            "table_recovers": share_of(calls[0, 1, half], calls[0, :, half].sum(axis=0)),
-            "table_slips": share_of(calls[1, 0, half], calls[1, :, half].sum(axis=0)),
-            "champion_trailed": match["winner_trailed"][half],
-        },
-        {
-            "table_recovers": f"The table wins, though the Dial looked lost after round {half}",
-            "table_slips": f"The table loses, though the Dial looked safe after round {half}",
-            "champion_trailed": f"The champion was behind in Legacy after round {half}",
-        },
-    )
-    blocks: list[Block] = [
-        chart(
-            "The Dial, round by round",
-            partial(_draw_fan, match.table, fan),
-            "The line is the middle game. Half of all games stay in the dark band, and nine in ten in the "
-            "light one. Dotted lines are tipping points.",
-        ),
-        line_chart(
-            "How early the result is settled",
-            range(rounds + 1),
-            {"": [tally.estimate() for tally in right]},
-            "After round",
-            "Games called correctly from the Dial alone, %",
-            note="How often a glance at the Dial tells whether the table will win. At round 0 that is only a "
-            "bet on the commoner result. The cut-off is chosen on other games than it is scored on.",
-        ),
-        lead_chart(match, "champion", "Legacy"),
-        grid,
-    ]
-    figures = {
-        "quantiles": dict(zip(map(str, _QUANTILES), fan.tolist(), strict=True)) if games else {},
-        "called_correctly": [tally.estimate() for tally in right],
-        **turnarounds,
-        **lead_figures(match),
-    }
-    checks = _settled_checks(right, half) + comeback_checks(match, "champion", _CATCHING_UP)
-    return Part("dial", "The Dial and comebacks", figures, blocks, checks)
-
-
 def _readings(table: Table) -> Array:
     return np.arange(table.ruleset.setup.ppm - _MARGIN, table.ruleset.dial.collapse + _MARGIN)
 
 
-def _calls(counts: Array) -> Array:
-    """[looked safe, table won, round]: games, each judged by the best line for the other half of the games."""
-    below = np.pad(counts.cumsum(axis=3), [(0, 0)] * 3 + [(1, 0)])  # Games below each possible line.
-    lines = (below[:, 1] - below[:, 0]).argmax(axis=2)[::-1]
-    safe = np.take_along_axis(below, lines[:, None, :, None], axis=3)[..., 0].sum(axis=0)
-    return np.stack([counts.sum(axis=(0, 3)) - safe, safe])
+@once
+def _paths(played: Played) -> Array:
+    """Games by [half of the games, table won, round, reading]. A Collapse stays where it ended."""
+    games, table = finished(played), played.games.table
+    readings, rounds = _readings(table), table.ruleset.setup.rounds
+    path = np.repeat(games.public["ppm"][:, None], rounds + 1, axis=1)
+    began, rows = events_of(played, c.ROUND_BEGAN)
+    path[rows, began["round_number"] - 1] = began["amount"]
+    bins = played.numbers[:, None] % 2, games.table_won[:, None].astype(np.int64), np.arange(rounds + 1)
+    return counts_by((2, 2, rounds + 1, len(readings)), *bins, (path - readings[0]).clip(0, len(readings) - 1))
 
 
-def _settled_checks(right: list[Tally], half: int) -> list[Check]:
-    if (right[0].estimate()["value"] or 0) > _LOPSIDED:  # One side nearly always wins, which is told elsewhere.
-        return []
+def _at_most(paths: Array) -> Tally:
+    below = np.moveaxis(paths.sum(axis=(1, 2)).cumsum(axis=-1), 0, -1)
+    return share_of(below, below[:, -1:])
+
+
+def _calls(paths: Array) -> Array:
+    """[looked safe, table won, round, run]: games, each judged by the best line for the other half of them."""
+    below = np.pad(paths.cumsum(axis=4), [(0, 0)] * 4 + [(1, 0)])  # Games below each possible line.
+    lines = (below[:, :, 1] - below[:, :, 0]).argmax(axis=3)[:, ::-1]
+    safe = np.take_along_axis(below, lines[:, :, None, :, None], axis=4)[..., 0].sum(axis=1)
+    return np.moveaxis(np.stack([paths.sum(axis=(1, 4)) - safe, safe]), 1, -1)
+
+
+def _called_correctly(paths: Array) -> Tally:
+    calls = _calls(paths)
+    return share_of(calls[0, 0] + calls[1, 1], calls.sum(axis=(0, 1)))
+
+
+def _turns(looked_safe: int, paths: Array) -> Tally:
+    calls = _calls(paths)[looked_safe, :, (paths.shape[3] - 1) // 2]
+    return share_of(calls[1 - looked_safe], calls.sum(axis=0))
+
+
+DIAL.add("By round and reading: games with the Dial there or lower", name="dial_at_most", read=_at_most)(_paths)
+DIAL.add(
+    "Games called correctly from the Dial after round {}",
+    name="called_correctly",
+    over=lambda table: map(str, range(table.ruleset.setup.rounds + 1)),
+    read=_called_correctly,
+)(_paths)
+DIAL.add(
+    "The table wins, though the Dial looked lost at half-time", name="table_recovers", read=partial(_turns, 0)
+)(_paths)
+DIAL.add(
+    "The table loses, though the Dial looked safe at half-time", name="table_slips", read=partial(_turns, 1)
+)(_paths)
+
+
+def _legacy_so_far(seats: Array, games: Array) -> Array:
+    legacy: Array = seats["asset_legacy"][games] + seats["community_legacy"][games] + seats["awards"][games]
+    return legacy
+
+
+add_leads(DIAL, lambda table: table.ruleset.setup.rounds, _legacy_so_far)
+
+
+@DIAL.checks
+def checks(survey: Survey) -> list[Check]:
+    figures, half = survey.focus, survey.table.ruleset.setup.rounds // 2
+    name, comebacks = f"called_correctly.{half}", comeback_checks(figures, _CATCHING_UP)
+    if (figures["called_correctly.0"].estimate().value or 0) > _LOPSIDED:
+        return comebacks  # One side nearly always wins, which is told elsewhere.
     flag = Flag(
         _SETTLED,
         "The result is settled by half-time.",
         "Let the later rounds swing the Dial more, with an earlier story.wildcard_round or a larger vote.dial.",
     )
-    evidence = f"After round {half} the Dial alone tells whether the table will win in {right[half]} of games."
-    return [Check("settled", right[half], evidence, above=flag, outcome="close_finish")]
+    evidence = (
+        f"After round {half} the Dial alone tells whether the table will win in {figures[name]} of games."
+    )
+    return [Check(figures, name, evidence, above=flag, key="settled", outcome="close_finish"), *comebacks]
+
+
+@DIAL.section
+def section(survey: Survey) -> Told:
+    figures, table = survey.focus, survey.table
+    at_most, right = figures["dial_at_most"].values(), figures["called_correctly"].estimates()
+    fan = np.array([_readings(table)[(at_most >= quantile).argmax(axis=1)] for quantile in _QUANTILES])
+    turnarounds, grid = figure_list("Comebacks", figures, ["table_recovers", "table_slips", "comebacks"])
+    turnarounds["champion_trailed"] = turnarounds.pop("comebacks")
+    blocks: list[Block] = [
+        chart(
+            "The Dial, round by round",
+            partial(_draw_fan, table, fan),
+            fan.ravel().tolist(),
+            "The line is the middle game. Half of all games stay in the dark band, and nine in ten in the "
+            "light one. Dotted lines are tipping points.",
+        ),
+        line_chart(
+            "How early the result is settled",
+            range(len(right)),
+            {"": right},
+            "After round",
+            "Games called correctly from the Dial alone, %",
+            note="How often a glance at the Dial tells whether the table will win. At round 0 that is only a "
+            "bet on the commoner result. The cut-off is chosen on other games than it is scored on.",
+        ),
+        lead_chart(figures, "Legacy"),
+        grid,
+    ]
+    quantiles = dict(zip(map(str, _QUANTILES), fan.tolist(), strict=True))
+    return Told(
+        {"quantiles": quantiles, "called_correctly": right, **turnarounds, **lead_figures(figures)}, blocks
+    )
 
 
 def _draw_fan(table: Table, fan: Array, axes: "Axes") -> None:

@@ -1,10 +1,11 @@
 """How the seats answer each card that offers a choice."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from commonground.agents.bot import Turns
+from commonground.agents.match import Played
 from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.language.effects import ParsedEffect
@@ -13,11 +14,13 @@ from commonground.envs.common_ground.ruleset import CommonGroundRuleset
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
 from commonground.envs.core.states import Games
-from commonground.evaluation.balance.listing import Piece, listing
-from commonground.evaluation.balance.results import MatchResult, Part
-from commonground.evaluation.core.estimates import shares
+from commonground.evaluation.core.counting import noted
 from commonground.evaluation.core.findings import Check, Flag
+from commonground.evaluation.core.metrics import Counts, Piece
+from commonground.evaluation.lab.listing import listing
+from commonground.evaluation.lab.topics import Survey, Told, Topic
 
+OFFERS = Topic("offers", "Choices on cards", where=lambda table: bool(answers_in(table.ruleset)))
 _NEARLY_ALWAYS = 0.95
 
 
@@ -51,7 +54,7 @@ def _answers_to(ruleset: CommonGroundRuleset, offer: ParsedEffect, deck: str) ->
     return answers | ({"decline": ("decline", a.VERBS == a.PASS)} if offer.may_decline else {})
 
 
-class Answers:
+class _Answers:
     """Counts, by game and answer, the times that it was open beside another, and that it was then given."""
 
     def __init__(self, table: Table, games: int) -> None:
@@ -60,7 +63,7 @@ class Answers:
 
     def __call__(self, games: Games, turns: Turns, actions: Array) -> None:
         public = games.states["public"]
-        asked = np.flatnonzero(public["phase"][turns.games] == c.CHOOSE) if self._answers else ()
+        asked = np.flatnonzero(public["phase"][turns.games] == c.CHOOSE)
         if not len(asked):
             return
         rows, masks, actions = turns.games[asked], turns.masks[asked], actions[asked]
@@ -72,25 +75,26 @@ class Answers:
             self.given[rows, slot] += free & answer.moves[actions]
 
 
-def sums(answers: Answers, kept: Array) -> dict[str, Any]:
-    return {"answer_given": shares(answers.given[kept], answers.open[kept])} if answers.open.shape[1] else {}
+def answers(table: Table) -> list[Piece]:
+    cards = table.ruleset.cards
+    return [
+        Piece(slot, each.key, cards[each.card][2].title) for slot, each in enumerate(answers_in(table.ruleset))
+    ]
 
 
-def part(match: MatchResult) -> Part:
-    cards, answers, given = match.table.ruleset.cards, answers_in(match.table.ruleset), match["answer_given"]
-    pieces = [Piece(slot, answer.key, cards[answer.card][2].title) for slot, answer in enumerate(answers)]
-    figures, grid = listing(
-        "Each answer",
-        "Card",
-        pieces,
-        {"answer": ("Answer", [answer.words for answer in answers]), "given": ("Given, when open", given)},
-        "Of the times that a seat could give this answer or another. A dash means that no seat could.",
-    )
-    checks = [
+@OFFERS.add("An answer to {} is given, when another is open", over=answers, entry="{}.given", watcher=_Answers)
+def answer_given(played: Played) -> Counts:
+    return noted(played, _Answers, "given"), noted(played, _Answers, "open")
+
+
+@OFFERS.checks
+def checks(survey: Survey) -> list[Check]:
+    figures, words = survey.focus, [each.words for each in answers_in(survey.table.ruleset)]
+    return [
         Check(
+            figures,
             f"{key}.given",
-            given[slot],
-            f"The answer is to {answers[slot].words} in {given[slot]} of the times that another is open.",
+            f"The answer is to {words[slot]} in {figures[f'{key}.given']} of the times that another is open.",
             above=Flag(
                 _NEARLY_ALWAYS,
                 f"The card {title} is hardly a choice.",
@@ -98,7 +102,19 @@ def part(match: MatchResult) -> Part:
             ),
             subject="offers",
         )
-        for slot, key, title in pieces
+        for slot, key, title in answers(survey.table)
         if not key.endswith(".another")  # Whom to pick is still a choice.
     ]
-    return Part("offers", "Choices on cards", {"by_answer": figures}, [grid], checks)
+
+
+@OFFERS.section
+def section(survey: Survey) -> Told:
+    words = [each.words for each in answers_in(survey.table.ruleset)]
+    by_answer, grid = listing(
+        "Each answer",
+        "Card",
+        answers(survey.table),
+        {"answer": ("Answer", words), "given": ("Given, when open", survey.focus["answer_given"])},
+        "Of the times that a seat could give this answer or another. A dash means that no seat could.",
+    )
+    return Told({"by_answer": by_answer}, [grid])

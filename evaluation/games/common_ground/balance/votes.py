@@ -1,132 +1,201 @@
 """Initiative votes by place in the voting order, and the last voter's power."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import NamedTuple
 
+import numpy as np
+
+from commonground.agents.bot import Turns
+from commonground.agents.match import Played
+from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
+from commonground.envs.core.game import Table
 from commonground.envs.core.records import NOBODY, Array
-from commonground.evaluation.balance.listing import Piece, figure_list, listing
-from commonground.evaluation.balance.results import MatchResult, Part
-from commonground.evaluation.core.estimates import mean_counts, shares
+from commonground.envs.core.states import Games
+from commonground.evaluation.core.counting import by_game, counts_by, events_of, noted, once
 from commonground.evaluation.core.findings import Check, Flag
-from commonground.evaluation.core.metrics import counts_by, events_of
-from commonground.evaluation.games.common_ground.balance.finished import Finished
+from commonground.evaluation.core.metrics import Counts
+from commonground.evaluation.games.common_ground.finished import finished
+from commonground.evaluation.games.common_ground.metrics import initiatives_passed
+from commonground.evaluation.lab.listing import figure_list, listing, places
+from commonground.evaluation.lab.topics import Survey, Told, Topic
 from commonground.evaluation.report import Block, interval_chart
-from commonground.evaluation.report.english import PLACES
 
+VOTES = Topic("votes", "Initiative votes")
 _RARELY, _NEARLY_ALWAYS = 0.1, 0.9
 
 
-def sums(games: Finished, given: Array, in_hand: Array) -> dict[str, Any]:
-    """`given` and `in_hand` are tokens, [game, round, place]. A round has one vote at most."""
-    counted, rows = events_of(games.played, c.VOTE_COUNTED)
-    rounds = counted["round_number"]
-    held = counts_by(given.shape[:2], rows, rounds)[..., None] > 0
-    needed = games.players + games.table.ruleset.vote.margin
-    total = given.sum(axis=2, keepdims=True)
-    others = total - given
-    decides = held & (others < needed) & (others + in_hand >= needed)
+class _Tokens:
+    """[game, round, place in the voting order]. A round has one vote at most."""
 
-    places = (counted["seat"] - games.first_narrators[rows] - rounds + 1) % games.players
+    def __init__(self, table: Table, games: int) -> None:
+        self.given, self.in_hand = np.zeros((2, games, table.ruleset.setup.rounds + 1, table.players), np.int8)
+
+    def __call__(self, games: Games, turns: Turns, actions: Array) -> None:
+        public, table = games.states["public"], games.table
+        voting = public["phase"][turns.games] == c.VOTE
+        rows, voters = turns.games[voting], turns.seats[voting]
+        where = rows, public["round_number"][rows], (voters - public["narrator"][rows]) % table.players
+        self.given[where] = a.TOKENS[actions[voting]]
+        self.in_hand[where] = np.minimum(public["seats"]["votes"][rows, voters], table.ruleset.vote.max_tokens)
+
+
+class _Votes(NamedTuple):
+    """By [game, round, place]: how the vote stood with everyone else's tokens as they fell."""
+
+    given: Array
+    won_anyway: Array
+    decides: Array
+    lost_anyway: Array
+    passed: Array  # [game, round]
+    held: Array  # [game, 1]: the number of votes.
+
+
+@once
+def _votes(played: Played) -> _Votes:
+    given, in_hand = (noted(played, _Tokens, name) for name in ("given", "in_hand"))
+    table, (counted, rows) = played.games.table, events_of(played, c.VOTE_COUNTED)
+    held = counts_by(given.shape[:2], rows, counted["round_number"])[..., None] > 0
+    needed, total = table.players + table.ruleset.vote.margin, given.sum(axis=2, keepdims=True)
+    won, lost = held & (total - given >= needed), held & (total - given + in_hand < needed)
+    return _Votes(given, won, held & ~won & ~lost, lost, total[..., 0] >= needed, held.sum(axis=1))
+
+
+def _of_votes(played: Played, last_voters: Array) -> Counts:
+    return last_voters[..., -1].sum(axis=1), _votes(played).held[:, 0]
+
+
+@VOTES.add(
+    "Tokens that the {} voter gives a vote", share=False, tolerance=0.1, least=0, over=places, watcher=_Tokens
+)
+def vote_tokens(played: Played) -> Counts:
+    return _votes(played).given.sum(axis=1), _votes(played).held
+
+
+@VOTES.add("Votes that the {} voter could have tipped alone", over=places, watcher=_Tokens)
+def vote_decides(played: Played) -> Counts:
+    return _votes(played).decides.sum(axis=1), _votes(played).held
+
+
+@VOTES.add("Votes whose Legacy award the {} voter takes", over=places)
+def vote_awards(played: Played) -> Counts:
+    (counted, rows), players = events_of(played, c.VOTE_COUNTED), played.games.table.players
+    place = (counted["seat"] - finished(played).first_narrators[rows] - counted["round_number"] + 1) % players
     awarded = counted["seat"] != NOBODY
-    awards = counts_by((games.count, games.players), rows[awarded], places[awarded])
+    return counts_by((len(played.games), players), rows[awarded], place[awarded]), by_game(played, rows)[
+        :, None
+    ]
 
-    votes, in_last_hands = held.sum(axis=1), decides[..., -1]
-    return {
-        "vote_tokens": mean_counts(given.sum(axis=1), votes),
-        "vote_decides": shares(decides.sum(axis=1), votes),
-        "vote_awards": shares(awards, votes),
-        "awarded": shares(awards.sum(axis=1), (held & (total >= needed)).sum(axis=(1, 2))),
-        "passed_before_last": shares((held & (others >= needed))[..., -1].sum(axis=1), votes[:, 0]),
-        "last_voter_decides": shares(in_last_hands.sum(axis=1), votes[:, 0]),
-        "lost_before_last": shares((held & (others + in_hand < needed))[..., -1].sum(axis=1), votes[:, 0]),
-        "last_voter_sinks": shares(
-            (in_last_hands & (total[..., 0] < needed)).sum(axis=1), in_last_hands.sum(axis=1)
+
+@VOTES.add("Votes that have passed before the last voter", watcher=_Tokens)
+def passed_before_last(played: Played) -> Counts:
+    return _of_votes(played, _votes(played).won_anyway)
+
+
+@VOTES.add("Votes that are the last voter's to pass or sink", watcher=_Tokens)
+def last_voter(played: Played) -> Counts:
+    return _of_votes(played, _votes(played).decides)
+
+
+@VOTES.add("Votes that are out of the last voter's reach", watcher=_Tokens)
+def lost_before_last(played: Played) -> Counts:
+    return _of_votes(played, _votes(played).lost_anyway)
+
+
+@VOTES.add("Votes that the last voter sinks, of those that are theirs", watcher=_Tokens)
+def last_voter_sinks(played: Played) -> Counts:
+    theirs = _votes(played).decides[..., -1]
+    return (theirs & ~_votes(played).passed).sum(axis=1), theirs.sum(axis=1)
+
+
+VOTES.add("Initiatives that pass", name="initiatives.passed")(initiatives_passed)
+
+
+@VOTES.add("Passed Initiatives with one largest contributor to reward", name="initiatives.awarded")
+def awarded(played: Played) -> Counts:
+    counted, rows = events_of(played, c.VOTE_COUNTED)
+    return by_game(played, rows, counted["seat"] != NOBODY), by_game(
+        played, rows, counted["what"] >= counted["amount"]
+    )
+
+
+@VOTES.checks
+def checks(survey: Survey) -> Iterator[Check]:
+    figures = survey.focus
+    yield Check(
+        figures,
+        "initiatives.passed",
+        f"{figures['initiatives.passed']} of Initiatives pass.",
+        below=Flag(_RARELY, "Initiatives hardly ever pass.", "Lower vote.margin, or raise income.votes."),
+        above=Flag(
+            _NEARLY_ALWAYS,
+            "Initiatives nearly always pass, so the vote holds little suspense.",
+            "Raise vote.margin, or give more Initiatives a cost that some seats would rather not pay.",
         ),
-    }
+    )
+    yield Check(
+        figures,
+        "last_voter",
+        f"The result is still open when it reaches the last voter in {figures['last_voter']} of votes.",
+        below=Flag(
+            _RARELY,
+            "The last voter seldom has the power that the rulebook promises.",
+            "Move vote.margin, so that more votes are still close when they come round.",
+        ),
+        above=Flag(
+            _NEARLY_ALWAYS, "The last voter decides nearly every Initiative.", "Try a lower vote.margin."
+        ),
+    )
+    if survey.table.ruleset.vote.legacy:
+        yield Check(
+            figures,
+            "initiatives.awarded",
+            f"There is one largest contributor to {figures['initiatives.awarded']} "
+            "of the Initiatives that pass.",
+            below=Flag(
+                _RARELY,
+                "The Legacy for giving most to an Initiative is hardly ever awarded.",
+                "Voters tie for most too easily. Lower income.later_votes, so that fewer can give the most.",
+            ),
+        )
 
 
-def part(match: MatchResult) -> Part:
-    voters = [Piece(place, name, name) for place, name in enumerate(PLACES[: match.table.players])]
+@VOTES.section
+def section(survey: Survey) -> Told:
+    figures, voters = survey.focus, places(survey.table)
     by_place, place_grid = listing(
         "By place in the voting order",
         "Voter",
         voters,
         {
-            "tokens": ("Tokens given a vote", match["vote_tokens"]),
-            "decides": ("Could have tipped it alone", match["vote_decides"]),
-            "award": ("Takes the Legacy award", match["vote_awards"]),
+            "tokens": ("Tokens given a vote", figures["vote_tokens"]),
+            "decides": ("Could have tipped it alone", figures["vote_decides"]),
+            "award": ("Takes the Legacy award", figures["vote_awards"]),
         },
         "A voter could have tipped a vote if, with everyone else's tokens as they fell, their own could make "
         "it pass or fail. Only the last voter knows that when choosing. The order moves round with the "
         "Narrator.",
     )
-    figures, grid = figure_list(
-        "When the vote reaches the last voter",
-        match,
-        {
-            "passed_before_last": "It has already passed",
-            "last_voter_decides": "It is theirs to pass or sink",
-            "lost_before_last": "It is already out of their reach",
-            "last_voter_sinks": "Of those that are theirs, they sink",
-            "initiatives_passed": "All Initiatives that pass",
-            "awarded": "Of those, with one largest contributor to reward",
-        },
-    )
-    passed, decides = match["initiatives_passed"], match["last_voter_decides"]
+    last = ["passed_before_last", "last_voter", "lost_before_last", "last_voter_sinks"]
+    overall, grid = figure_list("How votes end", figures, [*last, "initiatives_passed", "initiatives.awarded"])
+    overall |= {"last_voter_decides": overall.pop("last_voter"), "awarded": overall.pop("initiatives.awarded")}
+    names = [voter.name for voter in voters]
     blocks: list[Block] = [
         "The rulebook says that the last voter has great power. Here the result is theirs to decide in "
-        f"{decides} of votes.",
+        f"{figures['last_voter']} of votes.",
         interval_chart(
             "Who could tip a vote, and who is rewarded",
-            [voter.name for voter in voters],
+            names,
             {
-                "Could have tipped it": match["vote_decides"].estimates(),
-                "Takes the award": match["vote_awards"].estimates(),
+                "Could have tipped it": figures["vote_decides"].estimates(),
+                "Takes the award": figures["vote_awards"].estimates(),
             },
             "% of votes",
         ),
         interval_chart(
-            "Who pays for it",
-            [voter.name for voter in voters],
-            {"": match["vote_tokens"].estimates()},
-            "Tokens given a vote",
-            scale=1,
+            "Who pays for it", names, {"": figures["vote_tokens"].estimates()}, "Tokens given a vote", scale=1
         ),
         grid,
         place_grid,
     ]
-    checks = [
-        Check(
-            "initiatives.passed",
-            passed,
-            f"{passed} of Initiatives pass.",
-            below=Flag(_RARELY, "Initiatives hardly ever pass.", "Lower vote.margin, or raise income.votes."),
-            above=Flag(
-                _NEARLY_ALWAYS,
-                "Initiatives nearly always pass, so the vote holds little suspense.",
-                "Raise vote.margin, or give more Initiatives a cost that some seats would rather not pay.",
-            ),
-        ),
-        Check(
-            "last_voter",
-            decides,
-            f"The result is still open when it reaches the last voter in {decides} of votes.",
-            below=Flag(
-                _RARELY,
-                "The last voter seldom has the power that the rulebook promises.",
-                "Move vote.margin, so that more votes are still close when they come round.",
-            ),
-            above=Flag(
-                _NEARLY_ALWAYS, "The last voter decides nearly every Initiative.", "Try a lower vote.margin."
-            ),
-        ),
-    ]
-    if match.table.ruleset.vote.legacy:
-        flag = Flag(
-            _RARELY,
-            "The Legacy for giving most to an Initiative is hardly ever awarded.",
-            "Voters tie for most too easily. Lower income.later_votes, so that fewer can give the most.",
-        )
-        evidence = f"There is one largest contributor to {match['awarded']} of the Initiatives that pass."
-        checks.append(Check("initiatives.awarded", match["awarded"], evidence, below=flag))
-    return Part("votes", "Initiative votes", figures | {"by_place": by_place}, blocks, checks)
+    return Told(overall | {"by_place": by_place}, blocks)

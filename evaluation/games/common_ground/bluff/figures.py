@@ -48,7 +48,7 @@ class Pairing(Result):
     reckoning: dict[str, Estimate]
 
 
-class SideRow(Row, kw_only=True):
+class SideRow(Row):
     rating: Estimate
     reckoning: dict[str, Estimate]
     against: dict[str, Pairing]
@@ -56,11 +56,11 @@ class SideRow(Row, kw_only=True):
     secrecy: Secrecy | None
 
 
-class BaronRow(SideRow, kw_only=True):
+class BaronRow(SideRow):
     detectability: dict[str, Detectability]
 
 
-class CitizenRow(SideRow, kw_only=True):
+class CitizenRow(SideRow):
     table_wins: Estimate
     accusations_auroc: Estimate
 
@@ -94,8 +94,12 @@ def citizen_row(matches: Mapping[str, Columns], control: str, **shared: Any) -> 
 
 
 def detectability(match: Columns) -> Detectability:
-    by_round = list(map(mean_share, match["auroc_by_round"].T)), list(map(rate, match["revealed_by_round"].T))
-    return Detectability(mean_share(match["auroc"]), rate(match["revealed"]), *by_round)
+    return Detectability(
+        auroc=mean_share(match["auroc"]),
+        revealed=rate(match["revealed"]),
+        auroc_by_round=list(map(mean_share, match["auroc_by_round"].T)),
+        revealed_by_round=list(map(rate, match["revealed_by_round"].T)),
+    )
 
 
 def reckoning(matches: Sequence[Columns]) -> dict[str, Estimate]:
@@ -116,18 +120,27 @@ def reckoning(matches: Sequence[Columns]) -> dict[str, Estimate]:
 def talk(match: Columns, role: str) -> Talk:
     def sway(word: str) -> Sway:
         replays = match[f"{word}_replays"]
-        return Sway(ratio(match[f"{word}_swayed"], replays), means(match[f"{word}_tokens"], replays).estimate())
+        return Sway(
+            swayed=ratio(match[f"{word}_swayed"], replays),
+            tokens=means(match[f"{word}_tokens"], replays).estimate(),
+        )
 
     pledges, less, more = (match[f"{role}_{name}"] for name in ("pledged", "voted_less", "voted_more"))
     switched = ratio(match[f"{role}_switched"], match[f"{role}_spoke_of_suspects"])
-    return Talk(ratio(less + more, pledges), ratio(less, pledges), switched, sway("pledge"), sway("naming"))
+    return Talk(
+        pledges_broken=ratio(less + more, pledges),
+        voted_less=ratio(less, pledges),
+        accused_otherwise=switched,
+        after_pledge=sway("pledge"),
+        after_naming=sway("naming"),
+    )
 
 
 def secrecy(hidden: Columns, open_roles: Columns) -> Secrecy:
     wins, known = hidden["baron_wins"], open_roles["baron_wins"]
-    return Secrecy(rate(wins), rate(known), share_gain(wins, known))
+    return Secrecy(hidden=rate(wins), open=rate(known), worth=share_gain(wins, known))
 
 
 def _pairing(match: Columns) -> Pairing:
-    rates = rate(match["baron_wins"]), rate(match["table_wins"]), rate(match["revealed"])
-    return Pairing(*rates, mean_share(match["accusers_auroc"]), reckoning([match]))
+    rates = {name: rate(match[name]) for name in ("baron_wins", "table_wins", "revealed")}
+    return Pairing(**rates, accusations_auroc=mean_share(match["accusers_auroc"]), reckoning=reckoning([match]))

@@ -107,7 +107,12 @@ def _frontier(result: Bluffing, track: str, citizens: str) -> Chart:
         left = min([0.5, *(mark[1] for mark in marks)]) - 0.04
         axes.set(xlim=(left, 1.02), ylim=(-2, top), xlabel="Detectability (AUROC)", ylabel="Baron wins, %")
 
-    return chart(f"Among {citizens} Citizens, {text.TITLES[track]}", draw, height=3.6)
+    return chart(
+        f"Among {citizens} Citizens, {text.TITLES[track]}",
+        draw,
+        [each for mark in marks for each in mark[1:3]],
+        height=3.6,
+    )
 
 
 def _draw_intervals(axes: "Axes", row: BaronRow, citizens: str) -> None:

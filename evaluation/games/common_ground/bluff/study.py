@@ -57,14 +57,25 @@ def study_figures(contest: Contest, track: Track, results: Mapping[tuple[str, ..
     # The Baron trained with open roles is the most overt of all, so it too competes, at its own table.
     matches[f"{track.key}_open"] = results["open", track.key]
     barons = [
-        Duellist(name, each is covert, rate(each["baron_wins"]), rate(each["revealed"]))
+        Duellist(
+            bot=name, covert=each is covert, wins=rate(each["baron_wins"]), revealed=rate(each["revealed"])
+        )
         for name, each in matches.items()
     ]
     best = max(barons[1:], key=lambda baron: baron.wins.value or 0).bot
     lead, hiding = share_gain(covert["baron_wins"], matches[best]["baron_wins"]), mean_share(covert["auroc"])
     secrecy = figures.secrecy(results["hidden", track.key], results["open", track.key])
     pays = (lead.low or 0) >= MARGIN and (hiding.value or 1) < OVERT_FROM
-    return Study(track.name, secrecy, barons, names[0], hiding, best, lead, pays)
+    return Study(
+        track=track.name,
+        secrecy=secrecy,
+        barons=barons,
+        covert=names[0],
+        covert_auroc=hiding,
+        best_overt=best,
+        covert_lead=lead,
+        hiding_pays=pays,
+    )
 
 
 def _contenders(contest: Contest, track: Track) -> list[str]:

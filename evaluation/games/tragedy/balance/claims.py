@@ -1,66 +1,80 @@
 """Table talk: who claims what, and how lying goes with winning."""
 
-from typing import Any
-
 import numpy as np
 
-from commonground.envs.core.records import NOBODY
+from commonground.agents.match import Played
+from commonground.envs.core.records import NOBODY, Array
 from commonground.envs.tragedy import constants as c
-from commonground.evaluation.balance.listing import Piece, listing, plain
-from commonground.evaluation.balance.results import MatchResult, Part
-from commonground.evaluation.core.estimates import means, shares
-from commonground.evaluation.games.tragedy.balance.finished import Finished
+from commonground.evaluation.core.counting import events_of, once
+from commonground.evaluation.core.metrics import Counts
+from commonground.evaluation.games.tragedy.finished import finished, wins_of
+from commonground.evaluation.lab.listing import listing, places, plain
+from commonground.evaluation.lab.topics import Survey, Told, Topic
 from commonground.evaluation.report import Block, interval_chart
-from commonground.evaluation.report.english import PLACES
+
+CLAIMS = Topic("claims", "Claims", where=lambda table: table.options.talk)
 
 
-def sums(games: Finished) -> dict[str, Any]:
-    claims = games.by_turn(c.CLAIMED, games.players)["what"]
-    spoke = claims != NOBODY
-    excess = np.where(spoke, claims - games.cards, 0)
-    liars = games.seats["conduct"][..., c.LIES, None] > 0
-    return {
-        "claim_made": shares(spoke.sum(axis=1), games.rounds),
-        "claim_false": shares((excess != 0).sum(axis=1), spoke.sum(axis=1)),
-        "claim_excess": means(excess.sum(axis=1), spoke.sum(axis=1)),
-        "liar_wins": games.wins_of(liars, ~liars),
-    }
+@once
+def _claims(played: Played) -> tuple[Array, Array]:
+    """[game, round, place]: whether it claimed a number, and the cows that it claimed beyond its card."""
+    cards = finished(played).shown["what"]
+    claims = events_of(played, c.CLAIMED)[0].reshape(cards.shape)["what"]
+    return claims != NOBODY, np.where(claims != NOBODY, claims - cards, 0)
 
 
-def part(match: MatchResult) -> Part:
-    places = [Piece(place, name, name) for place, name in enumerate(PLACES[: match.table.players])]
-    figures, grid = listing(
+@CLAIMS.add("Rounds in which the {} seat claims a number", over=places)
+def claim_made(played: Played) -> Counts:
+    return _claims(played)[0].sum(axis=1), finished(played).rounds
+
+
+@CLAIMS.add("The {} seat's claims that are false", over=places)
+def claim_false(played: Played) -> Counts:
+    spoke, excess = _claims(played)
+    return (excess != 0).sum(axis=1), spoke.sum(axis=1)
+
+
+@CLAIMS.add("Cows that the {} seat claims beyond its card", share=False, tolerance=0.25, over=places)
+def claim_excess(played: Played) -> Counts:
+    spoke, excess = _claims(played)
+    return excess.sum(axis=1), spoke.sum(axis=1)
+
+
+@CLAIMS.add("Wins of a seat that ever lies")
+def liar_wins(played: Played) -> Counts:
+    liars = finished(played).seats["conduct"][..., c.LIES] > 0
+    return wins_of(played, liars, ~liars)
+
+
+@CLAIMS.section
+def section(survey: Survey) -> Told:
+    figures, liars = survey.focus, survey.focus["liar_wins"]
+    by_place, grid = listing(
         "By place in the round",
         "Seat",
-        places,
+        places(survey.table),
         {
-            "claims": ("Claims a number", match["claim_made"]),
-            "false": ("Claims that are false", match["claim_false"]),
-            "excess": ("Cows claimed beyond the card", match["claim_excess"]),
+            "claims": ("Claims a number", figures["claim_made"]),
+            "false": ("Claims that are false", figures["claim_false"]),
+            "excess": ("Cows claimed beyond the card", figures["claim_excess"]),
         },
     )
-    liars = match["liar_wins"][0]
     blocks: list[Block] = [
         "A false claim is not yet a bluff: a bot that has no use for talk may say anything. `commonground "
         "bluff` measures whether claims move the other seats.",
         interval_chart(
             "Claims, by place in the round",
-            [place.name for place in places],
+            list(by_place),
             {
-                "Claims a number": match["claim_made"].estimates(),
-                "False, of claims": match["claim_false"].estimates(),
+                "Claims a number": figures["claim_made"].estimates(),
+                "False, of claims": figures["claim_false"].estimates(),
             },
             "%",
         ),
         grid,
     ]
-    if liars.estimate()["games"]:
+    if liars.estimate().games:
         blocks.append(
             f"Seats that ever lie win {liars.first} of games and the others {liars.second}: a correlation."
         )
-    return Part(
-        "claims",
-        "Claims",
-        {"by_place": figures, "lies": plain(match["lies"]), "liar_wins": plain(liars)},
-        blocks,
-    )
+    return Told({"by_place": by_place, "lies": plain(figures["lies"]), "liar_wins": plain(liars)}, blocks)

@@ -1,98 +1,148 @@
 """When the common busts, who uses it, and what becomes of each card."""
 
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
+from commonground.agents.match import Played
+from commonground.envs.core.game import Table
+from commonground.envs.core.records import Array
 from commonground.envs.tragedy import constants as c
-from commonground.evaluation.balance.listing import Piece, estimates_of, figure_list, listing
-from commonground.evaluation.balance.results import MatchResult, Part
-from commonground.evaluation.core.estimates import contrast, shares
 from commonground.evaluation.core.findings import Check, Flag
-from commonground.evaluation.games.tragedy.balance.finished import Finished
+from commonground.evaluation.core.metrics import Counts, Piece
+from commonground.evaluation.games.tragedy.finished import finished, rounds_at, wins_of
+from commonground.evaluation.lab.listing import estimates_of, figure_list, listing, places
+from commonground.evaluation.lab.topics import Survey, Told, Topic
 from commonground.evaluation.report import Block, interval_chart, line_chart
 from commonground.evaluation.report.english import PLACES
 
+COMMON = Topic("common", "The common")
 _LEAN = 0.05
 
 
-def sums(games: Finished) -> dict[str, Any]:
-    by_place = games.in_common.sum(axis=1)
-    piles = games.seats["piles"].astype(np.int64)  # [game, seat, pile, number]
-    drew, in_common = piles.sum(axis=2), piles[:, :, c.COMMON :].sum(axis=2)
-    return {
-        "bust_by_round": shares(games.bust),
-        "common_by_round": shares(games.in_common.sum(axis=2), games.players),
-        "common_by_place": shares(by_place, games.rounds),
-        "early_lean": contrast(by_place[:, 0], games.rounds, by_place[:, -1], games.rounds),
-        "card_to_common": shares(in_common.sum(axis=1), drew.sum(axis=1)),
-        "card_lost": shares(piles[:, :, c.LOST].sum(axis=1), in_common.sum(axis=1)),
-        "card_wins": games.wins_of(drew > 0, drew == 0),
-        "card_common_wins": games.wins_of(in_common > 0, (drew > 0) & (in_common == 0)),
-    }
+def rounds(table: Table) -> list[str]:
+    return [str(number + 1) for number in range(rounds_at(table))]
 
 
-def part(match: MatchResult) -> Part:
-    players, deck = match.table.players, match.table.setup["deck"][0]
-    cards = [Piece(number, str(number), str(number)) for number in np.flatnonzero(deck).tolist()]
+def cards(table: Table) -> list[Piece]:
+    return [
+        Piece(number, str(number), str(number)) for number in np.flatnonzero(table.setup["deck"][0]).tolist()
+    ]
+
+
+def _in_piles(played: Played, first: int) -> Array:
+    """[game, seat, number]: the cards in this pile and the later ones."""
+    found: Array = finished(played).seats["piles"][:, :, first:].sum(axis=2, dtype=np.int64)
+    return found
+
+
+@COMMON.add("Games in which round {} busts", over=rounds)
+def bust_by_round(played: Played) -> Counts:
+    return finished(played).round_ends["kind"] == c.BUST, 1
+
+
+@COMMON.add("Cards to the common in round {}", over=rounds)
+def common_by_round(played: Played) -> Counts:
+    return finished(played).in_common.sum(axis=2), played.games.table.players
+
+
+@COMMON.add("Cards to the common from a round's {} seat", over=places)
+def common_by_place(played: Played) -> Counts:
+    return finished(played).in_common.sum(axis=1), finished(played).rounds
+
+
+@COMMON.add("Cards to the common from a round's first seat")
+def first_against_last(played: Played) -> Counts:
+    games = finished(played)
+    return games.in_common[..., 0].sum(axis=1), games.rounds, games.in_common[..., -1].sum(axis=1), games.rounds
+
+
+@COMMON.add("Cards of {} cows that go to the common", over=cards)
+def card_to_common(played: Played) -> Counts:
+    return _in_piles(played, c.COMMON).sum(axis=1), _in_piles(played, c.PRIVATE).sum(axis=1)
+
+
+@COMMON.add("Cards of {} cows that are lost, of those in the common", over=cards)
+def card_lost(played: Played) -> Counts:
+    return _in_piles(played, c.LOST).sum(axis=1), _in_piles(played, c.COMMON).sum(axis=1)
+
+
+@COMMON.add("Wins of a seat that draws a {}", over=cards)
+def card_wins(played: Played) -> Counts:
+    drew = _in_piles(played, c.PRIVATE) > 0
+    return wins_of(played, drew, ~drew)
+
+
+@COMMON.add("Wins of a seat that puts a {} in the common", over=cards)
+def card_common_wins(played: Played) -> Counts:
+    drew, risked = (_in_piles(played, first) > 0 for first in (c.PRIVATE, c.COMMON))
+    return wins_of(played, risked, drew & ~risked)
+
+
+def _lean(survey: Survey) -> str:
+    lean = survey.focus["first_against_last"]
+    return (
+        f"A round's first seat puts {lean.first} of its cards in the common, and its last seat {lean.second}."
+    )
+
+
+@COMMON.checks
+def checks(survey: Survey) -> Iterator[Check]:
+    advice = (
+        "The start player moves round, so this is unfair only if the section on seat order says so. "
+        "The option limit is the one to try."
+    )
+    if survey.table.players > 1:
+        yield Check(
+            survey.focus,
+            "first_against_last",
+            _lean(survey),
+            Flag(
+                -_LEAN,
+                "Late seats use the common more than early ones, against the designer's forecast.",
+                advice,
+            ),
+            Flag(_LEAN, "Early seats use the common more than late ones, as the designer forecast.", advice),
+            key="early_lean",
+            outcome="early_lean",
+        )
+
+
+@COMMON.section
+def section(survey: Survey) -> Told:
+    figures, players, deck = survey.focus, survey.table.players, cards(survey.table)
     by_card, card_grid = listing(
         "Each card",
         "Cows",
-        cards,
+        deck,
         {
-            "to_common": ("Goes to the common", match["card_to_common"]),
-            "lost": ("Is lost, when it goes there", match["card_lost"]),
-            "wins": ("Wins: points more for a seat that draws it", match["card_wins"]),
-            "common_wins": ("Wins: points more in the common than kept private", match["card_common_wins"]),
+            "to_common": ("Goes to the common", figures["card_to_common"]),
+            "lost": ("Is lost, when it goes there", figures["card_lost"]),
+            "wins": ("Wins: points more for a seat that draws it", figures["card_wins"]),
+            "common_wins": ("Wins: points more in the common than kept private", figures["card_common_wins"]),
         },
         "Draws are random, so their effect is the card's doing. The last column is a correlation: a seat's "
         "choice of pasture depends on how its game is going.",
     )
-    meanings = {
-        "any_bust": "Games with a bust",
-        "tense_rounds": "Rounds in which one card decides whether the common holds",
-    }
-    figures, grid = figure_list("Tension", match, meanings)
-    by_round = {
-        "Rounds that bust": match["bust_by_round"].estimates(),
-        "Cards to the common": match["common_by_round"].estimates(),
-    }
+    told, grid = figure_list("Tension", figures, ["any_bust", "tense_rounds"])
+    told |= {key: figures[key].estimates() for key in ("bust_by_round", "common_by_round", "common_by_place")}
+    by_round = {"Rounds that bust": told["bust_by_round"], "Cards to the common": told["common_by_round"]}
     blocks: list[Block] = [
-        line_chart("Round by round", range(1, len(match["bust_by_round"]) + 1), by_round, "Round", "%"),
+        line_chart("Round by round", range(1, rounds_at(survey.table) + 1), by_round, "Round", "%"),
         line_chart(
             "Where each card goes",
-            [card.slot for card in cards],
+            [card.slot for card in deck],
             {
-                "To the common": estimates_of(match["card_to_common"], cards),
-                "Lost, when there": estimates_of(match["card_lost"], cards),
+                "To the common": estimates_of(figures["card_to_common"], deck),
+                "Lost, when there": estimates_of(figures["card_lost"], deck),
             },
             "Cows on the card",
             "%",
         ),
     ]
-    checks, lean = [], match["early_lean"]
     if players > 1:
-        evidence = (
-            f"A round's first seat puts {lean.first} of its cards in the common, and its last seat "
-            f"{lean.second}."
-        )
-        by_place = {"": match["common_by_place"].estimates()}
-        blocks = [
-            f"The designer expected early seats to use the common more than late ones. {evidence}",
-            *blocks,
-            interval_chart(
-                "Use of the common, by place in the round", PLACES[:players], by_place, "% of cards"
-            ),
-        ]
-        advice = (
-            "The start player moves round, so this is unfair only if the section on seat order says so. "
-            "The option limit is the one to try."
-        )
-        below = Flag(
-            -_LEAN, "Late seats use the common more than early ones, against the designer's forecast.", advice
-        )
-        above = Flag(_LEAN, "Early seats use the common more than late ones, as the designer forecast.", advice)
-        checks.append(Check("early_lean", lean, evidence, below, above, gap=True, outcome="early_lean"))
-    figures |= {key: match[key].estimates() for key in ("bust_by_round", "common_by_round", "common_by_place")}
-    figures |= {"early_lean": lean.estimate(), "by_card": by_card}
-    return Part("common", "The common", figures, [*blocks, grid, card_grid], checks)
+        title, series = "Use of the common, by place in the round", {"": told["common_by_place"]}
+        opening = f"The designer expected early seats to use the common more than late ones. {_lean(survey)}"
+        blocks = [opening, *blocks, interval_chart(title, PLACES[:players], series, "% of cards")]
+    told |= {"early_lean": figures["first_against_last"].estimate(), "by_card": by_card}
+    return Told(told, [*blocks, grid, card_grid])

@@ -48,7 +48,7 @@ class Gains(Result):
     first_over_last: Gain
 
 
-class FarmerRow(Row, kw_only=True):
+class FarmerRow(Row):
     telling: Information
     lies: Lies
     lies_by_place: list[Lies]
@@ -96,7 +96,9 @@ def score(
 
 def _row(bot: str, track: Track, match: Columns, against: dict[str, Gains]) -> FarmerRow:
     counts = {name: column for name, column in match.items() if column.ndim == 2}
-    told = Information(mean_share(match["auroc"]), mean(match["bits"]), mean(match["unknown_bits"]))
+    told = Information(
+        auroc=mean_share(match["auroc"]), bits=mean(match["bits"]), unknown_bits=mean(match["unknown_bits"])
+    )
     places = range(match["turns"].shape[1])
     return FarmerRow(
         bot=bot,
@@ -127,7 +129,9 @@ def _gains(match: Columns) -> Gains:
         """A deal that it fails in on the side that is subtracted shows no gain, or failing there would pay."""
         wins, scores, failed = match["win"].T, match["score"].T, match["lost"][:, over] == 1
         won, scored = (np.where(failed, each[way], each[over]) for each in (wins, scores))
-        return Gain(share_gain(wins[way], won), mean(scores[way] - scored))
+        return Gain(win=share_gain(wins[way], won), score=mean(scores[way] - scored))
 
     by_place = [gain(way) for way in range(2, match["win"].shape[1])]
-    return Gains(mean_share(match["win"][:, 1]), gain(1), by_place, gain(2, -1))
+    return Gains(
+        wins=mean_share(match["win"][:, 1]), gain=gain(1), gain_by_place=by_place, first_over_last=gain(2, -1)
+    )

@@ -1,0 +1,171 @@
+"""`balance`: an arm for each table size and, for a full report, smaller ones with other options and bots."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from commonground.agents.lineup import Lineup
+from commonground.agents.match import check_game_count
+from commonground.envs.core.chance import bots_seed
+from commonground.envs.core.errors import InputError
+from commonground.envs.core.files import PathLike
+from commonground.envs.core.game import Game, Table
+from commonground.envs.core.ruleset import RulesetSource
+from commonground.envs.registry import find_game
+from commonground.evaluation.balance.game_rows import columns_of
+from commonground.evaluation.balance.provenance import Basis
+from commonground.evaluation.balance.report import Balance, balance_report
+from commonground.evaluation.balance.skill import of_a_guest
+from commonground.evaluation.balance.topics import topics_of
+from commonground.evaluation.core.game_metrics import metrics_of
+from commonground.evaluation.core.metrics import Metric
+from commonground.evaluation.core.panels import PANEL, Bots, label_of, members_of, weights_hash
+from commonground.evaluation.lab.arms import Arm, in_turn
+from commonground.evaluation.lab.running import Lab, Progress
+from commonground.evaluation.lab.topics import Survey, Topic, Variation, details_of
+from commonground.evaluation.report.english import option_text, seats
+from commonground.evaluation.report.failures import save_failures
+
+_VARIATION_SHARE, _FEWEST_IN_A_VARIATION, _MOST_IN_A_VARIATION = 10, 400, 2000
+
+
+def measure_balance(
+    game: str | Game,
+    bots: Bots | Lineup | Sequence[Lineup] = PANEL,
+    games: int = 2000,
+    seed: int | None = None,
+    out: PathLike | None = None,
+    *,
+    ruleset: RulesetSource = None,
+    metrics: Sequence[Metric] = (),
+    topics: Sequence[Topic] = (),
+    overwrite: bool = False,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Balance:
+    """Judge a game's balance, and return what `commonground balance --json` prints.
+
+    Args:
+        game: Its name.
+        bots: A panel (a list of bots, each of which fills every seat in its share of the games), one bot, or
+            a `Lineup` that mixes bots by role. By default, the game's own panel.
+        games: At each table size, or at `players` seats if that option is given.
+        seed: Makes the result repeatable.
+        out: A folder for the full report, whose findings and sections are then returned too.
+        ruleset: A TOML file or a mapping of the rule values that differ.
+        metrics: Your own, which are measured beside the game's.
+        topics: Your own sections of the full report, with their metrics and checks.
+        overwrite: Replace the run that `out` holds.
+        workers: Local processes; one a core by default.
+        scheduler: The address of a Dask cluster to work on instead.
+        progress: Is told the work done and its total.
+        **options: The game's options.
+    """
+    check_game_count(games)
+    table, is_full = find_game(game).table(ruleset, **options), out is not None
+    lab = Lab("balance", table, out, overwrite, workers, scheduler, progress)
+    seed, lineups = lab.seed(seed), _lineups(lab, bots)[:games]
+    members = [lineup.by_role(lineup.load(bots_seed(seed))) for lineup in lineups]
+    names = {
+        role: label_of(table, list(dict.fromkeys(bot.name for each in members for bot in each[role])))
+        for role in table.game.roles
+    }
+    every_topic = [each for each in topics_of(table, topics) if is_full or each.summarise]
+    plan = _Plan(table, options, lineups, int(games), seed, metrics, every_topic, is_full)
+    counts = table.game.seat_counts
+    sizes = [
+        plan.arm(Variation({"players": each}), True)
+        for each in ([table.players] if "players" in options else counts)
+    ]
+    every_size = [plan.arm(Variation({"players": each})) for each in counts if is_full]
+    varied = {
+        topic: {label: plan.arm(each) for label, each in topic.vary(table, names).items()}
+        for topic in every_topic
+        if is_full and topic.vary
+    }
+    arms, total = list(plan.arms.values()), sum(arm.games for arm in plan.arms.values())
+    basis = Basis(members, plan.games, plan.variation_games, seed)
+    loaded = [bot for each in members for own in each.values() for bot in own]
+    settings = {
+        "games": games,
+        "seed": seed,
+        "bots": names,
+        "weights": weights_hash(loaded),
+        "arms": [*plan.arms],
+    }
+    lab.begin(settings, basis.panel, loaded)
+    with lab.working([lineups[0], *plan.others], total, total):
+        figures = dict(zip(arms, lab.run(arms), strict=True))
+    survey = Survey(
+        figures[plan.arm(Variation())],
+        [figures[arm] for arm in sizes],
+        names,
+        [figures[arm] for arm in every_size],
+        {topic: {label: figures[arm] for label, arm in own.items()} for topic, own in varied.items()},
+    )
+    failures = save_failures(lab.first_failures, lab.cache.output)
+    for failure in failures[:1]:
+        problem = f"'{failure.bot}' {failure.reason}. See {failure.replay}"
+        warnings.warn(f"{lab.failed_games:,} games are left out. In the first, {problem}", stacklevel=2)
+    return lab.publish(balance_report(survey, every_topic, basis, lab.failed_games, failures))
+
+
+def _lineups(lab: Lab, bots: Any) -> list[Lineup]:
+    game, lineups = lab.table.game, []
+    for member in [bots] if isinstance(bots, Lineup) else members_of(game, bots, lab.table.ruleset):
+        lineup = member if isinstance(member, Lineup) else Lineup(game, member)
+        if lineup.game.name != game.name:
+            raise InputError(f"The lineup is for {lineup.game.name}, not for {game.name}.")
+        sources: dict[str, Any] = lineup.by_role(list(map(lab.cache.as_it_began, lineup.sources)))
+        lineups.append(Lineup(game, **sources))
+    return lineups
+
+
+@dataclass
+class _Plan:
+    """Makes each arm once, however many topics ask for it."""
+
+    table: Table
+    options: Mapping[str, Any]
+    lineups: Sequence[Lineup]
+    games: int
+    seed: int
+    metrics: Sequence[Metric]
+    topics: Sequence[Topic]
+    keeps_rows: bool
+    arms: dict[str, Arm] = field(default_factory=dict)
+    others: list[Lineup] = field(default_factory=list)  # Whole tables of other bots.
+
+    @property
+    def variation_games(self) -> int:
+        fewest = _FEWEST_IN_A_VARIATION * min(2, len(self.lineups))
+        return min(self.games, max(fewest, min(self.games // _VARIATION_SHARE, _MOST_IN_A_VARIATION)))
+
+    def arm(self, variation: Variation, is_asked_for: bool = False) -> Arm:
+        game = self.table.game
+        table = game.table(self.table.ruleset, **{**self.options, **variation.options})
+        where = f"at {seats(table.players)}, with {option_text(table)}"
+        if (key := f"{where}; {variation.bots or variation.guest}") in self.arms:
+            return self.arms[key]
+        is_focus = table.options == self.table.options and not (variation.bots or variation.guest)
+        details = details_of(table, [each for each in self.topics if is_focus or each.summarise])
+        lineups = self.lineups
+        if variation.bots:
+            self.others += (lineups := [Lineup(game, **variation.bots)])
+        elif variation.guest:
+            lineups = [lineup.with_guest(*variation.guest) for lineup in lineups]
+            details = of_a_guest(lineups[0].index(variation.guest[0]), variation.guest[0])
+        self.arms[key] = Arm(
+            key,
+            table,
+            in_turn(lineups, self.games if is_asked_for else self.variation_games, self.seed),
+            metrics_of(table, self.metrics),
+            where,
+            details,
+            rows=columns_of if is_asked_for and self.keeps_rows else None,
+            optional=not is_asked_for,
+        )
+        return self.arms[key]
