@@ -1,5 +1,8 @@
-"""Is the game fair, and what should its designer look at first?"""
+"""Is the game fair, and what should its designer look at first? With the pieces for a topic of your own."""
 
 from commonground.evaluation.balance.planning import measure_balance
+from commonground.evaluation.core.findings import Check, Flag
+from commonground.evaluation.lab.topics import Told, Topic
+from commonground.evaluation.report import interval_chart, line_chart
 
-__all__ = ["measure_balance"]
+__all__ = ["Check", "Flag", "Told", "Topic", "interval_chart", "line_chart", "measure_balance"]

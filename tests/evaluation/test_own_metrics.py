@@ -30,7 +30,7 @@ def test_a_users_metric_is_in_balance_compare_and_sweep(tmp_path):
 
 
 def test_so_is_one_function_added_to_the_game(tmp_path, monkeypatch):
-    monkeypatch.setattr(METRICS, "families", list(METRICS.families))
+    monkeypatch.setattr(METRICS, "metrics", list(METRICS.metrics))
     METRICS.add("Chairs in use", share=False)(seats)
     assert "seats" in everywhere(tmp_path)
 

@@ -67,11 +67,11 @@ def test_a_rule_compared_with_itself_is_clear_in_at_most_one_run_in_twenty():
     """Each side is trained afresh, which is harsher than `compare`, whose sides share their seeds."""
     random = np.random.default_rng(0)
 
-    def side():
-        wins = random.random((4, 200)) < random.normal(0.4, 0.05, (4, 1))
-        return [np.stack([each, np.ones(200)], axis=1) for each in wins]
+    def change():
+        wins = random.random((4, 2, 200)) < random.normal(0.4, 0.05, (4, 2, 1))
+        return over_runs([contrast(after, 1, before, 1) for after, before in wins])
 
-    runs = [any(verdict(side(), side(), True, 10) == "clear" for _ in range(10)) for _ in range(200)]
+    runs = [any(verdict(change(), 10) == "clear" for _ in range(10)) for _ in range(200)]
     assert np.mean(runs) <= 0.05
 
 

@@ -14,11 +14,13 @@ from commonground.agents.botfile import save_bot
 from commonground.agents.games import common_ground, tragedy
 from commonground.envs import InputError
 from commonground.evaluation.core import budgets
+from commonground.evaluation.lab.arms import Arm
 from commonground.evaluation.report import Page, Report
-from commonground.evaluation.study import budgeting, running, study
-from commonground.evaluation.what_if import experiment, sweep, tune
+from commonground.evaluation.study import budgeting, study
+from commonground.evaluation.what_if import sweep, tune
 from tests.agents.untrained import untrained
 from tests.cli.running import run
+from tests.evaluation.conftest import stop_at
 
 SAMPLES = Path(__file__).parents[1] / "samples" / "stored_v1"
 SWEEP = ("common-ground", {"players": [3, 4, 5]})
@@ -53,19 +55,6 @@ def without_charts(monkeypatch, request):
         )
 
 
-@pytest.fixture
-def jobs(monkeypatch):
-    """The names of those that are really done."""
-    done = []
-    for module, name in (
-        (experiment, "_repeat"),
-        *((running, each) for each in ("_trained", "_resumed", "run_attack")),
-    ):
-        job = getattr(module, name)
-        monkeypatch.setattr(module, name, lambda *given, job=job: done.append(job.__name__) or job(*given))
-    return done
-
-
 def sample(name, tmp_path):
     return shutil.copytree(SAMPLES / name, tmp_path / name)
 
@@ -81,14 +70,6 @@ def holds(now, then):
     if isinstance(then, list):
         return len(now) == len(then) and all(map(holds, now, then))
     return now == then
-
-
-def stop_at(count):
-    def progress(done, total):
-        if done >= count:
-            raise KeyboardInterrupt
-
-    return progress
 
 
 def test_a_finished_sweep_reports_again(tmp_path, jobs, ship):
@@ -152,7 +133,7 @@ def test_a_finished_study_reports_again(tmp_path, jobs, ship):
         {name: figure.value for name, figure in result.metrics.items()},
         {name: pytest.approx(figure["value"]) for name, figure in then["metrics"].items()},
     )
-    assert jobs == []
+    assert all(isinstance(job[0], Arm) for job in jobs)  # Nothing is trained again.
 
 
 @pytest.mark.slow
@@ -165,7 +146,8 @@ def test_a_study_whose_panel_is_gone_keeps_every_seed_that_had_begun(tmp_path, j
         "champion_2",
         "champion_3 of a later release",
     ]
-    assert [job for job in jobs if job != "run_attack"] == ["_resumed", "_trained"]
+    resumed, begun = jobs[:2]
+    assert (resumed[1].name, begun[1].name) == ("seed_2.training", "champion_3 of a later release")
     assert (out / "seed_1.safetensors").read_bytes() == (SAMPLES / out.name / "seed_1.safetensors").read_bytes()
 
 
@@ -174,7 +156,7 @@ def test_a_sweep_goes_on_with_its_own_bots_and_budget(tmp_path, ship, monkeypatc
     monkeypatch.setattr(budgets, "SWEEP", budgets.Budget(8, 0, 2))
     whole = sweep(*GRID, bots=bots, seed=1, workers=1)
     with pytest.raises(KeyboardInterrupt):
-        sweep(*GRID, bots=bots, seed=1, out=tmp_path, workers=1, progress=stop_at(5))
+        sweep(*GRID, bots=bots, seed=1, out=tmp_path, workers=1, progress=stop_at(0.4))
     ship(7, members=3)
     monkeypatch.setattr(budgets, "SWEEP", budgets.Budget(12, 500, 6))
     assert sweep(*GRID, bots=bots, out=tmp_path, workers=1) == whole
@@ -184,13 +166,14 @@ def test_a_sweep_of_version_1_gains_copies_of_its_bots_while_they_are_here(tmp_p
     settings = {"games": 8, "decisions": 0, "seed": 1, "workers": 1}
     whole = sweep(*GRID, **settings)
     with pytest.raises(KeyboardInterrupt):
-        sweep(*GRID, out=tmp_path, progress=stop_at(5), **settings)
+        sweep(*GRID, out=tmp_path, progress=stop_at(0.4), **settings)
     state = json.loads((tmp_path / "state.json").read_text())
-    del state["panel"], state["kept"]
-    (tmp_path / "state.json").write_text(json.dumps(state | {"version": 1}))
+    old = {"settings": state["settings"] | {"study": "sweep"}, "cells": state["results"]}
+    (tmp_path / "state.json").write_text(json.dumps({"format": "commonground-study", "version": 1, **old}))
+    shutil.rmtree(tmp_path / ".unfinished")
     shutil.rmtree(tmp_path / "bots")
     with pytest.raises(KeyboardInterrupt):
-        sweep(*GRID, out=tmp_path, progress=stop_at(9), **settings)
+        sweep(*GRID, out=tmp_path, progress=stop_at(0.7), **settings)
     ship(7)
     assert sweep(*GRID, out=tmp_path, **settings) == whole
 
@@ -202,7 +185,7 @@ def test_a_users_bot_file_may_go_but_not_change(tmp_path):
     save_bot(file, first.network, first.info)
     whole = sweep(*GRID, **settings)
     with pytest.raises(KeyboardInterrupt):
-        sweep(*GRID, out=out, progress=stop_at(5), **settings)
+        sweep(*GRID, out=out, progress=stop_at(0.4), **settings)
     save_bot(file, second.network, second.info)
     with pytest.raises(InputError, match="other settings: weights"):
         sweep(*GRID, out=out, **settings)

@@ -1,33 +1,27 @@
 import json
 import shutil
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from commonground.envs import InputError
+from commonground.envs import InputError, find_game
 from commonground.evaluation import Estimate
 from commonground.evaluation.core.estimates import share_of
 from commonground.evaluation.core.findings import Check, Flag
-from commonground.evaluation.strength.exploiters import BestAttempt
-from commonground.evaluation.study import running, study
-from commonground.evaluation.study.folder import StudyFolder
+from commonground.evaluation.lab.job_cache import JobCache
+from commonground.evaluation.strength.exploiters import Attempt, BestAttempt
+from commonground.evaluation.study import study
 from commonground.evaluation.study.judging import exploiter_reach, study_findings
 from tests.cli.running import run
 
 TINY = {"minutes": 0.005, "seeds": 2, "workers": 1, "players": 2}
 
 
-def counted(jobs, job, *arguments):
-    jobs.append(job)
-    return job(*arguments)
-
-
 def found(rates, reach=0.02, games=4000, within=""):
     figure = share_of(np.round(np.array(rates) * games), games)
     return study_findings(
-        [Check("wins", figure, "", Flag(0.3, "low"), Flag(0.6, "high"), within=within)], reach, 10
+        [Check({"wins": figure}, "wins", "", Flag(0.3, "low"), Flag(0.6, "high"), within=within)], reach, 10
     )
 
 
@@ -52,7 +46,7 @@ def test_a_finding_is_firm_only_if_every_seed_agrees_and_no_exploiter_could_over
 
 
 def test_nothing_is_firm_after_a_token_attack():
-    check = Check("wins", share_of([900] * 4, 1000), "", above=Flag(0.6, "high"))
+    check = Check({"wins": share_of([900] * 4, 1000)}, "wins", "", above=Flag(0.6, "high"))
     assert [study_findings([check], 0, 1, attacked)[0].status for attacked in (True, False)] == [
         "firm",
         "unsettled",
@@ -103,7 +97,7 @@ def test_the_command_writes_a_report_and_bots_that_other_verbs_take(tmp_path):
         assert (len(finding["by_seed"]), finding["status"]) == (2, "unsettled" if finding["settle"] else "firm")
     assert "Exploiters" in (tmp_path / "report.html").read_text()
     again = run(*words, "--ruleset", "lean")
-    assert "Going on, with 2 trained and 6 exploiters done" in again.err
+    assert "Going on, with 8 of those 8 trainings done" in again.err
     assert "Firm" in again.out
     assert "other settings: ruleset" in run(*words).err
     bots = ",".join(map(str, tmp_path.glob("*.safetensors")))
@@ -112,10 +106,9 @@ def test_the_command_writes_a_report_and_bots_that_other_verbs_take(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("from_scratch", [False, True])
-def test_a_stopped_study_goes_on_to_the_same_result_and_repeats_no_job(tmp_path, monkeypatch, from_scratch):
-    whole, jobs = study("tragedy", seed=3, from_scratch=from_scratch, **TINY), []
-    for name in ("_trained", "run_attack"):
-        monkeypatch.setattr(running, name, partial(counted, jobs, getattr(running, name)))
+def test_a_stopped_study_goes_on_to_the_same_result_and_repeats_no_job(tmp_path, jobs, from_scratch):
+    whole = study("tragedy", seed=3, from_scratch=from_scratch, **TINY)
+    jobs.clear()
 
     def stop_after_each_job(done, total):
         if len(jobs) > before:
@@ -132,14 +125,14 @@ def test_a_stopped_study_goes_on_to_the_same_result_and_repeats_no_job(tmp_path,
                 **TINY,
             )
     assert study("tragedy", tmp_path, from_scratch=from_scratch, **TINY) == whole
-    assert len(jobs) == 4
+    assert len(jobs) == 6  # Each seed is trained, attacked and played.
 
 
 def test_the_stored_state_of_version_1_opens(tmp_path):
     shutil.copy(Path(__file__).parents[1] / "samples" / "study_state_v1.json", tmp_path / "state.json")
-    folder = StudyFolder(tmp_path, overwrite=False)
-    assert folder.state.trained == ["seed_1", "seed_2"]
-    assert folder.attempts("seed_1", "farmer")[0].gain.games == 200
+    cache = JobCache("study", find_game("tragedy"), tmp_path, overwrite=False)
+    assert ["seed_1" in cache, "seed_2" in cache, "seed_3" in cache] == [True, True, False]
+    assert cache.get("seed_1, farmer, own weights", Attempt).gain.games == 200
 
 
 @pytest.mark.parametrize("bad", [{"minutes": 0}, {"minutes": float("nan")}, {"minutes": 1e9}, {"seeds": 1}])

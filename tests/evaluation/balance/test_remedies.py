@@ -8,10 +8,13 @@ import pytest
 from commonground.agents import Lineup
 from commonground.envs import find_game
 from commonground.evaluation.balance import measure_balance
-from commonground.evaluation.balance.checked import checked_metrics, checks_of
-from commonground.evaluation.balance.plan import play_table
-from commonground.evaluation.core.metrics import metrics_of
+from commonground.evaluation.balance.topics import topics_of
+from commonground.evaluation.core.game_metrics import metrics_of
+from commonground.evaluation.lab.arms import Arm, in_turn
+from commonground.evaluation.lab.running import Lab
+from commonground.evaluation.lab.topics import Survey, details_of
 from commonground.evaluation.what_if import compare
+from commonground.evaluation.what_if.outcomes import nameable
 from tests.cli.running import run
 
 TABLES = {
@@ -23,7 +26,17 @@ TABLES = {
 @pytest.fixture(scope="module", params=TABLES)
 def match(request):
     table = find_game(request.param).table(**TABLES[request.param])
-    return play_table(table, [Lineup(table.game, "champion")], 40, 1, (), None, None)
+    runs, lab = (
+        in_turn([Lineup(table.game, "champion")], 40, 1),
+        Lab("balance", table, None, False, 1, None, None),
+    )
+    with lab.working([], 40):
+        (figures,) = lab.run([Arm("", table, runs, metrics_of(table), "", details_of(table, topics_of(table)))])
+    return figures
+
+
+def checks_of(match):
+    return [check for topic in topics_of(match.table) for check in topic.check(Survey(match, [match], {}))]
 
 
 def advice_of(match):
@@ -31,8 +44,10 @@ def advice_of(match):
 
 
 def test_every_check_is_an_outcome(match):
-    known = {*metrics_of(match.table), *(metric.name for metric in checked_metrics(match.table))}
-    assert {check.outcome or check.key for check in checks_of(match)} <= known
+    assert {check.outcome or check.metric for check in checks_of(match)} <= {
+        *match.listed,
+        *nameable(match.table),
+    }
 
 
 def test_every_remedy_names_a_setting(match):

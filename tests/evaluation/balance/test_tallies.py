@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from commonground.evaluation.core.estimates import contrast, mean, mean_counts, means, rate, share_of, shares
+from commonground.evaluation.core.estimates import contrast, mean, means, rate, share_of, shares
 from commonground.evaluation.core.findings import Check, Flag, findings_of
 
 
@@ -21,7 +21,7 @@ def test_five_seats_that_always_agree_count_as_one_game():
 def test_what_never_happened_is_not_certain_and_what_had_no_chance_has_no_figure():
     assert shares(np.zeros(50), 3).estimate() == pytest.approx(rate(np.zeros(50)))
     assert shares(np.ones(50), 0).estimate() == rate([])
-    assert mean_counts([1] + [0] * 99).estimate()["low"] == 0
+    assert means([1] + [0] * 99, least=0).estimate()["low"] == 0
 
 
 def test_a_contrast_of_rivals_covers_the_truth_95_times_in_100():
@@ -33,7 +33,7 @@ def test_a_contrast_of_rivals_covers_the_truth_95_times_in_100():
 
 def check(key, count, games=1000, **more):
     flags = {"below": Flag(0.5, "low"), "above": Flag(0.5, "high")}
-    return Check(key, share_of(int(count), games), "", **flags, **more)
+    return Check({key: share_of(int(count), games)}, key, "", **flags, **more)
 
 
 def test_a_hundred_fair_coins_raise_a_finding_in_at_most_one_report_in_twenty():

@@ -4,10 +4,11 @@ import json
 import pytest
 
 from commonground.envs import InputError
-from commonground.evaluation.core.metrics import metrics_of
+from commonground.evaluation.core.budgets import COMPARE
+from commonground.evaluation.lab.running import Lab
 from commonground.evaluation.what_if import compare, restrict, sweep, tune
-from commonground.evaluation.what_if.contrast import contrast
-from commonground.evaluation.what_if.experiment import Arm, Experiment
+from commonground.evaluation.what_if.contrast import changes_between
+from commonground.evaluation.what_if.experiment import Experiment
 from commonground.evaluation.what_if.values import starting_table
 from tests.agents.stand_ins import Stumbler
 from tests.agents.untrained import untrained
@@ -30,10 +31,11 @@ def test_a_ruleset_against_itself_shows_nothing(game):
 @pytest.mark.slow
 def test_nor_does_it_when_each_side_has_other_fine_tunes_and_deals():
     table = starting_table("tragedy", None, {})
-    experiment = Experiment.checked(table, untrained("tragedy"), 1800, 4000, 0, 6, 1)
-    with experiment.pool(2, 1, None) as executor:
-        a, b = (next(experiment.run(executor, [Arm(table, 4000)], lambda: None, stage)) for stage in "ab")
-    figures = contrast(metrics_of(table), a, b, adapted=True)
+    lab = Lab("compare", table, None, False, 1, None, None)
+    experiment = Experiment(lab, untrained("tragedy"), 1800, 4000, 6, 1, COMPARE)
+    with experiment.working(3600):
+        a, b = lab.run([experiment.arm(stage, table, 4000, stage, paired=True) for stage in "ab"])
+    figures = changes_between(a, b, {name: name for name in a.listed})
     assert figures["score"]["difference"]["value"] != 0
     assert "clear" not in {row["verdict"] for row in figures.values()}
 

@@ -6,31 +6,16 @@ import pytest
 
 from commonground.envs.core.errors import InputError
 from commonground.envs.registry import find_game
-from commonground.evaluation.what_if import experiment, sweep, tune
+from commonground.evaluation.what_if import sweep, tune
 from tests.agents.untrained import untrained
 from tests.cli.running import run
 from tests.envs.common_ground.scene import PINNED
+from tests.evaluation.conftest import stop_at
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "tragedy_sweep_state_v1.json"
 PINNED_FILE = SAMPLE.with_name("common_ground_ruleset_v1.toml")
 QUICK = {"bots": "random", "games": 120, "repeats": 2, "workers": 1}
 GRID = {"common.game_limit": "20..80:20"}
-
-
-@pytest.fixture
-def jobs(monkeypatch):
-    """Notes each job that is really played."""
-    played, repeat = [], experiment._repeat
-    monkeypatch.setattr(experiment, "_repeat", lambda job: played.append(job) or repeat(job))
-    return played
-
-
-def stop_after(count):
-    def progress(done, total):
-        if done == count:
-            raise KeyboardInterrupt
-
-    return progress
 
 
 def test_a_sweep_crosses_options_with_rule_values(tmp_path):
@@ -52,10 +37,10 @@ def test_a_wide_grid_becomes_a_heat_map(tmp_path):
 def test_a_stopped_sweep_goes_on_with_its_drawn_seed(tmp_path, jobs):
     study = QUICK | {"bots": untrained("tragedy"), "decisions": 400, "outcomes": "score"}
     with pytest.raises(KeyboardInterrupt):
-        sweep("tragedy", GRID, out=tmp_path, progress=stop_after(5), **study)
+        sweep("tragedy", GRID, out=tmp_path, progress=stop_at(5 / 8), **study)
     jobs.clear()
     resumed = sweep("tragedy", GRID, out=tmp_path, **study)
-    assert len(jobs) == 4
+    assert len(jobs) == 3
     assert resumed == sweep("tragedy", GRID, seed=resumed["basis"]["seed"], **study)
     with pytest.raises(InputError, match="other settings: weights"):
         sweep("tragedy", GRID, out=tmp_path, **study | {"bots": untrained("tragedy", seed=1)})
@@ -66,7 +51,7 @@ def test_a_stored_sweep_of_version_1_resumes(tmp_path, jobs):
     result = sweep("tragedy", {"players": [2, 3]}, outcomes="score", out=tmp_path, **QUICK)
     (stored,) = json.loads(SAMPLE.read_text())["cells"].values()
     assert result["cells"][0]["figures"]["score"] == stored["score"]
-    assert [job[0].table.players for job in jobs] == [3, 3]
+    assert [arm.table.players for arm, _ in jobs] == [3, 3]
 
 
 @pytest.mark.parametrize(
@@ -93,7 +78,7 @@ def test_tuning_finds_a_planted_value_and_resumes(tmp_path, jobs):
     planted = sweep("tragedy", {"common.game_limit": [44]}, **study)["cells"][0]["figures"]["busts"]["value"]
     search = ("tragedy", {"common.game_limit": "0..150"}, {"busts": planted})
     with pytest.raises(KeyboardInterrupt):
-        tune(*search, out=tmp_path, progress=stop_after(11), **study)
+        tune(*search, out=tmp_path, progress=stop_at(0.5), **study)
     jobs.clear()
     resumed, replayed = tune(*search, out=tmp_path, **study), len(jobs)
     assert resumed == tune(*search, **study)
@@ -101,7 +86,7 @@ def test_tuning_finds_a_planted_value_and_resumes(tmp_path, jobs):
     limit = find_game("tragedy").ruleset.load(tmp_path / "tuned.toml").common.game_limit
     assert limit == resumed["values"]["common.game_limit"] == pytest.approx(44, abs=4)
     assert resumed["targets"][0]["verdict"] != "missed"
-    searched, confirmed = ({job[3] for job in some} for some in (jobs[replayed:-2], jobs[-2:]))
+    searched, confirmed = ({run.seed for _, run in some} for some in (jobs[replayed:-2], jobs[-2:]))
     assert not searched & confirmed
 
 
