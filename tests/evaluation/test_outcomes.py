@@ -8,13 +8,16 @@ from commonground.envs.common_ground import constants as cg
 from commonground.envs.core.errors import InputError
 from commonground.envs.registry import find_game
 from commonground.envs.tragedy import constants as c
-from commonground.evaluation.core.metrics import find_metrics, metrics_of
+from commonground.evaluation.core.game_metrics import metrics_of
+from commonground.evaluation.core.metrics import entries_of
+from commonground.evaluation.what_if.outcomes import with_those_named
 from tests.envs.common_ground.scene import PINNED
 
 
 def totals(played):
-    outcomes = metrics_of(played.games.table)
-    return {name: outcome.column(played).sum(axis=0).tolist() for name, outcome in outcomes.items()}
+    entries = entries_of(played.games.table, metrics_of(played.games.table))
+    sums = {name: (metric.column(played).sum(axis=0), slot) for name, (metric, slot, _) in entries.items()}
+    return {name: (each if slot is None else each[slot]).tolist() for name, (each, slot) in sums.items()}
 
 
 def rounds_of(played, row):
@@ -95,6 +98,6 @@ def test_the_moves_that_are_kept_are_those_that_were_made(game):
 
 def test_outcomes_are_found_however_they_are_spelled():
     table = find_game("common-ground").table()
-    assert find_metrics(table, [" Baron-Wins"])[0].name == "baron_wins"
+    assert [each.name for each in with_those_named(table, [" Baron-Wins", "Last Voter"], ())] == ["last_voter"]
     with pytest.raises(InputError, match="Did you mean 'baron_wins'"):
-        find_metrics(table, ["baron_win"])
+        with_those_named(table, "baron_win", ())
