@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -57,10 +58,10 @@ class Head:
 
     def _given(
         self, outputs: Array, observations: Array, masks: Array, temperature: float
-    ) -> tuple[Array, ...]:
+    ) -> tuple[Any, ...]:
         rows = np.ascontiguousarray(outputs), np.ascontiguousarray(observations), np.ascontiguousarray(masks)
         scratch = np.empty(masks.shape[1] + 1, np.int64), np.empty(masks.shape[1])
-        return self.terms, self.starts, *rows, 1 / max(temperature, 1e-9), *scratch  # type: ignore[return-value]
+        return self.terms, self.starts, *rows, 1 / max(temperature, 1e-9), *scratch
 
 
 @cache

@@ -1,7 +1,6 @@
 """The rows of a panel's members as one row, whose intervals cover the spread among them."""
 
-from collections.abc import Sequence
-from copy import copy
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
@@ -15,10 +14,8 @@ def pooled(members: Sequence[Any]) -> Any:
     first = known[0] if known else None
     if isinstance(first, Estimate):
         return over_members(known)
-    if isinstance(first, dict):
-        whole = copy(first)
-        whole.update({key: pooled([each[key] for each in known]) for key in first})
-        return whole
+    if isinstance(first, Mapping):
+        return type(first)(**{key: pooled([each[key] for each in known]) for key in first})
     if isinstance(first, list):
         return [pooled(entries) for entries in zip(*known, strict=True)]
     return fmean(known) if isinstance(first, float) else first

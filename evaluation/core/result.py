@@ -26,4 +26,4 @@ class Result(BaseModel, Mapping[str, Any]):
         return len(vars(self))
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Mapping) and dict(self) == dict(other)
+        return dict(self) == dict(other) if isinstance(other, Mapping) else NotImplemented

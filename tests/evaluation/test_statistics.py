@@ -135,7 +135,7 @@ def test_estimates_are_plain_json():
         mean(np.arange(3, dtype=np.int8)),
         ratio(np.arange(3), np.full(3, 4)),
     ):
-        assert json.loads(json.dumps(estimate, allow_nan=False)) == estimate
+        assert json.loads(json.dumps(dict(estimate), allow_nan=False)) == estimate
 
 
 def test_how_estimates_are_written():

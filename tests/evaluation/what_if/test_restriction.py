@@ -38,8 +38,8 @@ def test_the_baron_adapts_and_is_measured_only_where_dealt():
     [
         (("--forbid", "solar_frm"), "Did you mean 'solar_farm'"),
         (("--forbid", ""), "no asset or action ''"),
-        (("--forbid", "vote", "--role", "farmer"), "has no farmer"),
-        (("--forbid", "vote", "--role", "baron", "--players", 3), "ever dealt the baron"),
+        (("--forbid", "vote", "--role", "farmer"), "no 'farmer'"),
+        (("--forbid", "vote", "--role", "baron", "--players", 3), "no 'baron'"),
         (("--forbid", "vote", "--bots", "cooperator"), "would not keep to a restriction"),
     ],
 )
