@@ -15,6 +15,7 @@ from commonground.agents.neural import NeuralBot
 from commonground.agents.outsider import Actor, BatchActor, OutsiderBot, imported, made_by, seated
 from commonground.agents.panel import Panel
 from commonground.agents.program import program_named
+from commonground.agents.sb3_bot import SB3_SUFFIX, read_sb3
 from commonground.agents.scripted import RandomBot
 from commonground.agents.search import DEFAULT_SIMULATIONS, SearchBot
 from commonground.envs.core.errors import InputError, suggestion
@@ -36,8 +37,8 @@ def load_bot(
 
     Args:
         game: Its name.
-        bot: A built-in name, a bot file, a training folder, "module:Class", "exec:COMMAND", "llm:MODEL" or
-            an object with `act(view)` or `act_batch(observations, masks)`.
+        bot: A built-in name, a bot file, a training folder, a Stable-Baselines3 zip, "module:Class",
+            "exec:COMMAND", "llm:MODEL" or an object with `act(view)` or `act_batch(observations, masks)`.
         seed: Makes its own choices repeatable.
         network: The factory of a run that trained your own network. "PATH#module:factory" names it too.
     """
@@ -65,6 +66,8 @@ def load_bot(
         return OutsiderBot(game, name, program)
     if os.path.isdir(name):  # noqa: PTH112 (Path would raise for an overlong name)
         return _from_run(game, Path(name), seed, network)
+    if name.lower().endswith(SB3_SUFFIX):
+        return read_sb3(game, Path(name), name, seed)
     if os.path.exists(name) or name.endswith(SUFFIX):  # noqa: PTH110
         return _from_file(game, Path(name), name, seed, network)
     if (own := re.fullmatch(r"(.+)#([\w.]+:[\w.]+)", name)) is not None:

@@ -139,6 +139,9 @@ def yardstick(
     games: Annotated[
         int | None, typer.Option(help="For each scenario and seed; the yardstick's own by default.")
     ] = None,
+    role: Annotated[
+        str | None, typer.Option(help="Play only this role's scenarios, for bots that learned no other.")
+    ] = None,
     out: ReportFolder = None,
     overwrite: Overwrite = False,
     workers: Workers = None,
@@ -165,7 +168,9 @@ def yardstick(
             ) as pool,
             progress_bar("Matches", None) as bar,
         ):
-            result, failures = strength.yardstick(chosen, bots, games, executor=pool, progress=bar.reach)
+            result, failures = strength.yardstick(
+                chosen, bots, games, role=role, executor=pool, progress=bar.reach
+            )
         saved = save_failures(failures, output)
         _write_and_show(yardstick_report(result), output, as_json)
     notice_failures(result.failed_games, saved, "score 0")

@@ -15,7 +15,7 @@ from commonground.agents.llm.bot import conditions_of
 from commonground.agents.loading import load_bot
 from commonground.agents.match import Failure, Match, Measured, play_matches
 from commonground.envs.core.errors import InputError, validated
-from commonground.envs.core.files import read_json
+from commonground.envs.core.files import plain_name, read_json
 from commonground.envs.core.game import Game
 from commonground.envs.core.records import Array
 from commonground.envs.registry import find_game
@@ -64,6 +64,7 @@ class Yardstick(Document):
     version: int = 1
     game: str
     yardstick: str  # Its name and hash, to cite.
+    role: str | None = None  # If only its scenarios were played.
     bots: list[str]
     games: int
     standard: bool  # Whether that is its own number of games.
@@ -78,6 +79,7 @@ def yardstick(
     bots: Bots = PANEL,
     games: int | None = None,
     *,
+    role: str | None = None,
     executor: Executor | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> tuple[Yardstick, list[Failure]]:
@@ -87,6 +89,7 @@ def yardstick(
         game: Its name.
         bots: One for each of your training seeds.
         games: For each scenario and seed; the yardstick's own number by default.
+        role: Play only this role's scenarios, for bots that learned no other.
         executor: Where the games are played; in this process by default.
         progress: Is told the matches played so far and their total.
     """
@@ -94,9 +97,12 @@ def yardstick(
     if not (file := FOLDER / f"{game.package}.json").exists():
         raise InputError(f"{game.name} has no yardstick.")
     definition, frozen = validated(_Definition, read_json(file), str(file)), Opponents(game)
+    role = plain_name(role)
+    if not (scenarios := [each for each in definition.scenarios if role in (None, each.role)]):
+        raise InputError(f"{game.name} has no role {role!r:.40}; its roles are {', '.join(game.roles)}.")
     members, count = members_of(game, bots), definition.games if games is None else games
     names, matches = [load_bot(game, member).name for member in members], []
-    for scenario in definition.scenarios:
+    for scenario in scenarios:
         others: dict[str, Any] = {role: frozen.bot(name) for role, name in scenario.others.items()}
         table = frozen.table(**scenario.options)
         for guest in (*members, "random", others[scenario.role]):
@@ -108,20 +114,18 @@ def yardstick(
         if progress is not None:
             progress(len(played), len(matches))
     rewards = np.array([np.where(each["seated"], each["reward"], np.nan) for each in played])
-    rewards = rewards.reshape(len(definition.scenarios), -1, count)
+    rewards = rewards.reshape(len(scenarios), -1, count)
     failures = [failure for each in played for failure in each.failures]
     digest = hashlib.sha256((definition.model_dump_json() + frozen.fingerprint).encode()).hexdigest()[:8]
     result = Yardstick(
         game=game.name,
         yardstick=f"{game.name} yardstick {definition.name} ({digest})",
+        role=role,
         bots=names,
         games=count,
         standard=count == definition.games,
-        scores=[
-            _score(each.name, each.about, own[None])
-            for each, own in zip(definition.scenarios, rewards, strict=True)
-        ],
-        overall=_score("overall", "every seat that was played", rewards),
+        scores=[_score(each.name, each.about, own[None]) for each, own in zip(scenarios, rewards, strict=True)],
+        overall=_score("overall", f"every {role or 'seat'} that was played", rewards),
         failed_games=sum(map(games_failed, played)),
         models=conditions_of(members),
     )
@@ -156,7 +160,8 @@ def yardstick_report(result: Yardstick) -> Report[Yardstick]:
     ]
     grid = Grid("Mean reward of one seat", ["scenario", "yours", "resident", "random", "the table"], rows)
     spread = f"over {seeds} training seeds and the deals" if seeds > 1 else "over the deals, for that bot alone"
-    summary = [f"Cite as: {result.yardstick}, {result.games:,} deals a scenario, 95% intervals {spread}."]
+    cited = result.yardstick + f", {result.role} only" * bool(result.role)
+    summary = [f"Cite as: {cited}, {result.games:,} deals a scenario, 95% intervals {spread}."]
     summary += ["That is not the yardstick's own number of deals."] * (not result.standard)
     summary += [f"{result.failed_games:,} games failed, and score 0."] * bool(result.failed_games)
     summary += models_told(result.models)
@@ -170,7 +175,7 @@ def yardstick_report(result: Yardstick) -> Report[Yardstick]:
             "By scenario", [each.scenario for each in scores], series, "Mean reward", scale=1
         )
         return Page(
-            result.yardstick,
+            cited,
             summary,
             {"bots": ", ".join(result.bots)},
             sections=[Section("Scores", [grid, chart])],

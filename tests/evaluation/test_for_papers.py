@@ -85,6 +85,15 @@ def test_a_failed_game_scores_nothing_on_the_yardstick():
     assert result.failed_games == len(failures) > 0
 
 
+def test_the_yardstick_scores_one_role_on_the_same_deals():
+    whole, _ = yardstick("common-ground", "sleeper", 6)
+    ran = run("yardstick", "common-ground", "--bots", "sleeper", "--games", 6, "--role", "Baron", "--json")
+    scores = {each["scenario"]: each["reward"]["value"] for each in ran.json()["scores"]}
+    assert scores == {each.scenario: each.reward.value for each in whole.scores if "baron" in each.scenario[:5]}
+    assert (len(scores), ran.json()["role"], whole.role) == (4, "baron", None)
+    assert "its roles are farmer" in run("yardstick", "tragedy", "--role", "baron").err
+
+
 @pytest.mark.slow
 def test_several_seeds_train_side_by_side_wherever_they_run(tmp_path):
     words = ["train", "tragedy", "--seeds", 2, "--seed", 5, "--decisions", 9000, "--workers", 1, "--players", 2]
