@@ -1,1 +1,1 @@
-"""Trained bots as ONNX graphs that take a view. Each game has a module that encodes its observation."""
+"""Trained bots as ONNX graphs that take a view. Their observation is traced from the game's own kernels."""

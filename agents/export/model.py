@@ -1,139 +1,126 @@
-"""Assembles a bot's ONNX model: the encoding, the network, the mask and the description."""
+"""Assembles a bot's ONNX model: the traced observation, the networks, the mask and the description."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 from onnx import ModelProto, TensorProto, checker, helper
 
 from commonground import __version__
-from commonground.agents.bot import Bot, ByRole
-from commonground.agents.export.inputs import ABSENT, RULE, Encoding, Inputs
-from commonground.agents.export.tensors import Graph, Tensor
-from commonground.agents.head import part_table
-from commonground.agents.network import Network
-from commonground.agents.neural import NeuralBot
-from commonground.envs.core.errors import InputError
+from commonground.agents.bot import Bot
+from commonground.agents.export.batching import write_circuit
+from commonground.agents.export.graph import Graph
+from commonground.agents.export.inputs import RULE, described, starts_of
+from commonground.agents.export.networks import policy_of, write_policy
+from commonground.agents.export.places import numbers_in
+from commonground.agents.export.position import Reader, TracedPosition
+from commonground.agents.export.proof import check_observations
+from commonground.agents.export.scalars import Value, needed_for, within
 from commonground.envs.core.game import Table
-from commonground.envs.core.layout import LIMIT
-from commonground.envs.core.records import MAX_SEATS, NOBODY, Array
+from commonground.envs.core.records import MAX_SEATS
+from commonground.envs.registry import first_version
 
 _OPSET, _IR_VERSION = 18, 8
 _OUTPUTS = {
     "probabilities": "The chance of each of `actions`; exactly 0 for one that is not in the view's `legal`.",
-    "value": "The reward that the seat expects, on a scale of about 0 to 1.",
-    "beliefs": "The chance that each of seats 0 to 5 is the Baron, and last that nobody is.",
+    "value": "The reward that the seat expects, on a scale of about 0 to 1, or as an SB3 model was rewarded.",
     "observation": "What the network saw, in the slices that `observation` names.",
+    "beliefs": "The chance that each of seats 0 to 5 is the Baron, and last that nobody is.",
 }
 
 
 def export_bot(bot: Bot, table: Table) -> tuple[ModelProto, dict[str, Any]]:
-    """The model and its description. It has the table's ruleset built in, and takes any options."""
-    inputs = Inputs(graph := Graph())
-    outputs = _outputs(bot, table, inputs)
-    for players in table.game.seat_counts:
-        if table.ruleset.at(players).flat() != table.ruleset.flat():
-            own = _outputs(bot, table.game.table(table.ruleset, players=players), inputs)
-            is_seated = inputs.field("seats").equals(players)
-            outputs = {name: is_seated.pick(own[name], others) for name, others in outputs.items()}
-    description = _description(table, inputs, outputs)
-    return _model(graph, inputs, outputs, description), description
+    """The model and its description. It has the table's box built in, and takes any size, options and type."""
+    game, roles = table.game, range(len(table.game.roles))
+    reader: Reader = game.require("onnx")
+    tables = [game.table(table.ruleset, players=players) for players in game.seat_counts]
+    policies = [policy_of(bot, role, each) for each in tables for role in roles]
+    read = {policy.game for policy in policies}
+    versions = [each for each in first_version(game).versions if each in read or each is tables[0].game]
+    tables = [each.in_version(versions[-1]) for each in tables]
+    shown = [each for each in versions if each in read][-1]
 
+    position, graph = TracedPosition(tables, reader), Graph()
+    sights = {each: position.observation(each) for each in versions if each in read}
+    observations = {each: numbers_in(sight) for each, sight in sights.items()}
+    check_observations(tables, observations)
+    parts = {version.env_name: values for version, values in observations.items()}
+    parts["mask"] = position.mask
+    parts["policy"] = [position.size * len(roles) + within(position.private.role, 0, roles[-1])]
+    if reader.suspects and all(policy.critic is None for policy in policies):
+        parts["suspects"] = reader.suspects(sights[shown])
+        parts["places"] = [*position.places_from_the_seat(), MAX_SEATS]
+    vectors, inputs = _write_parts(graph, parts)
 
-def _outputs(bot: Bot, table: Table, inputs: Inputs) -> dict[str, Tensor]:
-    """Under the values in play at this table."""
-    encode = table.game.require("onnx")
-    networks, graph = _networks(bot, table), inputs.graph
-    encoding: Encoding = encode(inputs, table)
-    mask = inputs.choice("legal.*", table.game.action_count, names=table.action_names).max(0)
-    observation = _observation(graph, encoding, table)
+    def of_the_policy_in_play(tensors: Sequence[Any]) -> Any:
+        distinct = list(dict.fromkeys(tensors))
+        rows = graph.joined(*(graph.node("Unsqueeze", x, graph.constant([0], np.int64)) for x in distinct))
+        number = graph.taken(graph.cast(vectors["policy"], np.int32), 0)
+        row = graph.node("Gather", graph.constant(list(map(distinct.index, tensors)), np.int32), number)
+        return graph.node("Gather", rows, row) if distinct[1:] else distinct[0]
 
-    towers = [network.towers[min(role, len(network.towers) - 1)] for role, network in enumerate(networks)]
-    scaled = observation * table.game.layout.scale
-    head = _last_layer(towers[0], scaled)
-    for role, layers in enumerate(towers[1:], start=1):
-        assert encoding.role is not None
-        head = encoding.role[role].pick(_last_layer(layers, scaled), head)
-    network = networks[0]
-    parts = np.arange(network.head.parts.stop)[:, None, None] == part_table(network.game)
+    actions = versions[-1].action_count
+    written = [write_policy(graph, each, vectors[each.game.env_name], actions) for each in policies]
+    logits, values, beliefs = zip(*written, strict=True)
     outputs = {
-        "probabilities": _softmax(head[network.head.parts] @ parts.sum(axis=2), mask),
-        "value": head[network.head.value].reshape(1),
-        "observation": observation,
+        "probabilities": (_softmax(graph, of_the_policy_in_play(logits), vectors["mask"]), actions),
+        "value": (of_the_policy_in_play(values), 1),
+        "observation": (vectors[shown.env_name], shown.layout.size),
     }
-    if encoding.suspects is not None:
-        logits = head[network.head.beliefs]
-        by_seat = graph.joined([logits[:MAX_SEATS] @ encoding.clockwise, logits[NOBODY]])
-        outputs["beliefs"] = _softmax(by_seat, encoding.suspects)
-    return outputs
+    if "suspects" in vectors:
+        clockwise = _softmax(graph, of_the_policy_in_play(beliefs), vectors["suspects"])
+        outputs["beliefs"] = (
+            graph.node("Gather", clockwise, graph.cast(vectors["places"], np.int32)),
+            MAX_SEATS + 1,
+        )
 
-
-def _networks(bot: Bot, table: Table) -> list[Network]:
-    """One for every role, or one for each."""
-    networks = []
-    for each in bot.bots if isinstance(bot, ByRole) else [bot]:
-        if isinstance(each, NeuralBot) and each.network.factory is not None:
-            raise InputError(f"'{each.name}' has a network of your own, which torch.onnx can export.")
-        if not isinstance(each, NeuralBot):
-            raise InputError(f"'{each.name}' is not a trained network, and only those can be exported.")
-        each.check_ruleset(table)
-        networks.append(each.network_at(table))
-    return networks if isinstance(bot, ByRole) else networks * len(networks[0].towers)
-
-
-def _observation(graph: Graph, encoding: Encoding, table: Table) -> Tensor:
-    """Laid out by the game's own slices, so a slice that the encoding lacks is an error here."""
-    seen = {name: encoding.clockwise @ values for name, values in encoding.seen.items()}
-    pieces = []
-    for name, piece in table.game.layout.slices.items():
-        *_, place, field = ["", *name.split(".")]
-        pieces.append(seen[field][int(place)] if place else graph.constant(encoding.sight[name]))
-        assert np.prod(pieces[-1].shape) == piece.size, name
-    return graph.joined(pieces).within(-LIMIT, LIMIT)
-
-
-def _last_layer(layers: list[tuple[Array, Array]], values: Tensor) -> Tensor:
-    for matrix, bias in layers[:-1]:
-        values = (values @ matrix + bias).apply("Relu")
-    matrix, bias = layers[-1]
-    return values @ matrix + bias
-
-
-def _softmax(logits: Tensor, allowed: Tensor) -> Tensor:
-    return allowed.pick(logits, -1e30).apply("Softmax") * allowed
-
-
-def _description(table: Table, inputs: Inputs, outputs: Mapping[str, Tensor]) -> dict[str, Any]:
-    return {
+    description = {
         "format": "commonground-onnx",
         "version": 1,
-        "game": table.game.name,
+        "game": game.name,
+        "environment": shown.env_name,
         "ruleset_hash": table.ruleset.fingerprint,
         "rules": table.ruleset.changes(),
-        "input": {"name": "view", "size": inputs.size, "absent": ABSENT, "rule": RULE, "fields": inputs.fields},
-        "outputs": {name: {"size": each.shape[0], "meaning": _OUTPUTS[name]} for name, each in outputs.items()},
-        "actions": table.action_names,
+        "plays_skills": all(each.hints.player_types is not None for each in read),
+        "input": inputs,
+        "outputs": {name: {"size": size, "meaning": _OUTPUTS[name]} for name, (_, size) in outputs.items()},
+        "actions": tables[0].action_names,
         "observation": [
             {"name": piece.name, "start": piece.start, "size": piece.size, "meaning": piece.meaning}
-            for piece in table.game.layout.slices.values()
+            for piece in shown.layout.slices.values()
         ],
     }
+    return _model(graph, outputs, description), description
 
 
-def _model(
-    graph: Graph, inputs: Inputs, outputs: Mapping[str, Tensor], description: dict[str, Any]
-) -> ModelProto:
-    named = [helper.make_node("Identity", [each.name], [name]) for name, each in outputs.items()]
+def _write_parts(graph: Graph, parts: Mapping[str, Sequence[Value]]) -> tuple[dict[str, str], dict[str, Any]]:
+    """A float32 vector for each part, and the description of the input that they need."""
+    values = [value for part in parts.values() for value in part]
+    starts, size = starts_of(needed_for(values))
+    whole = graph.cast(write_circuit(graph, values, "view", starts, size), np.float32)
+    ends = pairwise([0, *accumulate(map(len, parts.values()))])
+    vectors = {name: graph.taken(whole, range(*each)) for name, each in zip(parts, ends, strict=True)}
+    return vectors, described(starts, size)
+
+
+def _softmax(graph: Graph, logits: str, allowed: str) -> str:
+    masked = graph.node("Where", graph.cast(allowed, np.bool_), logits, graph.constant(-1e30))
+    return graph.node("Mul", graph.node("Softmax", masked), allowed)
+
+
+def _model(graph: Graph, outputs: Mapping[str, tuple[str, int]], description: dict[str, Any]) -> ModelProto:
+    nodes, constants = graph.needed_for([tensor for tensor, _ in outputs.values()])
     whole = helper.make_graph(
-        graph.nodes + named,
+        nodes + [helper.make_node("Identity", [tensor], [name]) for name, (tensor, _) in outputs.items()],
         description["game"],
-        [helper.make_tensor_value_info("view", TensorProto.FLOAT, [inputs.size], RULE)],
+        [helper.make_tensor_value_info("view", TensorProto.FLOAT, [description["input"]["size"]], RULE)],
         [
-            helper.make_tensor_value_info(name, TensorProto.FLOAT, each.shape, _OUTPUTS[name])
-            for name, each in outputs.items()
+            helper.make_tensor_value_info(name, TensorProto.FLOAT, [size], _OUTPUTS[name])
+            for name, (_, size) in outputs.items()
         ],
-        graph.constants,
+        constants,
     )
     model = helper.make_model(
         whole,

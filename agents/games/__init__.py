@@ -1,1 +1,1 @@
-"""Each game's own bots, and its ONNX encoding."""
+"""Each game's own bots, and how an exported model reads its views."""

@@ -18,7 +18,9 @@ def export(
     out: Annotated[
         Path, typer.Option(help="The model to write. Its description goes beside it, as F.onnx.json.")
     ],
-    bot: Annotated[str, typer.Option(help="champion, a bot file or a training folder.")] = "champion",
+    bot: Annotated[
+        str, typer.Option(help="champion, a bot file, a training folder or an SB3 zip.")
+    ] = "champion",
     ruleset: RulesetFile = None,
     settings: Settings = None,
     overwrite: Overwrite = False,

@@ -139,7 +139,7 @@ class Parts:
         bots: By name, a function of (game, name, seed) that makes a scripted bot.
         panel: A `Panel` of trained bots.
         web_table: The Path of a JavaScript module that draws the table.
-        onnx: (inputs, table) -> Encoding.
+        onnx: A `Reader`, which fills in the records from a view in an exported graph.
         metrics: A `GameMetrics`.
         balance: A subclass of `Analysis`, for the game's own sections of the report.
         bluffing: A subclass of `Benchmark`.
@@ -165,7 +165,7 @@ class Parts:
 
 _NEEDED = {
     "view_model": "model of its view, so it has no schema",
-    "onnx": "ONNX encoding, so its bots cannot be exported",
+    "onnx": "reader of views for ONNX, so its bots cannot be exported",
     "bluffing": "bluffing benchmark",
     "playtests": "score sheet, so its playtests cannot be read",
     "exact": "exact answers: it is too large to solve, or brings no solver",

@@ -35,6 +35,8 @@ export async function loadBot(file) {
   return async (view) => {
     if ((view.game ?? description.game) !== description.game) throw new Error(`game: not ${description.game}`);
     if (!isDeepStrictEqual(view.rules ?? {}, description.rules)) throw new Error("rules: not the model's own");
+    const experts = [view.type?.skill, view.options?.group].every((name) => (name ?? "expert") === "expert");
+    if (!experts && !description.plays_skills) throw new Error("type: this bot has one level of skill");
     if (!view.legal?.length) throw new Error("legal: the model needs this seat's legal moves");
     const outputs = await session.run({ view: new ort.Tensor(encode(description.input, view)) });
     const chances = view.legal.map((name) => [name, outputs.probabilities.data[description.actions.indexOf(name)]]);

@@ -10,8 +10,7 @@ from commonground.envs import GameEnv, InputError, find_game
 from commonground.evaluation.balance import measure_balance
 from commonground.training import train
 from commonground.training.recurrent import Gru
-from tests.cli.running import run
-from tests.envs.common_ground.scene import BOX, BOX_FOLDER
+from tests.envs.common_ground.scene import BOX
 
 pytestmark = pytest.mark.filterwarnings("ignore::commonground.agents.neural.RulesetWarning")
 V0, V1 = find_game("common-ground"), find_game("common_ground_v1")
@@ -67,11 +66,9 @@ def test_a_run_on_a_box_is_stored_resumed_and_played_as_v1(tmp_path):
     assert load_bot(V0, "champion@4", 0).act(view) in view["legal"]
 
 
-def test_what_cannot_be_carried_over_is_refused_with_the_cause(tmp_path):
+def test_what_cannot_be_carried_over_is_refused_with_the_cause():
     with pytest.raises(InputError, match="made for common_ground_v0"):
         moves(V0.table(BOX), train(V0, 1, 0, config=BRIEF, network=Gru).bot)
-    refusal = run("export", "common-ground", "--ruleset", BOX_FOLDER, "--out", tmp_path / "bot.onnx").err
-    assert "Only common_ground_v0 can be exported, and this ruleset has more than 6 dirty" in refusal
 
 
 def test_the_report_names_the_box_s_own_pieces():

@@ -1,76 +1,67 @@
 import json
 import os
+import random
 import shutil
 import subprocess
+from collections import defaultdict
 from contextlib import suppress
 
 import numpy as np
 import pytest
 
-from commonground.agents.bot import ByRole, Turns
+from commonground.agents.bot import ByRole
 from commonground.agents.export.model import export_bot
+from commonground.agents.games.tragedy import export as tragedy_export
 from commonground.agents.loading import load_bot
-from commonground.agents.serving.answers import answer
+from commonground.agents.serving.answers import answer, beliefs_at
 from commonground.envs import InputError
+from commonground.envs.common_ground.drawn_boxes import draw_box
+from commonground.envs.common_ground.rules.players import GROUPS, SKILLS
 from commonground.envs.registry import find_game
+from tests.agents.onnx_client import client_of
 from tests.agents.serving.positions import (
     EXAMPLES,
     GAMES,
+    SAMPLES,
     decisions,
-    moments,
+    random_options,
     ruleset_of,
     sample_views,
     sparse,
-    untrained,
 )
+from tests.agents.untrained import untrained
 from tests.cli.running import run
-from tests.envs.tables import is_over, random_move, started
+from tests.envs.tables import started
 
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-onnxruntime = pytest.importorskip("onnxruntime")
-
-
-def encoded(description, view):
-    """The description's rule, followed without the product's code."""
-    numbers = np.full(description["size"], description["absent"], np.float32)
-
-    def write(field, value, steps, index):
-        if value is None:
-            return
-        if not steps:
-            number = (
-                field["names"].index(value)
-                if "names" in field
-                else len(value)
-                if type(value) is list
-                else value
-            )
-            numbers[field["start"] + (np.ravel_multi_index(index, field["shape"]) if index else 0)] = number
-        elif steps[0] == "*":
-            for place, item in enumerate(value):
-                write(field, item, steps[1:], (*index, place))
-        else:
-            write(field, value.get(steps[0]), steps[1:], index)
-
-    for field in description["fields"]:
-        write(field, view, field["path"].split("."), ())
-    return numbers
+pytestmark = pytest.mark.filterwarnings("ignore::commonground.agents.neural.RulesetWarning")
+V0, TRAGEDY = find_game("common-ground"), find_game("tragedy")
+BY_SEATS = {
+    "2": {"setup": {"rounds": 8}, "baselines": {"baron_off": [1, 2, 3]}, "vote": {"margin": 0}},
+    "3-4": {"assets": {"solar_farm": {"cost": 3, "supply": 2}, "motorway": {"legacy": -4}}},
+}
 
 
-def exported(bot, variant=False, ruleset=None):
-    model, description = export_bot(bot, bot.game.table(ruleset or ruleset_of(bot.game.name, variant)))
-    settings = onnxruntime.SessionOptions()
-    settings.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(model.SerializeToString(), settings)
-    assert json.loads(session.get_modelmeta().custom_metadata_map["commonground"])["actions"] == list(
-        description["actions"]
-    )
-
-    def outputs(view):
-        values = session.run(None, {"view": encoded(description["input"], view)})
-        return dict(zip((each.name for each in session.get_outputs()), values, strict=True))
-
-    return outputs
+def views_at(table, typed, per_phase=14):
+    """Of every size and group, whole or sparse, with types that a client asks for, and of idle seats."""
+    game, luck, by_phase = table.game, random.Random(1), defaultdict(list)
+    for seed in range(2 * len(game.seat_counts)):
+        options = random_options(game.name, luck) | {"players": game.seat_counts[seed % len(game.seat_counts)]}
+        if typed and seed % 2:
+            options |= {"group": luck.choice(GROUPS), "ambition": 0.5}
+        env = started(game.table(table.ruleset, **options), seed)
+        while legal := (view := env.view(env.agent_selection))["legal"]:
+            by_phase[view["phase"]].append(view if luck.random() < 0.9 else env.view(luck.choice(env.agents)))
+            verb = luck.choice(sorted({move.split()[0] for move in legal}))
+            env.step(luck.choice([move for move in legal if move.split()[0] == verb]))
+        by_phase["over"].append(view)
+    for views in by_phase.values():
+        for number, view in enumerate(luck.sample(views, min(per_phase, len(views)))):
+            if number % 4 == 1 and game is not TRAGEDY:
+                view["type"] = {
+                    "ambition": luck.choice([None, 0, 0.145, 0.285, 1]),
+                    "skill": luck.choice(SKILLS) if typed else "expert",
+                }
+            yield sparse(view) if number % 3 == 0 else view
 
 
 def assert_alike(got, expected):
@@ -83,18 +74,54 @@ def assert_alike(got, expected):
         assert got["beliefs"]["nobody"] == pytest.approx(expected.beliefs.nobody, abs=1e-5)
 
 
-@pytest.mark.parametrize("variant", [False, True])
-@pytest.mark.parametrize("game", GAMES)
-def test_the_graph_encodes_whole_and_sparse_views_as_the_engine_does(game, variant):
-    bot = untrained(game)
-    outputs = exported(bot, variant)
-    for number, (view, observation, _) in enumerate(moments(game, variant)[::5]):
-        if number % 3 == 0:
-            view = sparse(view)
-            observation = Turns.at(bot.game.read_view(view), np.zeros(1, np.uint64)).observations[0]
-        wrong = np.flatnonzero(outputs(view)["observation"] != observation)
-        slices = bot.game.layout.slices.values()
-        assert not [piece.name for place in wrong for piece in slices if 0 <= place - piece.start < piece.size]
+def assert_plays_as_in_python(bot, table):
+    """Returns the views that it was held to."""
+    outputs, description = client_of(export_bot(bot, table)[0].SerializeToString())
+    version, views = find_game(description["environment"]), list(views_at(table, description["plays_skills"]))
+    for view in views:
+        position, got = bot.game.read_view(view), outputs(view)
+        plain = version.table(table.ruleset, players=position.table.players)
+        seen = plain.look(position.public, position.private, np.array([view["seat"]]))
+        differs = got["observation"] != seen[0][0, : version.layout.size]
+        assert not [x["name"] for x in description["observation"] if differs[x["start"] :][: x["size"]].any()]
+        chances = zip(description["actions"], got["probabilities"].tolist(), strict=True)
+        got["probabilities"], got["value"] = {name: x for name, x in chances if x > 0}, got["value"][0]
+        beliefs = got["beliefs"].tolist() if "beliefs" in got else None
+        got["beliefs"] = beliefs and {"seats": beliefs[: len(view["seats"])], "nobody": beliefs[-1]}
+        if view["legal"]:
+            assert_alike(got, answer(bot, position))
+        elif got["beliefs"]:
+            assert got["beliefs"]["seats"] == pytest.approx(beliefs_at(bot, position).seats, abs=1e-5)
+    return views
+
+
+def test_one_graph_plays_every_size_group_and_type_of_the_default_box():
+    views = assert_plays_as_in_python(untrained("common_ground_v2"), V0.table())
+    assert {len(view["seats"]) for view in views} == set(V0.seat_counts)
+    assert {view.get("type", {}).get("skill") for view in views} == {None, *SKILLS}
+
+
+def test_a_stored_bot_with_a_network_for_each_role_plays_lean_with_values_by_table_size():
+    bot = load_bot(V0, SAMPLES / "run_v2")
+    assert (bot.game, len(bot.network.towers)) == (V0, 2)
+    table = V0.table(V0.ruleset.load("lean").changed({"by_seats": BY_SEATS}))
+    assert {view["role"] for view in assert_plays_as_in_python(bot, table)} == set(V0.roles)
+
+
+@pytest.mark.slow
+def test_bots_of_two_versions_share_a_graph_at_the_example_box():
+    bot = ByRole(V0, "pair", [untrained("common_ground_v2", 1), untrained("common_ground_v0", 2)])
+    views = assert_plays_as_in_python(bot, V0.table(EXAMPLES / "box"))
+    assert any(view.get("modifiers") for view in views)
+
+
+@pytest.mark.slow
+def test_a_drawn_box_with_offers_and_values_by_table_size():
+    table = V0.table(
+        draw_box(7).changed({"by_seats": {"2": BY_SEATS["2"], "6": {"actions": {"fundraise": 1}}}})
+    )
+    views = assert_plays_as_in_python(untrained("common_ground_v2"), table)
+    assert {move.split()[0] for view in views for move in view["legal"]} >= {"choose", "sell", "pick"}
 
 
 def random_ruleset(game, random):
@@ -109,82 +136,29 @@ def random_ruleset(game, random):
     return ruleset
 
 
-@pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize("name", GAMES)
-def test_the_graph_and_the_engine_agree_on_random_rulesets_and_options(name, seed):
-    """The graph states part of the rules a second time. This is its fence."""
-    bot, random = untrained(name), np.random.default_rng(seed)
-    ruleset, mix = random_ruleset(bot.game, random), bot.game.hints.option_mix
+@pytest.mark.parametrize("seed", range(2))
+def test_tragedy_under_random_rulesets(seed):
+    ruleset = random_ruleset(TRAGEDY, np.random.default_rng(seed))
     assert sum(value.changed for value in ruleset.origins()) > 5
-    bot.info = None
-    outputs, checked = exported(bot, ruleset=ruleset), 0
-    for deal in range(6):
-        try:
-            options = {option: list(values)[random.integers(len(values))] for option, values in mix.items()}
-            env = started(bot.game.table(ruleset, **options), deal)
-        except InputError:  # These options do not go together.
-            continue
-        while not is_over(env):
-            agent, checked = env.agent_selection, checked + 1
-            assert (
-                outputs(env.view(agent))["observation"].tolist() == env.observe(agent)["observation"].tolist()
-            )
-            env.step(random_move(env, random))
-    assert checked > 40
+    own = {"deck": {"discards": 5}, "bonus": {"private_cards": 1, "private_points": 3}}
+    assert_plays_as_in_python(untrained("tragedy"), TRAGEDY.table(ruleset.changed({"by_seats": {"2": own}})))
 
 
-@pytest.mark.parametrize(
-    ("name", "own"),
-    [
-        (
-            "common-ground",
-            {"setup": {"rounds": 8}, "baselines": {"baron_off": [1, 2, 3]}, "vote": {"margin": 0}},
-        ),
-        ("tragedy", {"deck": {"discards": 5}, "bonus": {"private_cards": 1, "private_points": 3}}),
-    ],
-)
-def test_one_model_plays_each_table_size_under_its_own_values(name, own):
-    bot, random, box = untrained(name), np.random.default_rng(1), {"by_seats": {"2": own}}
-    bot.info = None
-    outputs, options = exported(bot, ruleset=box), {"private_bonus": True} if name == "tragedy" else {}
-    for players in (2, 3):
-        env = started(bot.game.table(box, players=players, **options), 1)
-        while not is_over(env):
-            got, seen = outputs(env.view(env.agent_selection)), env.observe(env.agent_selection)
-            assert got["observation"].tolist() == seen["observation"].tolist()
-            expected = bot.action_probabilities(seen["observation"][None], seen["action_mask"][None])[0]
-            assert got["probabilities"] == pytest.approx(expected, abs=1e-5)
-            env.step(random_move(env, random))
+def test_a_graph_that_would_see_otherwise_than_the_engine_is_not_written(tmp_path, monkeypatch):
+    whole = tragedy_export.READER
 
+    def read_without_claims(position):
+        whole.read(position)
+        position.public.seats[0].claim = -1
 
-def test_one_file_with_a_network_for_each_role_exports_both():
-    bot = load_bot("common-ground")
-    bot.info = None
-    assert len(bot.network.towers) == 2
-    outputs = exported(bot)
-    for view in decisions("common-ground")[::15]:
-        assert outputs(view)["value"][0] == pytest.approx(answer(bot, bot.game.read_view(view)).value, abs=1e-4)
-
-
-def test_each_role_has_its_own_network_and_illegal_moves_get_nothing():
-    game = find_game("common-ground")
-    bot = ByRole(game, "pair", [untrained(game, 1), untrained(game, 2)])
-    outputs, views = exported(bot), decisions(game.name)[::15]
-    assert {view["role"] for view in views} == {"citizen", "baron"}
-    for view in views:
-        position, got = game.read_view(view), outputs(view)
-        chances = zip(position.table.action_names, got["probabilities"].tolist(), strict=True)
-        beliefs = got["beliefs"].tolist()
-        got = {
-            "probabilities": {name: chance for name, chance in chances if chance > 0},
-            "value": got["value"][0],
-            "beliefs": {"seats": beliefs[: len(view["seats"])], "nobody": beliefs[-1]},
-        }
-        assert_alike(got, answer(bot, position))
+    monkeypatch.setattr(tragedy_export, "READER", whole._replace(read=read_without_claims))
+    ran = run("export", "tragedy", "--out", tmp_path / "a.onnx")
+    assert (ran.code, list(tmp_path.iterdir())) == (2, [])
+    assert "would not see what tragedy_v0 shows in " in ran.err
+    assert "seats.1.claim" in ran.err
 
 
 @pytest.mark.slow
-@pytest.mark.filterwarnings("ignore::commonground.agents.neural.RulesetWarning")
 @pytest.mark.parametrize("game", GAMES)
 def test_node_plays_recorded_views_as_python_does(game, tmp_path):
     if not shutil.which("node") or not (EXAMPLES / "node/node_modules").exists():

@@ -1,254 +1,175 @@
-"""Common Ground's observation as a graph. Tests hold it equal to the view reader and `observe` together."""
+"""Reads a view into the records for an exported graph: `view/reading.py` without its checks.
 
+A field that has one name in the view and in the record needs no line here.
+"""
+
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from commonground.agents.export.inputs import Encoding, Inputs, clockwise_from, places_after
-from commonground.agents.export.tensors import Operand, Tensor
+from commonground.agents.export.inputs import copy_namesakes, counts, given
+from commonground.agents.export.places import place_of
+from commonground.agents.export.position import Reader, TracedPosition
+from commonground.agents.export.scalars import (
+    Value,
+    bounds,
+    equal,
+    floor,
+    greatest,
+    least,
+    negation,
+    tally,
+    where,
+)
 from commonground.envs.common_ground import constants as c
-from commonground.envs.common_ground.options import BARON_RECOMMENDED_FROM, CommonGroundOptions
+from commonground.envs.common_ground.rules import board
+from commonground.envs.common_ground.rules.dealing import clear_the_table
+from commonground.envs.common_ground.rules.modifiers import add_modifier
+from commonground.envs.common_ground.rules.players import EXPERT
 from commonground.envs.common_ground.view.guesses import CONDUCT_TENTHS, guess_drawn
-from commonground.envs.common_ground.view.observation import LAYOUT
-from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import Table
-from commonground.envs.core.records import MAX_SEATS, Array
-
-_MOST_STACKS = c.ASSET_SLOTS * c.DISTRICT_COUNT
-_FAR_BEHIND = -100_000
+from commonground.envs.core.layout import LIMIT
+from commonground.envs.core.records import MAX_SEATS, NOBODY
 
 
-def encode(inputs: Inputs, table: Table) -> Encoding:
-    if table.game.layout is not LAYOUT:
-        why = table.ruleset.beyond_v0 and f", and this ruleset has {table.ruleset.beyond_v0}"
-        raise InputError(f"Only common_ground_v0 can be exported{why}. `commonground serve` answers any view.")
-    encoder = _Encoder(inputs, table)
-    encoder.see_the_options()
-    encoder.see_the_tiles()
-    encoder.see_the_dial()
-    encoder.see_the_seats()
-    encoder.see_the_seizure()
-    encoder.see_the_cards()
-    encoder.see_own_hand()
-    return Encoding(encoder.sight, encoder.seen, encoder.clockwise, encoder.role, encoder.suspects())
+def _names(table: Table) -> Mapping[str, Sequence[str]]:
+    ruleset, cards = table.ruleset, [key for _, key, _ in table.ruleset.cards]
+    return {
+        "asset": ruleset.asset_keys,
+        "agenda": ruleset.agenda_keys,
+        "phase": c.PHASES,
+        "card": cards,
+        "drawn": cards,
+    }
 
 
-class _Encoder:
-    """Each step fills in slices, and leaves as attributes what later steps need."""
-
-    def __init__(self, inputs: Inputs, table: Table) -> None:
-        self.table, self.rules, self.graph = table, table.rules[0], inputs.graph
-        self.field, self.choice = inputs.field, inputs.choice
-        self.sight: dict[str, Any] = {}
-        self.seen: dict[str, Tensor] = {}
-        self.seat, self.players, self.round = map(inputs.field, ("seat", "seats", "round"))
-        self.phase = inputs.choice("phase", names=c.PHASES)
-        self.role = inputs.choice("role", names=c.ROLES)
-        self.ppm = inputs.field("ppm")
-        self.seated = self.players > np.arange(MAX_SEATS)
-        self.me = self.seat.one_hot(MAX_SEATS)
-        self.others = self.seated - self.me
-        self.clockwise = clockwise_from(self.seat, self.players)
-
-    def see_the_options(self) -> None:
-        defaults, levels = CommonGroundOptions(), self.table.ruleset.difficulty.model_dump()
-        standard = list(levels).index(defaults.difficulty)
-        self.sight |= {
-            "phase": self.phase[: c.WORLD],
-            "rounds_left": (int(self.rules.setup_rounds) - self.round).at_most(9).one_hot(10),
-            "players": (self.players - 2).one_hot(MAX_SEATS - 1),
-            "baron_option": self.field("options.baron", default=self.players >= BARON_RECOMMENDED_FROM),
-            **{name: self.field(f"options.{name}", default=0) for name in ("talk", "open_roles", "unmasking")},
-            "ambition": (self.field("options.ambition", default=defaults.ambition) * 100 + 0.5) // 1,
-            "difficulty": self.choice("options.difficulty", names=list(levels), default=standard)
-            @ list(levels.values()),
-            "spare": np.zeros(4),
-            "actions_left": self.field("actions_left", default=0),
-        }
-
-    def see_the_tiles(self) -> None:
-        rules, assets, keys = self.rules, self.rules.assets[: c.ASSET_SLOTS], self.table.ruleset.asset_keys
-        tiles, defended = self._stacks("seats.*.assets.*")
-        unowned = self._stacks("unowned.*")[0].sum()
-        self.exposed, self.by_asset = tiles - defended, tiles.sum()
-
-        held = self.choice("community.*.asset", c.V0_DIRTY_TILES, names=keys)
-        self.seized_in = self.field("community.*.round", c.V0_DIRTY_TILES, default=0)
-        self.seizers = (
-            self.field("community.*.seizers.*", c.V0_DIRTY_TILES, MAX_SEATS).one_hot(MAX_SEATS).sum(1)
-        )
-        rounds_done = self.round - 1 + self.phase[c.OVER] * (self.ppm < rules.dial_collapse)
-        mature = rounds_done - self.seized_in >= rules.collective_full_rounds
-        awarded = mature.pick(held @ abs(assets["legacy"]), rules.collective_early_legacy) @ self.seizers
-        self.legacy = self.field("seats.*.legacy", default=self.by_asset @ assets["legacy"] + awarded)
-
-        seen = self.seen
-        seen["dirty"], seen["clean"] = (self.by_asset @ (assets["heat"] == heat) for heat in (c.DIRTY, c.CLEAN))
-        seen["nature"] = self.by_asset @ (assets["kind"] == c.NATURE)
-        seen["shares"] = self.seizers.sum(0)
-        seen["income"] = self.by_asset @ assets["income"] + seen["shares"] * rules.income_community
-        seen["by_district"] = tiles.sum(1)
-        unowned_dirty = unowned @ (assets["heat"] == c.DIRTY)
-        self.sight |= {
-            "owned": self.me @ self.by_asset,
-            "defended": self.me @ defended.sum(1),
-            "unowned_dirty": unowned_dirty,
-            "net_heat": (seen["dirty"] - seen["clean"]).sum() + unowned_dirty,
-            "supply": (self.by_asset.sum(0) + unowned + held.sum(0)) * -1 + assets["supply"],
-        }
-
-    def _stacks(self, path: str) -> tuple[Tensor, Tensor]:
-        """Tiles, and defended tiles, by [owner,] asset and district."""
-        asset = self.choice(f"{path}.asset", _MOST_STACKS, names=self.table.ruleset.asset_keys)
-        district = self.choice(f"{path}.district", _MOST_STACKS, names=c.DISTRICTS)
-        places = asset[..., None] * district[..., None, :]
-        count = self.field(f"{path}.count", _MOST_STACKS, default=1)
-        defended = self.field(f"{path}.defended", _MOST_STACKS, default=0)
-        return (places * count[..., None, None]).sum(-3), (places * defended[..., None, None]).sum(-3)
-
-    def see_the_dial(self) -> None:
-        rules, sight, rounds = self.rules, self.sight, int(self.rules.setup_rounds)
-        row = sight["baron_option"] * (sight["unmasking"] + 1)
-        extra_seats = (self.players - rules.dial_free_seats).at_least(0) * rules.dial_per_extra_seat
-        baselines = row.one_hot(3) @ rules.baselines + extra_seats + sight["difficulty"] + rules.dial_ice_loss
-        movements = baselines + sight["net_heat"].within(-rules.dial_asset_cap, rules.dial_asset_cap)
-
-        def passed(ppm: Tensor) -> Tensor:
-            return (ppm >= [*rules.tipping_marks[: rules.tipping_count], np.inf]).sum()
-
-        tipped = self.field("tipped", default=passed(self.ppm))
-        next_movement = (self.round + 1).one_hot(c.MAX_ROUNDS + 1) @ movements
-        sight["drift"] = (self.round < rounds) * (next_movement + tipped * rules.dial_per_tipping_token)
-        sight["baseline"] = self.round.one_hot(c.MAX_ROUNDS + 1) @ baselines
-        sight["tipped"], sight["ppm"] = tipped, self.ppm - rules.dial_danger
-        ppm = self.ppm
-        for number in range(2, rounds + 1):
-            ppm = ppm + (self.round < number) * (movements[number] + tipped * rules.dial_per_tipping_token)
-            tipped = tipped.at_least(passed(ppm))
-        sight["projected"] = ppm - rules.dial_danger
-        sight["projected_near"] = sight["projected"].within(-20, 20)
-
-    def see_the_seats(self) -> None:
-        field, seen, own_legacy = self.field, self.seen, self.me @ self.legacy
-        role, suspect = self.choice("seats.*.role", names=c.ROLES), field("seats.*.suspect")
-        to_act = field("to_act", default=self.seat)
-        only_if_revealed = ~self.sight["open_roles"] * ~self.phase[c.OVER]
-        accuses_me = field("seats.*.accusation.target").equals(self.seat)
-        missed, rounds = seen["shares"].max() - seen["shares"], self.seated * self.round
-        hints = self.graph.columns([seen["dirty"], seen["clean"], seen["shares"], missed, rounds])
-        guesses = (hints @ CONDUCT_TENTHS + 5) // 10
-        tallies = [
-            field(f"seats.*.conduct.{name}", default=guesses[:, at]) for at, name in enumerate(c.CONDUCT)
-        ]
-        seen |= {
-            "seated": self.seated,
-            "capital": field("seats.*.capital", default=0),
-            "votes": field("seats.*.votes", default=0),
-            "legacy": self.legacy - self.others * own_legacy,
-            "known_citizen": role[:, c.CITIZEN],
-            "known_baron": role[:, c.BARON],
-            "revealed": field("seats.*.revealed", default=role.sum() * only_if_revealed),
-            "order": places_after(field("narrator"), self.players),
-            "on_turn": field("turn", default=self.phase[c.ACTION].pick(to_act, -1)).one_hot(MAX_SEATS),
-            "pledge": field("seats.*.pledge", default=-1) + 1,
-            "vote": field("seats.*.vote", default=-1) + 1,
-            "named": suspect.one_hot(MAX_SEATS).sum(0),
-            "against_me": suspect.equals(self.seat)
-            + accuses_me * field("seats.*.accusation.tokens", default=0),
-            "confronted": to_act.one_hot(MAX_SEATS) * self.phase[c.CONFRONT],
-            "conduct": self.graph.columns(tallies),
-        }
-        self.sight["legacy_lead"] = own_legacy - self.others.pick(self.legacy, _FAR_BEHIND).max()
-
-    def see_the_seizure(self) -> None:
-        rules = self.rules
-        target = self.choice("seizure.asset", names=self.table.ruleset.asset_keys[: c.DIRTY_SLOTS])
-        attacking, defending = (
-            self.field(f"seizure.{side}.*", MAX_SEATS).one_hot(MAX_SEATS).sum(0)
-            for side in ("attackers", "defenders")
-        )
-        needed = defending.sum() - (attacking.sum() - 1) + rules.collective_needed
-        self.sight["target_asset"] = target
-        self.sight["roll_needed"] = (
-            needed.within(rules.collective_easiest, rules.collective_hardest) * target.sum()
-        )
-        self.seen["targeted"] = self.field("seizure.owner").one_hot(MAX_SEATS)
-        self.seen["side"] = attacking - defending
-
-    def see_the_cards(self) -> None:
-        rules, cards = self.rules, self.rules.cards[: self.rules.card_count]
-        keys = [key for _, key, _ in self.table.ruleset.cards]
-        decks = cards["deck"][:, None] == np.arange(c.WILDCARD)
-        guesses = [[guess_drawn(self.table, n).count(key) for key in keys] for n in range(c.MAX_ROUNDS + 1)]
-        drawn = (self.field("drawn") >= 0).pick(
-            self.choice("drawn.*", int(cards["copies"].sum()), names=keys).sum(0),
-            self.round.one_hot(c.MAX_ROUNDS + 1) @ guesses,
-        )
-        card = self.choice("card", names=keys)
-        voting = self.phase[c.PLEDGE] + self.phase[c.VOTE]
-        initiative, weather = card * voting, card * self.phase[c.STRIKE]
-        effects = cards["effects"]
-        live = np.arange(c.MAX_EFFECTS) < cards["effect_count"][:, None]
-
-        def total(operation: int, each: Any = effects["amount"]) -> Array:
-            return np.asarray(((effects["operation"] == operation) * live * each).sum(axis=-1))
-
-        per_asset = total(
-            c.PER_ASSET, np.moveaxis(_bits(effects["subject"]["assets"]), -1, 0) * effects["amount"]
-        ).T
-        committed = (self.seen["vote"] - 1).at_least(0).sum()
-        hit = (self.exposed * (weather @ _bits(cards["assets"]))[:, None]).sum(1)
-        self.sight |= {
-            "deck": (drawn * -1 + cards["copies"]) @ decks,
-            "votes_short": (self.players + rules.vote_margin - committed) * voting,
-            "initiative_dial": initiative @ (total(c.DIAL) + rules.vote_dial),
-            "initiative_capital": initiative @ total(c.CAPITAL) + initiative @ per_asset @ self.sight["owned"],
-            "initiative_votes": initiative @ total(c.VOTES),
-            "initiative_heat": initiative @ (total(c.SPAWN, 1) + total(c.PRIVATISE, 1) - total(c.CLOSE, 1)),
-            "severe": weather @ cards["severe"],
-            "exposure": (self.others - self.me) @ hit,
-        }
-
-    def see_own_hand(self) -> None:
-        agenda = self.choice("agenda", names=c.AGENDAS)
-        gap = agenda @ self.graph.joined(self._agenda_gaps()).at_least(0)
-        sealed = self.field("sealed.target").one_hot(MAX_SEATS) * self.field("sealed.tokens", default=0)
-        self.sight |= {
-            "is_baron": self.role[c.BARON],
-            "agenda": agenda,
-            "agenda_gap": gap,
-            "agenda_met": gap.equals(0) * agenda.sum(),
-            "sealed": (self.clockwise @ sealed)[1:],
-        }
-
-    def _agenda_gaps(self) -> list[Operand]:
-        values, me, others = self.table.ruleset.agendas, self.me, self.others
-
-        def progress(name: str, default: Operand = 0) -> Tensor:
-            return me @ self.field(f"seats.*.progress.{name}", default=default)
-
-        nature, by_district = self.seen["nature"], self.seen["by_district"]
-        seizures = progress("seizures", self.seen["shares"])
-        earliest = self.seizers.pick(self.seized_in[:, None], self.round).min(0)
-        first = progress("first_seizure_round", earliest * (seizures > 0))
-        late = ~((first > 0) * ~(first > values.commons_first_by))
-        gaps = {
-            "sanctuary": ((nature * others).max() + 1).at_least(values.sanctuary_assets) - me @ nature,
-            "heartland": values.heartland_lead
-            - (me @ by_district - (by_district * others[:, None]).max(0)).max(),
-            "smokestack": values.smokestack_rounds - progress("dirty_income_rounds"),
-            "unbroken": progress("lost_to_weather"),
-            "bulwark": values.bulwark_assets - self.sight["defended"].max(),
-            "commons": (values.commons_seizures - seizures).at_least(late),
-        }
-        return [gaps[name] for name in c.AGENDAS]
-
-    def suspects(self) -> Tensor:
-        known = self.seen["known_baron"].at_least(self.me * self.role[c.BARON])
-        possible = self.others * ~self.seen["known_citizen"] * self.sight["baron_option"]
-        return known.max().pick(self.graph.joined([known, 0]), self.graph.joined([possible, 1]))
+def _lengths(tables: Sequence[Table]) -> Mapping[str, int]:
+    rules = np.concatenate([table.rules for table in tables])
+    stacks, assets = len(tables[0].ruleset.asset_keys) * c.DISTRICT_COUNT, rules["assets"]
+    return {
+        "assets": stacks,
+        "unowned": stacks,
+        "community": (assets["supply"] * (assets["heat"] == c.DIRTY)).sum(axis=1).max(),
+        "drawn": rules["cards"]["copies"].sum(axis=1).max(),
+    }
 
 
-def _bits(assets: Array) -> Array:
-    """A new last axis, with the bit of each asset."""
-    return assets[..., None] >> np.arange(c.ASSET_SLOTS) & 1
+def _read(position: TracedPosition) -> None:
+    position.run(clear_the_table, position.rules, position.public)
+    _read_progress_of_play(position)
+    _read_tiles(position)
+    _read_cards(position)
+    for number in range(MAX_SEATS):
+        _read_seat(position, number)
+    _read_seizure(position.view.seizure, position.public)
+    _read_secrets(position.view, position.private)
+
+
+def _bits(seats: Any) -> Value:
+    return sum(least(count, 1) * (1 << number) for number, count in enumerate(counts(seats, MAX_SEATS)))
+
+
+def _read_progress_of_play(position: TracedPosition) -> None:
+    view, rules, public = position.view, position.rules, position.public
+    copy_namesakes(view, public)
+    public.round_number, public.to_act = view.round(1), view.to_act(position.seat)
+    finished = least(equal(public.phase, c.OVER), public.ppm < rules.dial_collapse)
+    public.rounds_done = public.round_number - 1 + finished
+    public.turn = view.turn(where(equal(public.phase, c.ACTION), public.to_act, NOBODY))
+    public.confronted = view.confronted(where(equal(public.phase, c.CONFRONT), public.to_act, NOBODY))
+    marks = range(c.MAX_TIPPING_MARKS)
+    passed = sum(least(rules.tipping_count > x, public.ppm >= rules.tipping_marks[x]) for x in marks)
+    public.tipped = view.tipped(passed)
+
+
+def _read_tiles(position: TracedPosition) -> None:
+    view, rules, public, run = position.view, position.rules, position.public, position.run
+    assets = range(bounds(rules.asset_count)[1])
+    taken = counts((held.asset for held in view.community), len(assets))
+    for owner, stacks in [*enumerate(seat.assets for seat in view.seats), (c.BANK, view.unowned)]:
+        places = [stack.asset() * c.DISTRICT_COUNT + stack.district(0) for stack in stacks]
+        tiles = tally(places, [stack.count() for stack in stacks], len(assets) * c.DISTRICT_COUNT)
+        defended = tally(places, [stack.defended() for stack in stacks], len(tiles))
+        for place in range(len(tiles)):
+            asset, district = divmod(place, c.DISTRICT_COUNT)
+            most = bounds(rules.assets[asset].supply)[1]  # So that an empty slot costs nothing.
+            taken[asset] += least(tiles[place], most)
+            run(board.add_tiles, rules, public, owner, asset, district, least(tiles[place], most))
+            run(board.add_defences, public.seats[owner], asset, district, least(defended[place], most))
+    for asset in assets:
+        public.supply[asset] = greatest(0, public.supply[asset] - taken[asset])
+    for held in view.community:
+        run(board.add_community_asset, public, held.asset(), held.district(), held.round(), _bits(held.seizers))
+    public.community_count = view.community()
+    run(board.recount_community, rules, public)
+
+
+def _read_cards(position: TracedPosition) -> None:
+    view, rules, public, tables = position.view, position.rules, position.public, position.tables
+    keys = _names(tables[0])["card"]
+    rounds = range(c.MAX_ROUNDS + 1)
+    guesses = [[list(map(guess_drawn(table, number).count, keys)) for number in rounds] for table in tables]
+    guessed = place_of(np.array(guesses))[position.size, public.round_number]
+    for card, count in enumerate(counts(view.drawn, len(keys))):
+        drawn = where(given(view.drawn), least(count, rules.cards[card].copies), guessed[card])
+        public.undrawn[card] -= drawn
+        public.deck_left[rules.cards[card].deck] -= drawn
+    for each in view.modifiers:
+        position.run(add_modifier, rules, public, each.card(0), each.effect(0), _bits(each.seats), each.round())
+    public.modifier_count = view.modifiers()
+    operations = np.concatenate([table.rules for table in tables])["cards"]["effects"]["operation"]
+    offers = place_of(np.isin(operations, (c.OFFER_OPTIONS, c.OFFER_SEATS)).argmax(axis=-1))
+    public.offer.effect = view.offer.effect(offers[position.size, public.card])
+
+
+def _read_seat(position: TracedPosition, number: int) -> None:
+    view, public = position.view, position.public
+    told, seat = view.seats[number], public.seats[number]
+    copy_namesakes(told, seat)
+    copy_namesakes(told.progress, seat)
+    seat.known_role = told.role()
+    only_if_revealed = negation(greatest(public.setup.open_roles, equal(public.phase, c.OVER)))
+    seat.revealed = told.revealed(least(given(told.role), only_if_revealed))
+    seat.accused, seat.accusation_tokens = told.accusation.target(), told.accusation.tokens(0)
+    from_assets = seat.asset_legacy + seat.community_legacy
+    seat.awards = told.legacy(from_assets) - from_assets
+
+    seat.seizures = told.progress.seizures(seat.shares)
+    earliest = public.round_number
+    for held in view.community:
+        earliest = least(earliest, where(counts(held.seizers, MAX_SEATS)[number], held.round(), c.NEVER))
+    seat.first_seizure_round = told.progress.first_seizure_round(where(seat.seizures, earliest, 0))
+
+    missed = greatest(*(public.seats[other].shares for other in range(MAX_SEATS))) - seat.shares
+    hints = (seat.dirty, seat.clean, seat.shares, missed, public.round_number)
+    for index, (name, tenths) in enumerate(zip(c.CONDUCT, CONDUCT_TENTHS.T.tolist(), strict=True)):
+        guess = (sum(hint * weight for hint, weight in zip(hints, tenths, strict=True)) + 5) // 10
+        seat.conduct[index] = getattr(told.conduct, name)(least(guess, LIMIT))
+
+
+def _read_seizure(told: Any, public: Any) -> None:
+    seizure = public.seizure
+    copy_namesakes(told, seizure)
+    seizure.owner = told.owner(c.BANK)
+    seizure.attackers, seizure.defenders = told.attackers(), 1 + told.defenders()
+    for number in range(MAX_SEATS):
+        public.seats[number].attacking = counts(told.attackers, MAX_SEATS)[number]
+        public.seats[number].defending = counts(told.defenders, MAX_SEATS)[number]
+
+
+def _read_secrets(view: Any, private: Any) -> None:
+    copy_namesakes(view, private)
+    private.sealed_target, private.sealed_tokens = view.sealed.target(), view.sealed.tokens(0)
+    private.own_ambition = where(given(view.type.ambition), 1 + floor(view.type.ambition(0) * 100 + 0.5), 0)
+    private.inexperience = EXPERT - view.type.skill()
+
+
+def _suspects(sight: Any) -> list[Value]:
+    others = [sight.seats[places] for places in range(1, MAX_SEATS)]
+    known = [sight.is_baron, *(seat.known_baron for seat in others), 0]
+    possible = [0, *(least(seat.seated > seat.known_citizen, sight.baron_option) for seat in others), 1]
+    return [where(greatest(*known), *pair) for pair in zip(known, possible, strict=True)]
+
+
+READER = Reader(_read, _names, _lengths, _suspects)
