@@ -5,35 +5,19 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint con
 RUN := runs/study
 SEED ?= 1
 GAME ?= common-ground
-RECIPES := agents/champions
-FIRST := runs/common-ground/first_stage_$(SEED)
-SECOND := runs/common-ground/league_$(SEED)
-TRAIN := $(BIN)/commonground train $(GAME) --seed $(SEED) --resume
 # uv installs no bytecode, so with this set every process would compile torch and Numba from source.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test check compile install champion lean first-stage docs
+.PHONY: run test check compile install champion docs
 
 # Trains four seeds of Citizen and Baron policies, attacks them, plays them, and prints what is firm.
 run: install
 	$(BIN)/commonground study common-ground --minutes 4 --seed 1 --out $(RUN)
 
-# Retrains the panel's member of that seed, into runs/$(GAME)/champion_$(SEED).
-ifeq ($(GAME),common-ground)
-champion: first-stage
-	$(TRAIN) --out $(SECOND) --config $(RECIPES)/common_ground_league.toml --start-from $(FIRST)
-	$(TRAIN) --out runs/$(GAME)/champion_$(SEED) --config $(RECIPES)/common_ground_rival.toml --start-from $(SECOND)
-else
+# Trains one seed of the panel's recipe, into runs/$(GAME)/champion_$(SEED).
 champion: install
-	$(TRAIN) --out runs/$(GAME)/champion_$(SEED) --config $(RECIPES)/$(GAME).toml
-endif
-
-# Retrains the member of that seed in the panel of `--ruleset lean`.
-lean: first-stage
-	$(TRAIN) --out runs/$(GAME)/lean_$(SEED) --config $(RECIPES)/lean.toml --start-from $(FIRST)
-
-first-stage: install
-	$(TRAIN) --out $(FIRST) --config $(RECIPES)/common_ground.toml
+	$(BIN)/commonground train $(GAME) --seed $(SEED) --resume --out runs/$(GAME)/champion_$(SEED) \
+		--config agents/champions/$(subst -,_,$(GAME)).toml
 
 # Builds the manual, with search and the API reference, into site/.
 docs: install

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
 
 import numpy as np
 
@@ -58,7 +57,7 @@ class Head:
 
     def _given(
         self, outputs: Array, observations: Array, masks: Array, temperature: float
-    ) -> tuple[Any, ...]:
+    ) -> tuple[Array, Array, Array, Array, Array, float, Array, Array]:
         rows = np.ascontiguousarray(outputs), np.ascontiguousarray(observations), np.ascontiguousarray(masks)
         scratch = np.empty(masks.shape[1] + 1, np.int64), np.empty(masks.shape[1])
         return self.terms, self.starts, *rows, 1 / max(temperature, 1e-9), *scratch

@@ -71,7 +71,18 @@ class Network:
         outputs = np.empty((len(observations), self.head.size), np.float32)
         room = max(observations.shape[1], self._packed[1].max()) + LANES
         scratch = np.empty(room, np.int64), np.empty(room, np.float32), np.empty(room, np.float32)
-        _forward(*self._packed, *self._reading, np.ascontiguousarray(observations, np.int8), *scratch, outputs)
+        (towers, widths), (wanted, rows, scale, role_at) = self._packed, self._reading
+        _forward(
+            towers,
+            widths,
+            wanted,
+            rows,
+            scale,
+            role_at,
+            np.ascontiguousarray(observations, np.int8),
+            *scratch,
+            outputs,
+        )
         return outputs
 
     @cached_property

@@ -28,7 +28,7 @@ def lowest_bit(bits: np.uint64) -> int:
     return (int(bits) & -int(bits)).bit_length() - 1
 
 
-def weigh_rows(block: Array, rows: Array, amounts: Array, count: int, floor: float, sums: Array) -> None:
+def weigh_rows(block: Array, rows: Array, amounts: Array, count: int, floor: np.float32, sums: Array) -> None:
     """`sums` gets the block's first row plus each amount times its row, or else `floor`.
 
     The block is [row, LANES] of float32, or what `halved` makes of that.

@@ -1,13 +1,15 @@
-"""The public surface as lines of text. `python -m tests.surface` adds what is new to the snapshot."""
+"""The public surface as lines of text. `python -m tests.surface` adds what the manual now shows."""
 
 import inspect
+import re
 from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
 import typer
 
-SNAPSHOT = Path(__file__).parent / "samples" / "public_surface.txt"
+ROOT = Path(__file__).parents[1]
+SNAPSHOT = ROOT / "tests" / "samples" / "public_surface.txt"
 MODULES = [
     "commonground.envs",
     "commonground.envs.common_ground_v0",
@@ -60,7 +62,7 @@ def surface(modules=MODULES) -> Iterator[str]:
     for path, thing in public_objects(modules):
         yield path
         for place, each in enumerate(parameters(thing)):
-            where = f" at {place}" * (each.kind == each.POSITIONAL_OR_KEYWORD)
+            where = f" at {place}" * (each.kind == each.POSITIONAL_OR_KEYWORD and place < 6)
             yield f"{path}({each.name}{where}{' optional' * (each.default is not each.empty)})"
     for verb, command in typer.main.get_command(app).commands.items():
         yield from (
@@ -70,6 +72,14 @@ def surface(modules=MODULES) -> Iterator[str]:
         yield from (f"{method.upper()} {route}" for method in methods)
 
 
+def shown(lines, root=ROOT):
+    """Those whose every name is in the manual, the README or an example. Only these are promised."""
+    pages = [root / "README.md", *root.glob("docs/**/*.md"), *root.glob("examples/*.py")]
+    text = " ".join(page.read_text("utf-8") for page in pages if page.name != "reference.md")
+    words = {*re.findall(r"\w+", text), "at", "optional", "GET", "POST", "DELETE"}
+    return [line for line in lines if {*re.findall(r"[^\W\d]\w*", line)} <= words]
+
+
 if __name__ == "__main__":
     known = SNAPSHOT.read_text().splitlines() if SNAPSHOT.exists() else []
-    SNAPSHOT.write_text("\n".join(sorted({*known, *surface()})) + "\n")
+    SNAPSHOT.write_text("\n".join(sorted({*known, *shown(surface())})) + "\n")

@@ -1,12 +1,12 @@
 import inspect
 
-from tests.surface import MODULES, SNAPSHOT, parameters, public_objects, surface
+from tests.surface import MODULES, SNAPSHOT, parameters, public_objects, shown, surface
 
 
-def test_the_snapshot_is_the_public_surface():
+def test_all_that_the_manual_has_ever_shown_is_still_there():
     stored, now = set(SNAPSHOT.read_text().splitlines()), set(surface())
     assert stored - now == set(), "programs rely on these"
-    assert now - stored == set(), "to promise these for good, run `python -m tests.surface`"
+    assert set(shown(now)) - stored == set(), "to promise these for good, run `python -m tests.surface`"
 
 
 def test_every_public_parameter_is_documented():

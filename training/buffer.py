@@ -9,9 +9,9 @@ import torch
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
 
 from commonground.envs.core.records import MAX_SEATS, Array
-from commonground.training.arena import Batch
 from commonground.training.decisions import seat_advantages
 from commonground.training.policy import Minibatch
+from commonground.training.self_play import Batch
 
 _FEWEST_TO_THIN = 64
 _HIDDEN_ROLE_PASSES = 4  # Beside the first role, which makes most of the decisions.
@@ -31,7 +31,7 @@ class SeatBuffer:
     def fill(self, batch: Batch, seed: int) -> None:
         self.batch, self.decisions, self.values = batch, batch.decisions, batch.decisions.values
         advantages = seat_advantages(self.decisions, self.values, batch.rewards, self.gae_lambda)
-        self.returns, self.advantages = self.values + advantages, advantages - batch.charges
+        self.returns, self.advantages = self.values + advantages, advantages - batch.penalties
         self._random = np.random.default_rng(seed)
 
     def get(self, batch_size: int) -> Iterator[MaskableRolloutBufferSamples]:

@@ -31,7 +31,7 @@ class Checkpoint(NamedTuple):
     tensors: dict[str, Array]
 
     def restore(self, model: SelfPlayPPO) -> None:
-        arena, policy = model.arena, model.policy
+        self_play, policy = model.self_play, model.policy
         policy.load_weights(self._under("policy"))
         moments = {
             index: {key: torch.tensor(array) for key, array in self._under(f"optimiser/{name}").items()}
@@ -39,8 +39,8 @@ class Checkpoint(NamedTuple):
         }
         policy.optimizer.load_state_dict({**policy.optimizer.state_dict(), "state": moments})
         snapshots = (self._under(f"snapshot{index}") for index in range(self.info.snapshots))
-        arena.league.snapshots = [policy.to_network(weights) for weights in snapshots]
-        arena.batches_played = self.info.batches
+        self_play.league.snapshots = [policy.to_network(weights) for weights in snapshots]
+        self_play.batches_played = self.info.batches
         model.num_timesteps = self.info.decisions
 
     def _under(self, prefix: str) -> dict[str, Array]:
@@ -54,18 +54,18 @@ def read_checkpoint(path: Path) -> Checkpoint:
 
 
 def write_checkpoint(path: Path, model: SelfPlayPPO, curve: list[dict[str, float]]) -> None:
-    arena, policy = model.arena, model.policy
+    self_play, policy = model.self_play, model.policy
     groups: dict[str, Mapping[str, Array]] = {"policy": policy.weights()}
     for name, parameter in policy.named_parameters():
         moments = policy.optimizer.state[parameter]
         groups[f"optimiser/{name}"] = {key: tensor.cpu().numpy() for key, tensor in moments.items()}
-    groups |= {f"snapshot{index}": network.weights for index, network in enumerate(arena.league.snapshots)}
+    groups |= {f"snapshot{index}": network.weights for index, network in enumerate(self_play.league.snapshots)}
     info = CheckpointInfo(
-        config=arena.config.model_dump(mode="json"),
-        ruleset=arena.table.ruleset.whole(),
+        config=self_play.config.model_dump(mode="json"),
+        ruleset=self_play.table.ruleset.whole(),
         decisions=model.num_timesteps,
-        batches=arena.batches_played,
-        snapshots=len(arena.league.snapshots),
+        batches=self_play.batches_played,
+        snapshots=len(self_play.league.snapshots),
         curve=curve,
     )
     tensors = {f"{prefix}/{name}": array for prefix, group in groups.items() for name, array in group.items()}

@@ -57,7 +57,7 @@ class Aids(_Section):
     """Help for early learning. All of it fades to nothing by the share `until` of the run."""
 
     shaping: Weight = 1.0  # With it come a handicap, and a charge for moves that are plainly bad.
-    cover: Weight = 0.0  # The charge for each nat that a move gives away, where the hidden role must hide.
+    cover: Weight = 0.0  # The penalty for each nat that a move gives away, where the hidden role must hide.
     until: float = Field(0.7, gt=0, le=0.95)
 
 

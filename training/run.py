@@ -26,13 +26,13 @@ from commonground.envs.core.ruleset import RulesetSource
 from commonground.envs.registry import exact_name, find_game
 from commonground.outputs import Output
 from commonground.training.acceleration import without_denormals
-from commonground.training.arena import Arena, ExtraReward
 from commonground.training.checkpointing import CHECKPOINT_FILE, Checkpoint, read_checkpoint
 from commonground.training.config import ConfigSource, TrainConfig, build_config, config_values
 from commonground.training.league import League
 from commonground.training.own_network import NetworkFactory, name_of
 from commonground.training.ppo import SelfPlayPPO
 from commonground.training.run_folder import RunFolder, current_bot
+from commonground.training.self_play import ExtraReward, SelfPlay
 from commonground.training.upgrade import upgraded
 
 # These may differ when a run is resumed.
@@ -124,7 +124,9 @@ def train(
         for role, name in settings.frozen.items()
     }
     with _ONE_AT_A_TIME, _threads(settings.threads), without_denormals():
-        model = SelfPlayPPO.for_arena(Arena(settings, League(settings, game, bots), extra_reward), factory)
+        model = SelfPlayPPO.for_self_play(
+            SelfPlay(settings, League(settings, game, bots), extra_reward), factory
+        )
         if checkpoint is not None:
             checkpoint.restore(model)
         elif start is not None:
@@ -143,7 +145,9 @@ def _learn(
     callbacks = [run_folder, *(callback if isinstance(callback, list) else filter(None, [callback]))]
     model.set_logger(Logger(None, []))
     try:
-        model.learn(model.arena.config.decisions - model.num_timesteps, callbacks, reset_num_timesteps=False)
+        model.learn(
+            model.self_play.config.decisions - model.num_timesteps, callbacks, reset_num_timesteps=False
+        )
     finally:
         model.logger.close()
         model.set_logger(Logger(None, []))

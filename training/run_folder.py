@@ -21,7 +21,7 @@ _MOST_CURVE_POINTS = 2000
 
 
 def current_bot(model: SelfPlayPPO, name: str) -> NeuralBot:
-    config, table = model.arena.config, model.arena.table
+    config, table = model.self_play.config, model.self_play.table
     info = BotInfo(
         version=3 if config.network else 2 if len(model.policy.towers) > 1 else 1,
         game=table.game.name,
@@ -53,13 +53,13 @@ class RunFolder(BaseCallback):
         self._saved_at: int | None = None
 
     def _on_rollout_start(self) -> None:
-        every = self.model.arena.config.checkpoint_every
+        every = self.model.self_play.config.checkpoint_every
         due = self._saved_at is None or self.model.num_timesteps // every > self._saved_at // every
         if self.n_calls and due:
             self._save()
 
     def _on_step(self) -> bool:
-        config, decisions = self.model.arena.config, self.model.num_timesteps
+        config, decisions = self.model.self_play.config, self.model.num_timesteps
         if not self.curve or decisions - self.curve[-1]["decisions"] >= config.decisions / _MOST_CURVE_POINTS:
             self.curve.append({"decisions": decisions, **self.model.figures})
         if self.progress is not None:
@@ -82,21 +82,21 @@ class RunFolder(BaseCallback):
                 self._write(draft, config)
         if is_first:
             self._open_log(self.folder)
-        if self.model.arena.config.evaluation_games:
+        if self.model.self_play.config.evaluation_games:
             self._evaluate(current_bot(self.model, "learner"))
 
     def _write(self, folder: Path, config: str) -> None:
         write_checkpoint(folder / CHECKPOINT_FILE, self.model, self.curve)
-        write_atomically(folder / config, self.model.arena.config.to_toml())
+        write_atomically(folder / config, self.model.self_play.config.to_toml())
         self._save_bots(folder)
 
     def finished_bot(self, folder: Path) -> NeuralBot:
         """As stored, unless the run was killed between its last checkpoint and its bot files."""
         bot = current_bot(self.model, str(folder))
-        files = [folder / f"{role}{SUFFIX}" for role in self.model.arena.config.learned_roles()]
+        files = [folder / f"{role}{SUFFIX}" for role in self.model.self_play.config.learned_roles()]
         stored = [read_bot(file, bot.game, bot.network.factory) for file in files if file.exists()]
         if [info.decisions for _, info in stored] == [self.model.num_timesteps] * len(files):
-            return NeuralBot(bot.name, *stored[0], self.model.arena.config.seed)
+            return NeuralBot(bot.name, *stored[0], self.model.self_play.config.seed)
         self._save_bots(folder)
         return bot
 
@@ -116,16 +116,16 @@ class RunFolder(BaseCallback):
 
     def _evaluate(self, bot: NeuralBot) -> None:
         """The same deals each time, with no aids, against the frozen bots or the first styles."""
-        arena = self.model.arena
-        config, game = arena.config, arena.league.game
-        fixed = {role: styles[0] for role, styles in arena.league.styles.items()} | arena.league.frozen
+        self_play = self.model.self_play
+        config, game = self_play.config, self_play.league.game
+        fixed = {role: styles[0] for role, styles in self_play.league.styles.items()} | self_play.league.frozen
         for role in config.learned_roles():
             one_seat = len(game.roles) == 1 or config.lone_role is not None
             lineup = Lineup(
                 game, "random", **{**fixed, role: [bot, fixed.get(role, "random")] if one_seat else bot}
             )
             played = play_games(
-                arena.table.in_version(game),
+                self_play.table.in_version(game),
                 lineup,
                 config.evaluation_games,
                 derived_seed(config.seed, "evaluation"),

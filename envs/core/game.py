@@ -141,7 +141,7 @@ class Parts:
         web_table: The Path of a JavaScript module that draws the table.
         onnx: A `Reader`, which fills in the records from a view in an exported graph.
         metrics: A `GameMetrics`.
-        balance: A subclass of `Analysis`, for the game's own sections of the report.
+        balance: An `Analysis`: the game's own topics in the reports.
         bluffing: A subclass of `Benchmark`.
         exact: `evaluation.exact`, for the one game that it solves.
         playtests: A `ScoreSheet`: what people note of a game on cardboard.

@@ -39,7 +39,7 @@ def add_leads(topic: Topic, rounds: Callable[[Table], int], score: Callable[[Arr
                     :, : games.table.players
                 ]
 
-    def leads(played: Played) -> tuple[Array, Array, Array]:
+    def leads(played: Played) -> tuple[Array, Array, Any]:
         """[game, round, seat]: who leads and who wins; and the games with a winner. A tie shares a lead."""
         table, scores = played.games.table, noted(played, Standings, "scores")
         winners = game_metrics(table.game).prize.winners(played)[:, None, : table.players]

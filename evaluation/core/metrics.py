@@ -97,10 +97,21 @@ class Metric:
         return self.share and not self.signed
 
     def pieces(self, table: Table) -> list[Piece]:
+        """Those that a vector is over.
+
+        Args:
+            table: The game with its options and ruleset.
+        """
         given = enumerate(self.over(table) if self.over else ())
         return [each if isinstance(each, Piece) else Piece(slot, each, each) for slot, each in given]
 
     def entries(self, table: Table) -> dict[str, Entry]:
+        """Its single figures, by name.
+
+        Args:
+            table: The game with its options and ruleset.
+        """
+
         def entry(slot: int | None, meaning: str) -> Entry:
             facts = {"share": self.share, "tolerance": self.tolerance, "headline": self.headline}
             return Entry(self, slot, Description(meaning=meaning, **facts))
@@ -118,6 +129,9 @@ class Metric:
         """[game, 2]: counts and chances. A game with no chance, or a count of NaN, counts for nothing.
 
         A vector's is [game, piece, 2], and a contrast's ends in 4.
+
+        Args:
+            played: Finished games.
         """
         counted, games = self.count(played), len(played.games)
         parts = counted if isinstance(counted, tuple) else (counted, 1)
@@ -135,7 +149,11 @@ class Metric:
         return column
 
     def figure(self, sums: Array) -> "Tally | Contrast":
-        """From each training run's `sums_of` its columns."""
+        """What gives its estimates.
+
+        Args:
+            sums: For each training run, the `sums_of` its columns.
+        """
         from commonground.evaluation.core.estimates import Contrast, Tally  # SciPy would slow every start.
 
         products = np.moveaxis(sums, 0, -3)

@@ -106,17 +106,29 @@ class Topic(MetricList):
         return function
 
     def variations(self, function: Any) -> Any:
-        """A decorator, from the table and its bots' names to variations by label. A study plays none."""
+        """A decorator. A study plays no variations, and so leaves this section out.
+
+        Args:
+            function: From the table and its bots' names by role, to each `Variation` by label.
+        """
         self.vary = function
         return function
 
     def summary(self, function: Any) -> Any:
-        """A decorator, from one table's figures to JSON. The topic is then measured at every table."""
+        """A decorator. The topic is then measured at every table.
+
+        Args:
+            function: From one table's figures to its part of that table's JSON.
+        """
         self.summarise = function
         return function
 
     def headline(self, function: Any) -> Any:
-        """A decorator, from each size's figures to a `Headline`."""
+        """A decorator.
+
+        Args:
+            function: From each size's figures to a `Headline`.
+        """
         self.announce = function
         return function
 

@@ -75,7 +75,17 @@ def interval_chart(
     reference: float | None = None,
     note: str = "",
 ) -> Chart:
-    """A row for each label, with a dot and its interval for each series. `reference` is before scaling."""
+    """A row for each label, with a dot and its interval for each series.
+
+    Args:
+        title: Above the chart.
+        labels: Of the rows.
+        series: By name, an estimate for each row.
+        axis: Its caption.
+        scale: A factor on the figures.
+        reference: Where a dashed line stands, before scaling.
+        note: Under the chart.
+    """
 
     def draw(axes: "Axes") -> None:
         rows, marks = np.arange(len(labels)), []
@@ -105,9 +115,18 @@ def line_chart(
     marked: Any = None,
     note: str = "",
 ) -> Chart:
-    """A line with a shaded interval for each series, over `steps`: numbers, or names at even spacing.
+    """A line with a shaded interval for each series.
 
-    A dotted line stands at the step `marked`.
+    Args:
+        title: Above the chart.
+        steps: Numbers, or names at even spacing.
+        series: By name, an estimate for each step.
+        x_axis: Its caption.
+        y_axis: Its caption.
+        scale: A factor on the figures.
+        reference: Where a dashed line lies, before scaling.
+        marked: The step at which a dotted line stands.
+        note: Under the chart.
     """
 
     def draw(axes: "Axes") -> None:

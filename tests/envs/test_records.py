@@ -54,7 +54,7 @@ def test_a_record_saved_with_a_bom_and_crlf_reads_the_same(game, tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "version"),
+        ({"version": 99}, "version"),
         ({"game": "chess"}, "no game 'chess'"),
         ({"seed": -1}, "seed"),
         ({"moves": ["dance"]}, "at move 1: 'dance' is not a legal move"),

@@ -25,7 +25,7 @@ def quick(decisions=1500, seed=3, out=None, config=None, **arguments):
 def first_batch(progress=0.0, **config):
     """A run that has just begun, a batch of its games, and their observations by name."""
     run = quick(10, config=merged({"ppo": {"games_per_batch": 48}}, config))
-    batch = run.model.arena.play(run.bot.network, progress)
+    batch = run.model.self_play.play(run.bot.network, progress)
     return run, batch, run.bot.game.layout.named(batch.decisions.observations)
 
 

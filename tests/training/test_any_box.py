@@ -34,8 +34,8 @@ def test_only_the_inexperienced_are_loose_and_short_sighted():
     steps = sight["inexperience"]
     assert np.all(np.diff([batch.looseness[steps == step].mean() for step in np.unique(steps)]) > 0)
     assert not batch.looseness[steps == 0].any()
-    assert not batch.charges[steps == 0].any()
-    assert batch.charges[steps > 0].any()
+    assert not batch.penalties[steps == 0].any()
+    assert batch.penalties[steps > 0].any()
 
 
 def test_a_handicap_makes_up_for_a_hot_box():
@@ -51,9 +51,12 @@ def test_a_handicap_makes_up_for_a_hot_box():
 
 def test_a_sleeper_s_first_moves_give_less_away_than_the_baron_s_own():
     champion = load_bot(GAME)
-    arena, nats = quick(10, start_from=champion, config={"ppo": {"games_per_batch": 32}}).model.arena, []
+    self_play, nats = (
+        quick(10, start_from=champion, config={"ppo": {"games_per_batch": 32}}).model.self_play,
+        [],
+    )
     for network in (champion.network, as_a_sleeper(champion.network)):
-        batch = arena.play(network, 1.0)
+        batch = self_play.play(network, 1.0)
         rows = np.flatnonzero(batch.towers)
         nats.append(evidence(batch.decisions, rows, champion.network)[rows].mean())
     assert 0 <= nats[1] < nats[0] / 3
@@ -65,8 +68,8 @@ def test_a_rival_learns_at_its_own_tables_pays_for_early_evidence_and_is_in_no_b
     def note(known, _):
         weights, batch = known["self"].policy.weights(), known["batch"]
         late = ~GAME.hints.before_endgame(batch.decisions.observations)
-        assert not batch.charges[(batch.towers < 2) | late].any()
-        history.append(([weights[name].copy() for name in names], batch.towers.max(), batch.charges.any()))
+        assert not batch.penalties[(batch.towers < 2) | late].any()
+        history.append(([weights[name].copy() for name in names], batch.towers.max(), batch.penalties.any()))
         return True
 
     run = quick(8000, config=RIVAL, callback=ConvertCallback(note))
@@ -79,7 +82,7 @@ def test_a_rival_learns_at_its_own_tables_pays_for_early_evidence_and_is_in_no_b
 @pytest.mark.parametrize("config", [RIVAL, {"drawn_boxes": 0.5, "league": {"snapshot_share": 0.5}}])
 def test_such_a_run_is_resumed_exactly(tmp_path, config):
     config = {**config, "checkpoint_every": 1}
-    stop = ConvertCallback(lambda known, _: known["self"].arena.batches_played < 2)
+    stop = ConvertCallback(lambda known, _: known["self"].self_play.batches_played < 2)
     assert quick(4000, out=tmp_path, config=config, callback=stop).model.num_timesteps < 3500
     resumed = quick(4000, out=tmp_path, config=config, resume=True)
     assert same_weights(resumed.bot, quick(4000, config=config).bot)

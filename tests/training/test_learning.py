@@ -102,11 +102,11 @@ def test_options_that_are_not_given_vary():
 
 
 def test_shaping_and_handicap_are_off_by_the_end(run):
-    arena = run.model.arena
+    self_play = run.model.self_play
     seen = []
-    arena.extra_reward = lambda games, _: seen.append(games) or 0.0
-    early, late = (arena.play(run.bot.network, progress) for progress in (0.0, 0.96))
-    arena.extra_reward = None
+    self_play.extra_reward = lambda games, _: seen.append(games) or 0.0
+    early, late = (self_play.play(run.bot.network, progress) for progress in (0.0, 0.96))
+    self_play.extra_reward = None
     assert (early.rewards != seen[0].rewards).any()
     assert seen[0].states["public"]["setup"]["difficulty"].any()
     assert (late.rewards == seen[1].rewards).all()
@@ -115,7 +115,7 @@ def test_shaping_and_handicap_are_off_by_the_end(run):
 
 def test_the_league_seats_snapshots_and_styles():
     run = quick(4000, config={"league": {"snapshot_share": 0.3, "style_share": 0.3}})
-    league, roles = run.model.arena.league, np.tile([0, 0, 1, 0, -1, -1], (300, 1))
+    league, roles = run.model.self_play.league, np.tile([0, 0, 1, 0, -1, -1], (300, 1))
     bots, seating = league.seat(run.bot, roles, np.arange(300, dtype=np.uint64), np.random.default_rng(0))
     assert 1 < len(league.snapshots) <= SNAPSHOTS
     assert [bot.name for bot in bots[1:]] == ["snapshot", "random", "random"]
@@ -134,8 +134,8 @@ def test_a_short_run_already_beats_random_play():
 
 def test_cover_charges_only_a_secret_baron_under_unmasking():
     run = quick(config={"mix": 1, "ppo": {"games_per_batch": 64}, "aids": {"shaping": 0}})
-    batch = run.model.arena.play(run.bot.network, 0.0)
-    charged = run.bot.game.layout.named(batch.decisions.observations)[batch.charges != 0]
+    batch = run.model.self_play.play(run.bot.network, 0.0)
+    charged = run.bot.game.layout.named(batch.decisions.observations)[batch.penalties != 0]
     assert len(charged)
     assert (charged["is_baron"] & charged["unmasking"] & ~charged["open_roles"]).all()
-    assert not run.model.arena.play(run.bot.network, 0.96).charges.any()
+    assert not run.model.self_play.play(run.bot.network, 0.96).penalties.any()

@@ -32,7 +32,7 @@ def test_it_trains_with_league_and_aids_resumes_exactly_and_plays(network, tmp_p
     whole = quick(2500, config=config, network=network)
     quick(2500, out=tmp_path, config=config, network=network, callback=StopSoon())
     resumed = quick(2500, out=tmp_path, config=config, resume=True)
-    assert resumed.model.arena.league.snapshots
+    assert resumed.model.self_play.league.snapshots
     assert same_weights(whole.bot, resumed.bot)
     assert not same_weights(whole.bot, quick(10, config=config, network=network).bot)
     bot = load_bot(GAME, f"{tmp_path}#{network.__module__}:{network.__name__}")
@@ -48,7 +48,7 @@ def test_a_file_never_runs_the_code_that_it_names(tmp_path):
 
 def test_the_update_unrolls_each_seat_s_memory_just_as_the_games_did():
     model = quick(1500, network=Gru).model
-    batch, buffer = model.arena.play(model.policy.to_network(), 1.0), model.rollout_buffer
+    batch, buffer = model.self_play.play(model.policy.to_network(), 1.0), model.rollout_buffer
     buffer.fill(batch, 0)
     rows = 0
     for minibatch in buffer.get(200):
@@ -103,5 +103,5 @@ def test_every_stock_callback_works(tmp_path):
             illegal="random",
         ),
     ]
-    assert quick(10**6, callback=stock).model.arena.batches_played == 2
+    assert quick(10**6, callback=stock).model.self_play.batches_played == 2
     assert len(list(tmp_path.glob("*.zip"))) == 3

@@ -26,7 +26,7 @@ def test_play_and_the_update_compute_the_same_policy(version):
     policy = run.model.policy
     policy.hidden_dtype = torch.float32
     policy.load_weights(run.bot.network.weights)  # Those that play are rounded.
-    seen = run.model.arena.play(run.bot.network, 1.0).decisions
+    seen = run.model.self_play.play(run.bot.network, 1.0).decisions
     observations, actions = torch.tensor(seen.observations), torch.tensor(seen.actions)
     with torch.no_grad():
         values, log_chances, _ = policy.evaluate_actions(observations, actions, seen.masks)
@@ -122,21 +122,21 @@ def test_each_role_learns_in_its_own_network_and_both_start_from_a_shared_one():
 def test_a_citizen_is_charged_for_a_vote_that_warms_until_the_aids_end():
     _, batch, sight = first_batch(aids={"cover": 0})
     votes = (a.VERBS[batch.decisions.actions] == a.DO_VOTE) & (sight["is_baron"] == 0)
-    assert ((batch.charges > 0) == (votes & (sight["initiative_dial"] > 0))).all()
-    assert batch.charges.any()
-    assert not first_batch(0.96)[1].charges.any()
+    assert ((batch.penalties > 0) == (votes & (sight["initiative_dial"] > 0))).all()
+    assert batch.penalties.any()
+    assert not first_batch(0.96)[1].penalties.any()
 
 
 def test_a_mix_takes_the_place_of_an_options_weights():
     mix = {"others": 0, "Talk": {True: 3, "FALSE": 1}, "difficulty": {"hard": 1}}
-    setups = quick(10, config={"mix": mix}).model.arena.mix.draw(np.random.default_rng(0), 2000)
+    setups = quick(10, config={"mix": mix}).model.self_play.mix.draw(np.random.default_rng(0), 2000)
     assert setups["talk"].mean() == pytest.approx(0.75, abs=0.03)
     assert (setups["difficulty"] == 1).all()
     assert not setups["unmasking"].any()
 
 
 def test_other_options_are_drawn_by_the_game_s_own_weights_in_their_share_of_games():
-    setups = quick(10, config={"mix": 0.2}).model.arena.mix.draw(np.random.default_rng(0), 2000)
+    setups = quick(10, config={"mix": 0.2}).model.self_play.mix.draw(np.random.default_rng(0), 2000)
     assert setups["talk"].mean() == pytest.approx(0.2 * 0.25, abs=0.015)
 
 

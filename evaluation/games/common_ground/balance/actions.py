@@ -122,7 +122,7 @@ def reckonings_confront(played: Played) -> Counts:
 @ACTIONS.add("Confrontations that pick the Baron, when there is one")
 def baron_confronted(played: Played) -> Counts:
     (confronted, rows), barons = events_of(played, c.CONFRONTED), finished(played).barons
-    counted = (confronted["seat"] != NOBODY) & barons.any(axis=1)[rows]
+    counted = (confronted["seat"] != NOBODY) & barons[rows].any(axis=1)
     return by_game(played, rows, counted & barons[rows, confronted["seat"]]), by_game(played, rows, counted)
 
 

@@ -56,7 +56,7 @@ def asset_used(played: Played) -> Counts:
 
 
 @ASSETS.add("{} tiles a game, by all Citizens", entry="assets.{}.by_citizens", **_TILES)
-def asset_by_citizens(played: Played) -> Array:
+def asset_by_citizens(played: Played) -> Counts:
     return over_seats(acquired(played), finished(played).citizens)[0]
 
 
@@ -67,7 +67,8 @@ def asset_by_baron(played: Played) -> Counts:
 
 @ASSETS.add("The {}, of the tiles in its group that Citizens take", over=assets, entry="assets.{}.popularity")
 def asset_popularity(played: Played) -> Counts:
-    return (tiles := asset_by_citizens(played)), _in_its_group(played, np.asarray(tiles))
+    tiles = over_seats(acquired(played), finished(played).citizens)[0]
+    return tiles, _in_its_group(played, tiles)
 
 
 @ASSETS.add("Games in which the {} sells out early", over=assets, entry="assets.{}.sold_out", watcher=_Supply)
@@ -86,7 +87,7 @@ def asset_champion(played: Played) -> Counts:
 
 @ASSETS.add("The table wins in games with a {}", over=assets, entry="assets.{}.table_wins")
 def asset_table_wins(played: Played) -> Counts:
-    return with_and_without(finished(played).table_won[:, None], acquired(played).any(axis=1))
+    return with_and_without(finished(played).table_won[:, None], acquired(played).sum(axis=1) > 0)
 
 
 def _in_the_box(table: Table) -> list[Piece]:

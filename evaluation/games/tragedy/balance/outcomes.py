@@ -37,7 +37,7 @@ def variations(table: Table, bots: Mapping[str, str]) -> dict[str, Variation]:
 @OUTCOMES.checks
 def checks(survey: Survey) -> list[Check]:
     changes, varied = variations(survey.table, survey.bots), survey.varied.get(OUTCOMES, {})
-    tables = [(each, {}) for each in survey.sizes]
+    tables: list[tuple[Figures, Mapping[str, Any]]] = [(each, {}) for each in survey.sizes]
     tables += [(each, changes[label].options) for label, each in varied.items() if each is not survey.focus]
     # Solo, the dummy busts the common by itself, and nobody can tie.
     return [check for each, changed in tables if each.table.players > 1 for check in _checks(each, changed)]

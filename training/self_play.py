@@ -27,8 +27,8 @@ ExtraReward = Callable[[Games, Decisions], Array]
 
 _GAMES_A_BOX = 256
 _HANDICAP_UNTIL = 0.4  # The share of the aids' time by which the run's own table has none.
-_PRUDENCE = 0.075  # For each unit of shaping, the charge for a reckless move.
-_RIVALS_COVER = 0.015  # The charge for each nat that the rival gives away before the endgame.
+_PRUDENCE = 0.075  # For each unit of shaping, the penalty for a reckless move.
+_RIVALS_COVER = 0.015  # The penalty for each nat that the rival gives away before the endgame.
 _SHORT_SIGHT = 0.5  # The λ by which an inexperienced seat looks ahead.
 
 
@@ -39,12 +39,14 @@ class Batch:
     forecasts: Array
     culprits: Array
     towers: Array  # By decision, the network that made it.
-    charges: Array  # By decision, taken straight off its advantage: at the game's end it would drown in noise.
+    penalties: (
+        Array  # By decision, taken straight off its advantage: at the game's end it would drown in noise.
+    )
     looseness: Array  # By decision, a further weight on its entropy.
     figures: dict[str, float]  # Never shaped.
 
 
-class Arena:
+class SelfPlay:
     """All of a batch's randomness follows from the seed and its number, so a resumed run repeats exactly."""
 
     def __init__(self, config: TrainConfig, league: League, extra_reward: ExtraReward | None = None) -> None:
@@ -116,14 +118,14 @@ class Arena:
         forecasts = forecast(rules, games.states) if forecast else np.zeros((*rewards.shape, 0))
         roles = games.roles[decisions.games, decisions.seats]
         towers = roles * (len(role_prefixes(self.table.game)) > 1) * (1 + rival)
-        charges = self._charges(decisions, roles, learner.network, aid, rival)
+        penalties = self._penalties(decisions, roles, learner.network, aid, rival)
         looseness = np.zeros(len(decisions), np.float32)
         if (types := self.hints.player_types) is not None:
             looseness, short_sight = types.faults(decisions.observations)
             appraisals = types.appraisal(decisions.observations)
-            charges -= short_sight * seat_advantages(decisions, appraisals, rewards, _SHORT_SIGHT)
+            penalties -= short_sight * seat_advantages(decisions, appraisals, rewards, _SHORT_SIGHT)
         figures = self._figures(games, seating == LEARNER, rival)
-        return Batch(decisions, rewards, forecasts, games.culprits, towers, charges, looseness, figures)
+        return Batch(decisions, rewards, forecasts, games.culprits, towers, penalties, looseness, figures)
 
     def _deal(
         self, network: Network, table: Table, seeds: Array, random: np.random.Generator, aid: float
@@ -147,16 +149,22 @@ class Arena:
         weight = aid * self.config.aids.shaping
         return rewards + weight * shaping(rules, games.states) if shaping and weight else rewards
 
-    def _charges(self, decisions: Decisions, roles: Array, network: Network, aid: float, rival: bool) -> Array:
+    def _penalties(
+        self, decisions: Decisions, roles: Array, network: Network, aid: float, rival: bool
+    ) -> Array:
         aids, hints, seen = self.config.aids, self.hints, decisions.observations
-        charges, hidden = np.zeros(len(decisions), np.float32), np.flatnonzero(roles > 0)
+        penalties, hidden = np.zeros(len(decisions), np.float32), np.flatnonzero(roles > 0)
         if aid * aids.cover and hints.needs_cover and not self.config.frozen:
-            charges += aid * aids.cover * evidence(decisions, hidden[hints.needs_cover(seen[hidden])], network)
+            penalties += (
+                aid * aids.cover * evidence(decisions, hidden[hints.needs_cover(seen[hidden])], network)
+            )
         if rival and hints.before_endgame:
-            charges += _RIVALS_COVER * evidence(decisions, hidden[hints.before_endgame(seen[hidden])], network)
+            penalties += _RIVALS_COVER * evidence(
+                decisions, hidden[hints.before_endgame(seen[hidden])], network
+            )
         if aid * aids.shaping and hints.reckless:
-            charges += aid * aids.shaping * _PRUDENCE * hints.reckless(seen, decisions.actions)
-        return charges
+            penalties += aid * aids.shaping * _PRUDENCE * hints.reckless(seen, decisions.actions)
+        return penalties
 
     def _figures(self, games: Games, learner_seats: Array, rival: bool) -> dict[str, float]:
         played = taken(games.states, np.flatnonzero(games.to_act == NOBODY))
@@ -179,7 +187,7 @@ def _joined(parts: list[Batch], decisions: Decisions, figures: dict[str, float])
     found = defaultdict(list)
     for name, value in (item for part in parts for item in part.figures.items()):
         found[name].append(value)
-    names = ("rewards", "forecasts", "culprits", "towers", "charges", "looseness")
+    names = ("rewards", "forecasts", "culprits", "towers", "penalties", "looseness")
     return Batch(
         decisions=replace(decisions, games=games),
         figures={name: float(np.mean(values)) for name, values in found.items()} | figures,
