@@ -60,7 +60,7 @@ def compare(
         overwrite: Replace the run that `out` holds.
         workers: Local processes; one a core by default.
         scheduler: The address of a Dask cluster to work on instead.
-        progress: Is told the work done and its total.
+        progress: Is told the jobs done and their total.
         **options: The game's options.
     """
     first = starting_table(game, a, options)
@@ -80,8 +80,8 @@ def compare(
         for stage, adapting in experiment.stages.items()
         for side, table in sides.items()
     ]
-    with experiment.working(len(arms) * experiment.games):
-        figures, names = lab.run(arms), {name: name for name in measured}
+    with experiment.working(len(arms) * experiment.repeats):
+        figures, names = experiment.run(arms), {name: name for name in measured}
         stages = {stage: changes_between(next(figures), next(figures), names) for stage in experiment.stages}
     result = Comparison(
         basis=experiment.basis(),

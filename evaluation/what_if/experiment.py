@@ -20,6 +20,7 @@ from commonground.evaluation.core.game_metrics import metrics_of
 from commonground.evaluation.core.metrics import Metric, described
 from commonground.evaluation.core.panels import Bots, shared_out
 from commonground.evaluation.lab.arms import Arm, Run, adapted
+from commonground.evaluation.lab.measuring import Figures
 from commonground.evaluation.lab.members import members_for
 from commonground.evaluation.lab.running import Lab, settings_of
 from commonground.evaluation.report.failures import check_few_failed, save_failures
@@ -69,7 +70,7 @@ class Experiment:
                 f"{cache.path} has nothing finished, and its bots are gone. --overwrite starts again."
             )
         lab.failed_games, trials = cache.state.failed_games, len(self.finished(SEARCH))
-        played = self.games * (len(cache.state.results) - trials) + self.games_in(SEARCH) * trials
+        played = self.games * (len(cache.state.results) - trials) + -(-self.games // self.repeats) * trials
         check_few_failed(lab.failed_games, played, f"in {cache.path}")
 
     def _settings(self) -> dict[str, Any]:
@@ -82,18 +83,21 @@ class Experiment:
         """The decisions of adapting in each."""
         return {"frozen": 0} | ({"adapted": self.decisions} if self.decisions else {})
 
-    def games_in(self, stage: str) -> int:
-        return -(-self.games // self.repeats) if stage == SEARCH else self.games
+    def repeats_in(self, stage: str) -> int:
+        return 1 if stage == SEARCH else self.repeats
 
     @contextmanager
-    def working(self, games: int) -> Iterator[None]:
+    def working(self, repeats: int) -> Iterator[None]:
+        """Progress is counted in repeats, of which there are so many in all."""
         members = self.members
         if members.sources:
             self.lab.begin(self._question | self._settings(), members.names, members.sources)
         lineups = [Lineup(self.table.game, member) for member in members.sources[:1]]
         with (
             warnings.catch_warnings(action="ignore", category=RulesetWarning),  # Other rules are the point.
-            self.lab.working(lineups, games, None if self.decisions else games),
+            self.lab.working(
+                lineups, repeats, None if self.decisions else repeats * self.games // self.repeats
+            ),
         ):
             yield
 
@@ -110,7 +114,7 @@ class Experiment:
         sources, runs = self.members.sources, []
         # One bot's fine-tunes differ as members would.
         members = self.repeats if len(sources) == 1 and decisions else len(sources)
-        for repeat, games in enumerate(shared_out(self.games, self.repeats)[: 1 if stage == SEARCH else None]):
+        for repeat, games in enumerate(shared_out(self.games, self.repeats)[: self.repeats_in(stage)]):
             bot, seed = sources[repeat % len(sources)], derived_seed(self.seed, stage, repeat)
             seated = partial(
                 seating or partial(_in_every_seat, table), bot, decisions, derived_seed(seed, "fine-tune")
@@ -120,6 +124,9 @@ class Experiment:
         changes = changes_in_words(differences(self.table, table))
         where = f"after changing {changes}" if changes else "at the starting table"
         return Arm(key, table, runs, rest.pop("metrics", metrics_of(table, self.own_metrics)), where, **rest)
+
+    def run(self, arms: Sequence[Arm]) -> Iterator[Figures]:
+        return self.lab.run(arms, self.repeats / self.games)
 
     def finished(self, stage: str) -> list[Values]:
         """The values of its stored cells, in the order in which they were played."""
@@ -132,9 +139,9 @@ class Experiment:
         new = {key: values for key, values in zip(keys, cells, strict=True) if key not in lab.cache}
         if not self.members.sources:
             self.unfinished, new = self.unfinished + len(new), {}
-        lab.advance((len(cells) - len(new)) * self.games_in(stage))
+        lab.advance((len(cells) - len(new)) * self.repeats_in(stage))
         arms = [self.arm(key, varied(self.table, values), self.decisions, stage) for key, values in new.items()]
-        for key, figures in zip(new, lab.run(arms), strict=True):
+        for key, figures in zip(new, self.run(arms), strict=True):
             state.failed_games = lab.failed_games
             if models := conditions_of(self.members.sources):
                 unheld = sorted({*models["without_schema"], *state.models.get("without_schema", ())})

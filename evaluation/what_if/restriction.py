@@ -76,7 +76,7 @@ def restrict(
         overwrite: Replace the run that `out` holds.
         workers: Local processes; one a core by default.
         scheduler: The address of a Dask cluster to work on instead.
-        progress: Is told the work done and its total.
+        progress: Is told the jobs done and their total.
         **options: The game's options.
     """
     table = starting_table(game, ruleset, options)
@@ -106,8 +106,8 @@ def restrict(
         for ban, patterns in [("", []), *bans.items()]
     ]
     costs: dict[str, dict[str, Any]] = {ban: {} for ban in bans}
-    with experiment.working(len(arms) * experiment.games):
-        figures = lab.run(arms)
+    with experiment.working(len(arms) * experiment.repeats):
+        figures = experiment.run(arms)
         for stage in experiment.stages:
             free = next(figures)
             for ban in bans:

@@ -74,7 +74,7 @@ def sweep(
         overwrite: Replace the run that `out` holds.
         workers: Local processes; one a core by default.
         scheduler: The address of a Dask cluster to work on instead.
-        progress: Is told the work done and its total.
+        progress: Is told the jobs done and their total.
         **options: The game's options.
     """
     table, space = starting_table(game, ruleset, options), checked_space(vary)
@@ -90,7 +90,7 @@ def sweep(
     known = described(table, metrics_of(table, metrics))
     lab = Lab("sweep", table, out, overwrite or not resume, workers, scheduler, progress)
     experiment = Experiment(lab, bots, games, decisions, repeats, seed, budgets.SWEEP, metrics, vary=space)
-    with experiment.working(size * experiment.games):
+    with experiment.working(size * experiment.repeats):
         figures = experiment.cells(cells)
     result = Sweep(
         basis=experiment.basis(),

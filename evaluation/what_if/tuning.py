@@ -92,7 +92,7 @@ def tune(
         overwrite: Replace the run that `out` holds.
         workers: Local processes; one a core by default.
         scheduler: The address of a Dask cluster to work on instead.
-        progress: Is told the work done and its total.
+        progress: Is told the jobs done and their total.
         **options: The game's options.
     """
     table, space = starting_table(game, ruleset, options), checked_space(vary)
@@ -113,8 +113,8 @@ def tune(
     # A search that has ended is read back, since another Optuna might ask for other trials.
     has_ended = experiment.finished(_CONFIRMATION) and (trials is None or wanted == len(searched))
     is_read_back = has_ended or not experiment.members.sources
-    searching = (len(searched) if is_read_back else wanted) * experiment.games_in(SEARCH)
-    with experiment.working(searching + experiment.games):
+    searching = len(searched) if is_read_back else wanted
+    with experiment.working(searching + experiment.repeats):
         measure = partial(experiment.cells, stage=SEARCH)
         if not is_read_back:
             tried = _search(table, space, aims, wanted, experiment.seed, measure)
