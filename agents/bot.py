@@ -120,6 +120,14 @@ class Bot:
         """
         return table
 
+    def delegate(self, position: Position) -> tuple["Bot", Position]:
+        """The bot that really decides there, and the position as it is handed to that bot.
+
+        Args:
+            position: What `game.read_view` gives.
+        """
+        return self, position
+
     def begin(self, turns: Turns) -> dict[int, Future[Any]]:
         """By row, what `choose` would have to wait for. It is asked again about rows that are not yet played.
 
@@ -201,6 +209,9 @@ class ByRole(Bot):
                 actions[rows] = bot.choose(share)
                 turns.failures |= {int(rows[row]): reason for row, reason in share.failures.items()}
         return actions
+
+    def delegate(self, position: Position) -> tuple[Bot, Position]:
+        return self.bots[position.private["role"][0]].delegate(position)
 
     def act(self, view: View) -> str:
         return self.bot_for(view).act(view)

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from commonground.agents.bot import Bot
 from commonground.agents.memory import SeenEvent
 from commonground.envs.core.game import Table, View
+
+Suspicions = Mapping[str, Any]  # A bot's beliefs, from the same view: "seats" and "nobody".
 
 
 class MoveNote(NamedTuple):
@@ -40,6 +43,18 @@ class Guide:
     outcome: Callable[[Sequence[SeenEvent], int], Sequence[str]] = lambda events, seat: []  # Of its last move.
     setting: Callable[[Table, View], str] = lambda table, view: ""  # Of a past decision.
     worth: Callable[[Table, float], str] = lambda table, reward: share_of_a_win(reward)  # Of a scaled reward.
+    reasons: Callable[[Table, View, str, Suspicions | None], Sequence[str]] = (
+        lambda table, view, move, beliefs: []
+    )
+    suspicion: Callable[[Table, View, Suspicions | None], str] = lambda table, view, beliefs: ""
+    # For the lobby, where bots can play types: a line on each value of the option `group`, and on each skill.
+    groups: Mapping[str, str] = field(default_factory=dict)
+    skills: Mapping[str, str] = field(default_factory=dict)  # The best is last.
+    at_skill: Callable[[Bot, str], Bot] = lambda bot, skill: bot
+
+    def at_its_best(self, bot: Bot) -> Bot:
+        """An adviser must not take on the skill that a group has dealt to a person's seat."""
+        return self.at_skill(bot, [*self.skills][-1]) if self.skills else bot
 
 
 def guide_of(table: Table) -> Guide:
@@ -52,3 +67,12 @@ def share_of_a_win(reward: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def listed(words: Sequence[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def percent(chance: float) -> str:
+    """Never rounded to a certainty."""
+    return "under 1%" if 0 < chance < 0.01 else "over 99%" if 0.99 < chance < 1 else f"{chance:.0%}"

@@ -1,6 +1,9 @@
 """Loads a `commonground serve` of its own over loopback, with views from the bot's own games.
 
-python benchmarks/serving.py [--game G] [--bot X] [--requests N] [--connections N]
+python benchmarks/serving.py [--game G] [--bot X] [--requests N] [--connections N] [--workers N]
+
+Its peer is a bare FastAPI route that parses the same bodies. The two take turns, and rates are per second of
+the server's CPU time, so other work on the machine bears on both alike. A missed goal gives exit status 1.
 """
 
 import asyncio
@@ -12,7 +15,9 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import cycle, islice
+from typing import NamedTuple
 
 import psutil
 import typer
@@ -20,9 +25,61 @@ import typer
 from commonground.agents import load_bot
 from commonground.envs.core.aec import GameEnv
 
-LONE_REQUESTS = 1000
+LONE_REQUESTS = 500
 BATCH = 64
 GAMES_RECORDED = 5
+TURNS = 10
+GOAL_SHARE_OF_PEER = 0.5
+GOAL_IN_BATCHES = 10_000
+PEER = """
+import sys
+from fastapi import FastAPI, Request
+from commonground.agents.serving import server
+
+app = FastAPI(telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False})
+
+@app.post("/v1/act")
+async def act(request: Request) -> dict[str, str]:
+    await request.json()
+    return {"action": "pass"}
+
+with server.listen("127.0.0.1", 0) as listener:
+    print("Serving on", server.address_of(listener), file=sys.stderr)
+    server.run(app, listener)
+"""
+
+
+class Server(NamedTuple):
+    process: psutil.Process
+    port: int
+
+    @property
+    def processes(self) -> list[psutil.Process]:
+        return [self.process, *self.process.children()]
+
+    @property
+    def cpu(self) -> float:
+        return float(sum(sum(each.cpu_times()[:2]) for each in self.processes))
+
+
+@dataclass
+class Tally:
+    views: int = 0
+    seconds: float = 0
+    cpu: float = 0
+    errors: int = 0
+
+    def add(
+        self, server: Server, requests: Iterator[bytes], count: int, connections: int, size: int = 1
+    ) -> None:
+        before = server.cpu
+        seconds, _, errors = asyncio.run(load(server.port, requests, count, connections))
+        self.views, self.cpu = self.views + count * size, self.cpu + server.cpu - before
+        self.seconds, self.errors = self.seconds + seconds, self.errors + errors
+
+    @property
+    def rate(self) -> float:
+        return self.views / self.cpu
 
 
 def recorded_bodies(game: str, source: str) -> list[dict[str, object]]:
@@ -37,13 +94,12 @@ def recorded_bodies(game: str, source: str) -> list[dict[str, object]]:
 
 
 @contextmanager
-def server(bot: str) -> Iterator[tuple[psutil.Process, int]]:
-    command = [sys.executable, "-m", "commonground", "serve", "--port", "0", "--bot", f"measured={bot}"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+def started(*arguments: str) -> Iterator[Server]:
+    with subprocess.Popen([sys.executable, *arguments], stderr=subprocess.PIPE, text=True) as process:
         try:
             for line in process.stderr or []:
                 if serving := re.match(r"Serving on \S+:(\d+)", line):
-                    yield psutil.Process(process.pid), int(serving[1])
+                    yield Server(psutil.Process(process.pid), int(serving[1]))
                     return
                 print(line, end="", file=sys.stderr)
             sys.exit("The server did not start.")
@@ -58,10 +114,10 @@ def wire(path: str, body: object) -> bytes:
 
 
 async def load(
-    port: int, requests: list[bytes], count: int, connections: int
+    port: int, requests: Iterator[bytes], count: int, connections: int
 ) -> tuple[float, list[float], int]:
     """Seconds in all, seconds for each request, and errors. A bare client leaves the cores to the server."""
-    waiting, waits, errors = islice(cycle(requests), count), [], 0
+    waiting, waits, errors = islice(requests, count), [], 0
 
     async def client() -> None:
         nonlocal errors
@@ -81,30 +137,46 @@ async def load(
 
 
 def main(
-    game: str = "common-ground", bot: str = "champion", requests: int = 100_000, connections: int = 16
+    game: str = "common-ground",
+    bot: str = "champion",
+    requests: int = 20_000,
+    connections: int = 16,
+    workers: int = 1,
 ) -> None:
     bodies = recorded_bodies(game, bot)
-    singles = [wire("/v1/act", body) for body in bodies]
-    batches = [wire("/v1/act/batch", {"requests": bodies[start::2][:BATCH]}) for start in range(2)]
-    with server(bot) as (process, port):
-        _, lone, errors = asyncio.run(load(port, singles, LONE_REQUESTS, 1))
-        memory, cpu, seconds = [], sum(process.cpu_times()[:2]), 0.0
-        for _ in range(10):
-            took, _, failed = asyncio.run(load(port, singles, requests // 10, connections))
-            seconds, errors = seconds + took, errors + failed
-            memory.append(process.memory_info().rss / 1e6)
-        cpu = sum(process.cpu_times()[:2]) - cpu
-        batch_seconds, _, failed = asyncio.run(load(port, batches, 30, 1))
+    singles, endless = cycle([wire("/v1/act", body) for body in bodies]), cycle(bodies)
+    batches = cycle(
+        [wire("/v1/act/batch", {"requests": list(islice(endless, BATCH))}) for _ in bodies[::BATCH]]
+    )
+    serve = ["serve", "--port", "0", "--no-web", "--bot", f"measured={bot}", "--workers", str(workers)]
+    single, bare, batched, memory, share = Tally(), Tally(), Tally(), [], max(1, requests // TURNS)
+    with started("-m", "commonground", *serve) as ours, started("-c", PEER) as peer:
+        _, lone, errors = asyncio.run(load(ours.port, singles, LONE_REQUESTS, 1))
+        asyncio.run(load(peer.port, singles, LONE_REQUESTS, 1))
+        for _ in range(TURNS):
+            single.add(ours, singles, share, connections)
+            bare.add(peer, singles, share, connections)
+            batched.add(ours, batches, max(1, share // BATCH), 2 * workers - 1, BATCH)
+            memory.append(ours.process.memory_info().rss / 1e6)
+    errors += single.errors + bare.errors + batched.errors
     median, slow = statistics.median(lone), statistics.quantiles(lone, n=100)[-1]
     print(f"{game}, {bot}: {requests:,} requests on {connections} connections")
-    print(f"requests a second         {requests / seconds:,.0f}")
-    print(f"server CPU a request      {1000 * cpu / requests:.2f} ms")
+    print(f"{'':26}{'a core-second':>14}{'a second':>10}")
+    for name, tally in (("requests", single), ("the bare route's", bare), (f"views, by {BATCH}s", batched)):
+        print(f"{name:26}{tally.rate:14,.0f}{tally.views / tally.seconds:10,.0f}")
+    goals = {
+        f"{GOAL_SHARE_OF_PEER} of the bare route's rate": single.rate >= GOAL_SHARE_OF_PEER * bare.rate,
+        f"{GOAL_IN_BATCHES:,} views a core-second": batched.rate >= GOAL_IN_BATCHES,
+        "no errors": errors == 0,
+    }
+    print(f"share of the bare route   {single.rate / bare.rate:.2f}")
     print(
         f"a lone request            {1000 * median:.2f} ms median, {1000 * slow:.2f} ms at the 99th percentile"
     )
-    print(f"views a second, by {BATCH}s    {30 * BATCH / batch_seconds:,.0f}")
-    print(f"errors                    {errors + failed}")
     print(f"memory after each tenth   {' '.join(f'{size:.1f}' for size in memory)} MB")
+    for goal, met in goals.items():
+        print(f"{'met' if met else 'MISSED':8}{goal}")
+    raise typer.Exit(not all(goals.values()))
 
 
 if __name__ == "__main__":

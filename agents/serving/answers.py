@@ -1,15 +1,16 @@
 """One view in, one answer out: the exchange that HTTP, stdio and hints share."""
 
 import hashlib
+import os
 from collections.abc import Sequence
-from operator import itemgetter
+from itertools import islice
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import from_json
 
-from commonground.agents.bot import Bot, ByRole, Turns, check_skill
+from commonground.agents.bot import Bot, Turns, check_skill
 from commonground.agents.llm import RunStopped
 from commonground.agents.memory import Memory
 from commonground.agents.network import Network
@@ -18,12 +19,13 @@ from commonground.agents.rollout import note_illegal
 from commonground.agents.search import SearchBot
 from commonground.envs.core.chance import MAX_SEED, checked_seed
 from commonground.envs.core.errors import InputError
-from commonground.envs.core.game import Position
-from commonground.envs.core.records import Array
+from commonground.envs.core.game import Position, Table
+from commonground.envs.core.records import Array, joined
 
 MAX_QUESTION_BYTES = 256_000
 MAX_TEMPERATURE = 100
 _MOST_ERROR_CHARACTERS = 1000
+_ANOTHER_RULESET = "This bot was trained on another ruleset, and may play this one badly."
 _PLAYER = "For a bot with memory: any name of yours for this seat of this game."
 _EVENTS = "What the seat has seen since the last message about this player."
 
@@ -44,7 +46,9 @@ class Question(BaseModel):
         description="For trained bots: 1 is the policy as trained, 0 its likeliest move, more is more random.",
     )
     player: str | None = Field(None, max_length=200, description=_PLAYER)
-    events: list[dict[str, Any]] = Field([], description=_EVENTS)
+    events: list[dict[str, Any]] = Field(
+        default_factory=list, description=_EVENTS, json_schema_extra={"default": []}
+    )
     type: Literal["act"] = "act"
 
 
@@ -87,15 +91,16 @@ def answer(
     memory: Memory | None = None,
 ) -> Answer:
     check_can_answer(bot, position)
-    player, policy = playing(bot, position), _policy(bot, position)
+    player, position = bot.delegate(position)
+    policy = _policy(player)
     if policy is None:
         told = Answer(
             action="", probabilities=None, value=None, beliefs=None, filled=list(position.filled), warnings=[]
         )
     else:
-        told = trained_answers(policy, [position], [seed], temperature, memory)[0]
+        told = Answer(**trained_answers(policy, [position], [seed], temperature, memory)[0])
     if player is not policy:
-        turns = _turns_at(position, seed, memory)
+        turns = _seeded(turns_at([position], memory), [seed])
         try:
             actions = np.ascontiguousarray(player.choose(turns), np.int64)
         except RunStopped as stop:
@@ -113,57 +118,51 @@ def trained_answers(
     seeds: Sequence[int | None],
     temperature: float,
     memory: Memory | None = None,
-) -> list[Answer]:
-    """For seats that are to act under one ruleset. Many cost little more than one, and none affects another."""
-    network = bot.network_at(positions[0].table)
-    turns = [bot.shown(_turns_at(*each, memory)) for each in zip(positions, seeds, strict=True)]
-    observations, masks, luck = (
-        np.concatenate([getattr(each, column) for each in turns])
-        for column in ("observations", "masks", "luck")
-    )
-    outputs = np.concatenate([network.step(each) for each in turns])
-    actions = network.head.sample(outputs, observations, masks, luck, temperature)[0].tolist()
-    chances = network.head.probabilities(outputs, observations, masks, temperature)
-    values = network.values(outputs).tolist()
-    beliefs, answers = _beliefs(network, positions, outputs, observations), []
-    for row, position in enumerate(positions):
-        names, legal = position.table.action_names, masks[row].nonzero()[0]
-        odds = sorted(
-            zip(legal.tolist(), chances[row, legal].tolist(), strict=True), key=itemgetter(1), reverse=True
-        )
-        answers.append(
-            Answer(
-                action=names[actions[row]],
-                probabilities={names[action]: chance for action, chance in odds},
-                value=values[row],
-                beliefs=beliefs[row],
-                filled=list(position.filled),
-                warnings=[]
-                if bot.knows(position.table)
-                else ["This bot was trained on another ruleset, and may play this one badly."],
-            )
-        )
-    return answers
+) -> list[dict[str, Any]]:
+    """The fields of each `Answer`, for seats that are to act at one table. None affects another."""
+    table = positions[0].table
+    network, turns = bot.network_at(table), bot.shown(_seeded(turns_at(positions, memory), seeds))
+    outputs, observations, masks = network.step(turns), turns.observations, turns.masks
+    actions = network.head.sample(outputs, observations, masks, turns.luck, temperature)[0].tolist()
+    odds = _by_name(table, network.head.probabilities(outputs, observations, masks, temperature), masks)
+    values, beliefs = network.values(outputs).tolist(), _beliefs(network, turns, outputs)
+    warnings = [] if bot.knows(table) else [_ANOTHER_RULESET]
+    return [
+        {
+            "action": table.action_names[actions[row]],
+            "probabilities": odds[row],
+            "value": values[row],
+            "beliefs": beliefs[row],
+            "filled": position.filled,
+            "warnings": warnings,
+        }
+        for row, position in enumerate(positions)
+    ]
 
 
 def beliefs_at(bot: Bot, position: Position) -> Beliefs | None:
     """For any seat at any time, unlike an answer."""
-    if (policy := _policy(bot, position)) is None:
+    player, position = bot.delegate(position)
+    if (policy := _policy(player)) is None:
         return None
-    observations = policy.shown(_turns_at(position, 0)).observations
-    network = policy.network_at(position.table)
-    return _beliefs(network, [position], network.outputs(observations), observations)[0]
+    network, turns = policy.network_at(position.table), policy.shown(turns_at([position]))
+    (held,) = _beliefs(network, turns, network.outputs(turns.observations))
+    return Beliefs(**held) if held else None
 
 
 def check_can_answer(bot: Bot, position: Position) -> None:
-    check_skill(playing(bot, position), position.skill)
+    player, position = bot.delegate(position)
+    check_skill(player, position.skill)
     if position.public["to_act"][0] != position.seat:
         raise InputError(f"view: to_act: seat {position.seat} is not to act, so it has no move.")
 
 
-def playing(bot: Bot, position: Position) -> Bot:
-    """The bot that plays this seat's role."""
-    return playing(bot.bots[position.private["role"][0]], position) if isinstance(bot, ByRole) else bot
+def turns_at(positions: Sequence[Position], memory: Memory | None = None) -> Turns:
+    """Of one table, each as a game of its own, with no luck yet."""
+    tables, publics, privates, seats, *_ = zip(*positions, strict=True)
+    known, numbers, rows = (joined(publics), joined(privates)), np.array(seats), np.arange(len(positions))
+    (observations, masks), luck = tables[0].look(*known, numbers), np.zeros(len(rows), np.uint64)
+    return Turns(tables[0], rows, numbers, observations, masks, luck, lambda: known, {}, memory or Memory())
 
 
 def parse_json(content: bytes) -> Any:
@@ -178,30 +177,40 @@ def error_document(message: object) -> dict[str, str]:
     return {"error": str(message)[:_MOST_ERROR_CHARACTERS]}
 
 
-def _policy(bot: Bot, position: Position) -> NeuralBot | None:
-    player = playing(bot, position)
+def _policy(player: Bot) -> NeuralBot | None:
     player = player.policy if isinstance(player, SearchBot) else player
     return player if isinstance(player, NeuralBot) else None
 
 
-def _turns_at(position: Position, seed: int | None, memory: Memory | None = None) -> Turns:
+def _seeded(turns: Turns, seeds: Sequence[int | None]) -> Turns:
     """The position is mixed into the luck: a client that always sends one seed still gets the policy's odds."""
-    turns = Turns.at(position, np.zeros(1, np.uint64), memory)
-    key = checked_seed(seed).to_bytes(8)
-    turns.luck[0] = int.from_bytes(
-        hashlib.blake2b(turns.observations.tobytes(), digest_size=8, key=key).digest()
+    fresh = os.urandom(8 * len(seeds))
+    digests = (
+        fresh[8 * row : 8 * row + 8]
+        if seed is None
+        else hashlib.blake2b(
+            turns.observations[row].data, digest_size=8, key=checked_seed(seed).to_bytes(8)
+        ).digest()
+        for row, seed in enumerate(seeds)
     )
+    turns.luck = np.frombuffer(b"".join(digests), ">u8").astype(np.uint64)
     return turns
 
 
-def _beliefs(
-    network: Network, positions: Sequence[Position], outputs: Array, observations: Array
-) -> list[Beliefs | None]:
+def _by_name(table: Table, chances: Array, masks: Array) -> list[dict[str, float]]:
+    """Each row's legal moves, likeliest first."""
+    places = masks.ravel().nonzero()[0]
+    (rows, actions), odds = np.divmod(places, masks.shape[1]), chances.ravel()[places]
+    order = np.lexsort((-odds, rows))
+    pairs = zip(map(table.action_names.__getitem__, actions[order].tolist()), odds[order].tolist(), strict=True)
+    return [dict(islice(pairs, count)) for count in np.bincount(rows, minlength=len(masks)).tolist()]
+
+
+def _beliefs(network: Network, turns: Turns, outputs: Array) -> list[dict[str, Any] | None]:
     if network.game.hints.suspects is None:
-        return [None] * len(positions)
-    beliefs: list[Beliefs | None] = []
-    for position, clockwise in zip(positions, network.beliefs(outputs, observations).tolist(), strict=True):
-        players = position.table.players
-        seats = [clockwise[(seat - position.seat) % players] for seat in range(players)]
-        beliefs.append(Beliefs(seats=seats, nobody=clockwise[-1]))
-    return beliefs
+        return [None] * len(turns)
+    players, held = turns.table.players, network.beliefs(outputs, turns.observations).tolist()
+    return [
+        {"seats": clockwise[players - seat : players] + clockwise[: players - seat], "nobody": clockwise[-1]}
+        for seat, clockwise in zip(turns.seats.tolist(), held, strict=True)
+    ]

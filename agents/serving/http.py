@@ -11,9 +11,11 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import JSONResponse
 from fastapi.routing import APIRoute
 from fastapi_offline import FastAPIOffline
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 from pydantic.json_schema import models_json_schema
+from pydantic_core import to_json
 from starlette.exceptions import HTTPException as StarletteException
+from starlette.routing import request_response
 
 from commonground import __version__
 from commonground.agents.bot import Bot
@@ -22,44 +24,30 @@ from commonground.agents.serving.answers import (
     MAX_QUESTION_BYTES,
     Answer,
     BotFailure,
-    Notice,
-    Question,
     check_can_answer,
     error_document,
     parse_json,
 )
+from commonground.agents.serving.bodies import (
+    GAME_NAMES,
+    MAX_BATCH_BYTES,
+    ActRequest,
+    Asked,
+    BatchRequest,
+    NoticeRequest,
+    game_named,
+    read_batch,
+    read_request,
+)
 from commonground.agents.serving.players import Players
-from commonground.agents.serving.roster import Roster, opening_view
+from commonground.agents.serving.roster import Reply, Roster, opening_view
 from commonground.agents.serving.schemas import view_model, view_schema
+from commonground.agents.serving.workers import Forward
 from commonground.envs.core.errors import InputError, validated
-from commonground.envs.core.game import Game, Position
-from commonground.envs.registry import all_games, find_game, first_version
+from commonground.envs.core.game import Position
+from commonground.envs.registry import all_games, find_game
 
-MAX_BATCH = 256
-MAX_BATCH_BYTES = 4_000_000
 _SCHEMAS = "#/components/schemas/"
-
-
-_GAME_NAMES: dict[str, Any] = {"enum": [game.name for game in all_games()]}
-
-
-class _Addressed(BaseModel):
-    game: str = Field(max_length=40, json_schema_extra=_GAME_NAMES)
-    bot: str = Field(DEFAULT_BOT, max_length=200, description="One of those that /v1/bots lists.")
-
-
-class ActRequest(_Addressed, Question):
-    pass
-
-
-class NoticeRequest(_Addressed, Notice):
-    pass
-
-
-class BatchRequest(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
-
-    requests: list[ActRequest] = Field(max_length=MAX_BATCH)
 
 
 class BatchAnswer(BaseModel):
@@ -93,8 +81,8 @@ class _BareRoute(APIRoute):
         return self.endpoint
 
 
-def create_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
-    """`origins` are the other sites whose pages may call it."""
+def create_app(roster: Roster, origins: Sequence[str] = (), forward: Forward | None = None) -> FastAPI:
+    """`origins` are the other sites whose pages may call it. `forward` takes all that needs state."""
     app = FastAPIOffline(
         title="commonground",
         version=__version__,
@@ -107,22 +95,30 @@ def create_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
 
     players = Players()
 
-    async def reply(bot: Bot, position: Position, asked: ActRequest) -> Answer:
+    def reply(bot: Bot, position: Position, asked: ActRequest) -> asyncio.Future[Reply]:
         if asked.player is None:
-            return await roster.answer(bot, position, asked.seed, asked.temperature)
-        return await roster.patiently(bot, players.answer, bot, position, asked)
+            return roster.answer(bot, position, asked.seed, asked.temperature)
+        return roster.patiently(bot, players.answer, bot, position, asked)
 
-    def read(asked: ActRequest) -> tuple[Bot, Position, ActRequest]:
-        game = _game(asked.game)
-        bot, position = roster.find(game, asked.bot), game.read_view(asked.view)
+    def read(asked: Asked) -> tuple[Bot, Position, ActRequest]:
+        game = game_named(asked.request.game)
+        bot, position = (
+            roster.find(game, asked.request.bot),
+            asked.position or game.read_view(asked.request.view),
+        )
         check_can_answer(bot, position)
-        return bot, position, asked
+        return bot, position, asked.request
+
+    def needs_state(bot: Bot, position: Position, asked: ActRequest) -> bool:
+        return asked.player is not None or not roster.can_be_copied(bot)
 
     # These two read their own bodies, so that they refuse in stdio's words, whatever the Content-Type.
     async def act(request: Request) -> Response:
         """A bot's move for the seat whose view this is."""
-        asked = validated(ActRequest, parse_json(await request.body()), "request")
-        return _json(await reply(*read(asked)))
+        question = read(read_request(await request.body()))
+        if forward and needs_state(*question):
+            return await forward(request)
+        return _json(await reply(*question))
 
     app.router.add_api_route(
         "/v1/act",
@@ -136,23 +132,33 @@ def create_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
     @app.post("/v1/act/batch", response_model=BatchAnswer, responses=_ACTING, max_body_size=MAX_BATCH_BYTES)
     async def act_in_batch(request: Request) -> Response:
         """Answers to many requests. One that cannot be used is named, and refuses them all."""
-        batch, questions = validated(BatchRequest, parse_json(await request.body()), "request"), []
-        for index, asked in enumerate(batch.requests):
+        questions = []
+        for index, asked in enumerate(read_batch(await request.body())):
             try:
                 questions.append(read(asked))
             except InputError as error:
                 raise InputError(f"requests.{index}: {error}") from None
-            await asyncio.sleep(0)  # Lone requests need not wait for the whole batch.
-        return _json(BatchAnswer(answers=await asyncio.gather(*(reply(*each) for each in questions))))
+            if asked.position is None:
+                await asyncio.sleep(0)  # That was slow, and lone requests need not wait for the whole batch.
+        if forward and any(needs_state(*each) for each in questions):
+            return await forward(request)
+        replies = [reply(*each) for each in questions]
+        try:
+            return _json({"answers": [await each for each in replies]})
+        finally:
+            for each in replies:
+                each.cancel()
 
-    @app.post("/v1/notify", responses=_ACTING)
-    async def notify(request: Request) -> dict[str, Any]:
+    @app.post("/v1/notify", response_model=dict[str, Any], responses=_ACTING)
+    async def notify(request: Request) -> Response:
         """Tell a bot with memory that a player's game starts or ends."""
+        if forward:
+            return await forward(request)
         notice = validated(NoticeRequest, parse_json(await request.body()), "request")
-        game = _game(notice.game)
+        game = game_named(notice.game)
         bot = roster.find(game, notice.bot)
         await roster.patiently(bot, players.hear, bot, game.read_view(notice.view), notice)
-        return {}
+        return JSONResponse({})
 
     @app.get("/v1/bots")
     async def bots() -> BotList:
@@ -161,7 +167,7 @@ def create_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
 
     @app.get("/v1/schemas/{game}", responses=_BAD | {404: {"model": Refusal}})
     async def schema(
-        game: Annotated[str, Path(json_schema_extra=_GAME_NAMES, examples=_GAME_NAMES["enum"])],
+        game: Annotated[str, Path(json_schema_extra=GAME_NAMES, examples=GAME_NAMES["enum"])],
     ) -> dict[str, Any]:
         """The JSON Schema of a game's view."""
         try:
@@ -175,6 +181,8 @@ def create_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
         """Answers once every bot is loaded."""
         return Health(status="ok", version=__version__)
 
+    if forward:
+        app.mount("/", request_response(forward))
     for kind in (InputError, RequestValidationError, StarletteException):
         app.add_exception_handler(kind, _refuse)
     if origins:
@@ -184,15 +192,8 @@ def create_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
     return app
 
 
-def _game(name: str) -> Game:
-    try:
-        return first_version(name)  # A view picks its own version.
-    except InputError as error:
-        raise InputError(f"game: {error}") from None
-
-
-def _json(document: BaseModel) -> Response:
-    return Response(document.model_dump_json(), media_type="application/json")
+def _json(document: object) -> Response:
+    return Response(to_json(document), media_type="application/json")
 
 
 async def _refuse(request: Request, error: Exception) -> Response:

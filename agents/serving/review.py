@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from commonground.agents.bot import Bot, Turns
+from commonground.agents.bot import Bot
 from commonground.agents.guide import guide_of
 from commonground.agents.neural import NeuralBot
 from commonground.agents.search import SearchBot
-from commonground.agents.serving.answers import beliefs_at, playing
+from commonground.agents.serving.answers import beliefs_at, turns_at
 from commonground.envs.core.aec import GameEnv
-from commonground.envs.core.game import Position, Table, View
+from commonground.envs.core.game import Position, View
 from commonground.envs.core.records import Array
 
 _WORLDS = 96  # A batch, in which a move and the bot's are both tried.
@@ -67,17 +67,23 @@ def review(finished: GameEnv, seat: int, adviser: Bot) -> dict[str, Any]:
 def costly_moves(finished: GameEnv, seat: int, adviser: Bot) -> list[dict[str, Any]] | None:
     """The seat's moves beside the adviser's, in games imagined from its view. None if it cannot search."""
     table, guide = finished.table, guide_of(finished.table)
-    policy = playing(adviser, position_of(finished, seat))
+    adviser = guide.at_its_best(adviser)
+    policy = adviser.delegate(position_of(finished, seat))[0]
     if not isinstance(policy, NeuralBot) or policy.network.state_size:
         return None
     decisions = [
-        _Decision(position_of(env, seat), env.view(env.agent_selection), number, table.action_index[move])
+        _Decision(
+            adviser.delegate(position_of(env, seat))[1],
+            env.view(env.agent_selection),
+            number,
+            table.action_index[move],
+        )
         for env, number, move in moments(finished)
         if env.games.to_act[0] == seat
     ]
     if not decisions:
         return []
-    turns = _turns(policy.sees(table), [each.position for each in decisions])
+    turns = policy.shown(turns_at([each.position for each in decisions]))
     network = policy.network_at(table)
     outputs, sound = network.outputs(turns.observations), turns.masks.copy()
     for row, decision in enumerate(decisions):
@@ -95,10 +101,19 @@ def costly_moves(finished: GameEnv, seat: int, adviser: Bot) -> list[dict[str, A
 
     lines: dict[tuple[int, str, str], dict[str, Any]] = {}
     for row, cost in clear_costs(np.flatnonzero(pairs[:, 0] != preferred).tolist(), cost_in):
-        _, view, number, _ = decisions[row]
-        played, better = (guide.move(table, view, table.action_names[each]).label for each in pairs[row])
+        position, view, number, _ = decisions[row]
+        moves, held = [table.action_names[each] for each in pairs[row]], beliefs_at(policy, position)
+        suspected = held.model_dump() if held else None
+        played, better = (guide.move(table, view, move).label for move in moves)
+        own, reasons = (guide.reasons(table, view, move, suspected) for move in moves)
         line = {"round": number, "played": played, "better": better, "cost": cost}
-        told = {"setting": guide.setting(table, view), "worth": guide.worth(table, cost)}
+        told = {
+            "setting": guide.setting(table, view),
+            "worth": guide.worth(table, cost),
+            "reasons": reasons,
+            "of_played": [each for each in own if each not in reasons],
+            "suspicion": guide.suspicion(table, view, suspected),
+        }
         lines.setdefault((number, played, better), line | told)  # A mistake made twice in a turn is told once.
     return list(lines.values())[:_MOVES_SHOWN]
 
@@ -115,12 +130,3 @@ def clear_costs(rows: Sequence[int], cost_in: Callable[[int, range], Array]) -> 
         if costs.mean() >= max(_LEAST_COST, _STANDARD_ERRORS * costs.std(ddof=1) / _BATCHES**0.5):
             found.append((row, float(costs.mean())))
     return sorted(found, key=lambda pair: -pair[1])
-
-
-def _turns(table: Table, positions: Sequence[Position]) -> Turns:
-    known = (
-        np.concatenate([each.public for each in positions], dtype=positions[0].public.dtype),
-        np.concatenate([each.private for each in positions], dtype=positions[0].private.dtype),
-    )
-    seats, rows = np.array([each.seat for each in positions]), np.arange(len(positions))
-    return Turns(table, rows, seats, *table.look(*known, seats), rows.astype(np.uint64), lambda: known)

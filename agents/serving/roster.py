@@ -5,23 +5,26 @@ import re
 import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from commonground.agents.bot import Bot
+from commonground.agents.bot import Bot, ByRole, with_inner_bots
 from commonground.agents.loading import DEFAULT_BOT, bot_names, load_bot
 from commonground.agents.neural import NeuralBot, RulesetWarning
 from commonground.agents.scripted import RandomBot, ScriptedBot
 from commonground.agents.search import SearchBot
-from commonground.agents.serving.answers import Answer, answer, playing, trained_answers
+from commonground.agents.serving.answers import Answer, answer, trained_answers
+from commonground.agents.serving.bodies import read_batch
 from commonground.envs.core.aec import GameEnv
 from commonground.envs.core.errors import InputError, suggestion
 from commonground.envs.core.files import plain_name
-from commonground.envs.core.game import Game, Position, View
+from commonground.envs.core.game import Game, Position, Table, View
 from commonground.envs.registry import all_games
 
 Result = TypeVar("Result")
-_Waiting = tuple[Position, int | None, asyncio.Future[Answer]]
+Reply = Answer | dict[str, Any]  # Or just its fields, which is quicker.
+_Waiting = tuple[Position, int | None, asyncio.Future[Reply]]
 # It solves each new table, in seconds and up to a gigabyte, so any request could tie up the server.
 _ONLY_IF_NAMED = ("optimal",)
 _NAMED = re.compile(r"([\w-]{1,40})=(.+)", re.DOTALL)
@@ -41,10 +44,12 @@ class Roster:
         self._threads = {
             bot: ThreadPoolExecutor(1, "bot") for bots in self.bots.values() for bot in bots.values()
         }
-        self._waiting: dict[tuple[NeuralBot, float, str], list[_Waiting]] = {}
+        self._waiting: dict[tuple[Bot, float, Table], list[_Waiting]] = {}
+        self._copyable = set(filter(_is_ours, self._threads))
 
     def find(self, game: Game, name: str) -> Bot:
-        bots = self.bots[game]
+        if name in (bots := self.bots[game]):
+            return bots[name]
         if plain_name(name) == DEFAULT_BOT and DEFAULT_BOT not in bots:  # The game ships none.
             return bots["random"]
         if plain_name(name) not in bots:
@@ -54,48 +59,63 @@ class Roster:
             )
         return bots[plain_name(name)]
 
-    async def answer(self, bot: Bot, position: Position, seed: int | None, temperature: float) -> Answer:
+    def playing_types(self, game: Game) -> list[str]:
+        """The bots that play to a seat's ambition and skill, and have no skill of their own."""
+        return [name for name, bot in self.bots[game].items() if plays_types(bot)]
+
+    def can_be_copied(self, bot: Bot) -> bool:
+        """Whether any process may answer for it: it is all our own code, and keeps no state."""
+        return bot in self._copyable
+
+    def answer(
+        self, bot: Bot, position: Position, seed: int | None, temperature: float
+    ) -> asyncio.Future[Reply]:
         """For a seat that is to act. A network answers together all that ask in one turn of the event loop."""
-        if not isinstance(player := playing(bot, position), NeuralBot):
-            arguments = player, position, seed, temperature
-            return answer(*arguments) if _is_quick(player) else await self.patiently(bot, answer, *arguments)
-        # The network is fitted to the values in play, which in some boxes differ with the table's size.
-        ruleset, players = position.table.ruleset, position.table.players
-        rules = ruleset.fingerprint + f" at {players}" * bool(ruleset.unsized.by_seats)
-        loop, key = asyncio.get_running_loop(), (player, temperature, rules)
-        if key not in self._waiting:
-            loop.call_soon(self._answer_waiting, *key)
-        reply: asyncio.Future[Answer] = loop.create_future()
+        player, position = bot.delegate(position)
+        if not _is_quick(player):
+            return self.patiently(bot, answer, player, position, seed, temperature)
+        reply: asyncio.Future[Reply] = asyncio.Future()
+        if (key := (player, temperature, position.table)) not in self._waiting:
+            reply.get_loop().call_soon(self._answer_waiting, *key)
         self._waiting.setdefault(key, []).append((position, seed, reply))
-        return await reply
+        return reply
 
-    def _answer_waiting(self, bot: NeuralBot, temperature: float, rules: str) -> None:
-        waiting = [each for each in self._waiting.pop((bot, temperature, rules)) if not each[2].cancelled()]
+    def _answer_waiting(self, bot: Bot, temperature: float, table: Table) -> None:
+        positions, seeds, replies = zip(*self._waiting.pop((bot, temperature, table)), strict=True)
         try:
-            positions, seeds, replies = zip(*waiting, strict=True)
-            for reply, told in zip(replies, trained_answers(bot, positions, seeds, temperature), strict=True):
-                reply.set_result(told)
+            if isinstance(bot, NeuralBot):
+                answers: Sequence[Reply] = trained_answers(bot, positions, seeds, temperature)
+            else:
+                answers = [answer(bot, *each) for each in zip(positions, seeds, strict=True)]
+            for reply, told in zip(replies, answers, strict=True):
+                if not reply.done():
+                    reply.set_result(told)
         except Exception as error:  # Or they would wait for ever.
-            for _, _, reply in waiting:
-                reply.set_exception(error)
+            for reply in replies:
+                if not reply.done():
+                    reply.set_exception(error)
 
-    async def patiently(self, bot: Bot, work: Callable[..., Result], *arguments: Any) -> Result:
+    def patiently(self, bot: Bot, work: Callable[..., Result], *arguments: Any) -> asyncio.Future[Result]:
         """Run a bot's work that may be slow without holding up quick requests."""
-        return await asyncio.wrap_future(self._threads[bot].submit(work, *arguments))
+        return asyncio.wrap_future(self._threads[bot].submit(work, *arguments))
 
     def in_turn(self, bot: Bot, work: Callable[[], Result]) -> Result:
         """The same for a caller with a thread of its own, on which a bot that keeps no state can run."""
-        stateless = _is_quick(bot) or isinstance(bot, SearchBot)
-        return work() if stateless else self._threads[bot].submit(work).result()
+        if _is_quick(bot) or _is_ours(bot):
+            return work()
+        thread = next(self._threads[each] for each in with_inner_bots(bot) if each in self._threads)
+        return thread.submit(work).result()
 
     def warm_up(self) -> None:
         """Compile and load our own kernels now, so that no request waits for them."""
+        read_batch(b'{"requests": []}')
         with warnings.catch_warnings(action="ignore", category=RulesetWarning):
             for game, bots in self.bots.items():
                 position = game.read_view(opening_view(game))
                 for bot in bots.values():
-                    if _is_quick(playing(bot, position)) or isinstance(bot, SearchBot):
-                        answer(bot, position)
+                    if _is_quick(bot.delegate(position)[0]) or isinstance(bot, SearchBot):
+                        with suppress(InputError):  # Such as a skill that its network lacks.
+                            answer(bot, position)
 
     def _add(self, entry: str) -> None:
         named = _NAMED.fullmatch(entry)
@@ -115,6 +135,20 @@ class Roster:
 def _is_quick(bot: Bot) -> bool:
     """Whether it answers in microseconds and keeps no state."""
     return isinstance(bot, NeuralBot | ScriptedBot | RandomBot)
+
+
+def _is_ours(bot: Bot) -> bool:
+    """Whether only our own networks and scripts decide for it."""
+    deciders = [each for each in with_inner_bots(bot) if with_inner_bots(each) == [each]]
+    return all(
+        _is_quick(each) and not (isinstance(each, NeuralBot) and each.network.factory) for each in deciders
+    )
+
+
+def plays_types(bot: Bot) -> bool:
+    if isinstance(bot, ByRole | SearchBot):
+        return all(map(plays_types, with_inner_bots(bot)[1:]))
+    return isinstance(bot, NeuralBot) and bot.game.hints.player_types is not None
 
 
 def opening_view(game: Game) -> View:

@@ -33,8 +33,8 @@ def make_server(app: FastAPI) -> uvicorn.Server:
     return uvicorn.Server(config)
 
 
-def run(app: FastAPI, listener: socket.socket) -> None:
+def run(app: FastAPI, *listeners: socket.socket) -> None:
     gc.freeze()  # Or each full collection would pause to walk Numba's many objects.
     gc.set_threshold(20_000)  # Requests in flight hold thousands of objects, and free them all by themselves.
     with threadpool_limits(1):  # One row at a time gains nothing from BLAS threads, and they spin.
-        make_server(app).run([listener])
+        make_server(app).run(list(listeners))

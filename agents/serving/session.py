@@ -23,6 +23,11 @@ from commonground.envs.core.records import NOBODY
 _MOST_DEALS = 500
 
 
+class Hint(Answer):
+    reasons: list[str]  # For the likeliest move.
+    suspicion: str
+
+
 class Session:
     """One person's side of it. `bot` holds every seat but theirs and the `others`' of other people.
 
@@ -106,16 +111,23 @@ class Session:
     def _note_events(self) -> None:
         self._memory.note(self.env.events(self._memory.noted(0)), repeat(0))
 
-    def hint(self) -> Answer:
+    def hint(self) -> Hint:
         """The adviser's odds, from the person's own view, among the moves that are not certain to lose."""
-        view, told = self.view(), answer(self.adviser, position_of(self.env, self.seat), seed=0)
+        view, adviser = self.view(), self.guide.at_its_best(self.adviser)
+        told = answer(adviser, position_of(self.env, self.seat), seed=0)
         if losing := self.guide.losing(self.env.table, view):
             sound = [move for move in told.probabilities or view["legal"] if move not in losing]
             told.action = sound[0] if told.action in losing else told.action
             odds = {move: (told.probabilities or {}).get(move, 0.0) for move in sound}
             total = sum(odds.values())
             told.probabilities = {move: chance / total for move, chance in odds.items()} if total else None
-        return told
+        best = next(iter(told.probabilities or [told.action]))
+        beliefs = told.beliefs.model_dump() if told.beliefs else None
+        return Hint(
+            **dict(told),
+            reasons=list(self.guide.reasons(self.env.table, view, best, beliefs)),
+            suspicion=self.guide.suspicion(self.env.table, view, beliefs),
+        )
 
     def suspicions(self) -> list[dict[str, Any]]:
         """Each bot's beliefs at the last decision of each round; none if the bots hold no beliefs."""

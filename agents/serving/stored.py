@@ -14,12 +14,13 @@ _log = logging.getLogger(__name__)
 
 
 class Stored(BaseModel):
-    """Version 1 has neither `notices` nor `dismissed`."""
+    """Version 1 has neither `notices` nor `dismissed`, and version 2 no `skill`."""
 
     format: Literal["commonground-table"] = "commonground-table"
-    version: Literal[1, 2] = 2
+    version: Literal[1, 2, 3] = 3
     record: dict[str, Any]
     bot: str
+    skill: str | None = None  # Of every bot. With none, each has what its seat was dealt.
     host: int
     seats: dict[str, int]  # By the hash of a person's key.
     invitations: dict[str, int]  # Each is exchanged once for a key, so the host never holds a guest's.
@@ -32,7 +33,7 @@ class Stored(BaseModel):
 
 def read_stored(file: Path) -> Stored:
     stored = validated(Stored, read_json(file), str(file))
-    stored.version = 2
+    stored.version = 3
     return stored
 
 

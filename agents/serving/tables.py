@@ -10,8 +10,11 @@ from typing import Any
 from fastapi import HTTPException
 from pydantic import BaseModel, ConfigDict, Field
 
+from commonground.agents.bot import Bot, with_inner_bots
+from commonground.agents.guide import guide_of
 from commonground.agents.loading import DEFAULT_BOT
-from commonground.agents.serving.roster import Roster
+from commonground.agents.neural import NeuralBot
+from commonground.agents.serving.roster import Roster, plays_types
 from commonground.agents.serving.session import Session
 from commonground.agents.serving.stored import Stored, stored_in
 from commonground.agents.serving.web_game import NO_GAME, NO_INVITATION, House, WebGame, hashed, new_key
@@ -28,10 +31,24 @@ class NewTable(BaseModel):
     game: str = Field(max_length=40)
     options: dict[str, Any] = Field({}, max_length=20)
     bot: str = Field(DEFAULT_BOT, max_length=200)
+    skill: str | None = Field(None, max_length=40, description="Of every bot. Default: as the group deals.")
     seat: int = 0
     people: int = Field(1, ge=1, description="They sit clockwise from `seat`.")
     role: str | None = None
     seed: int | None = Field(None, ge=0, le=MAX_SEED)
+
+
+def _check_types(table: Table, bot: Bot, wanted: NewTable) -> None:
+    """A network that is told no type would play as an expert, whatever the lobby promised."""
+    skills = guide_of(table).skills
+    if wanted.skill not in (None, *skills):
+        raise InputError(f"skill: it is {' or '.join(['null', *skills])}, not {wanted.skill!r}.")
+    untyped = any(isinstance(each, NeuralBot) and not plays_types(each) for each in with_inner_bots(bot))
+    has_group = first_version(table.game).cannot_seat(table.options)
+    if (wanted.skill and not plays_types(bot)) or (has_group and untyped):
+        raise InputError(
+            f"bot: '{wanted.bot}' has one way of playing, so it cannot take on a group or a skill."
+        )
 
 
 class Tables:
@@ -70,12 +87,14 @@ class Tables:
                 f"people: the table has {table.players} seats, so {wanted.people} cannot sit at it."
             )
         bot = self.house.roster.find(game, wanted.bot)
+        _check_types(table, bot, wanted)
         env = Session.dealt(table, wanted.seat, bot, None, wanted.seed, wanted.role).env
         self._make_room()
         guests = [(wanted.seat + place) % table.players for place in range(1, wanted.people)]
         stored = Stored(
             record=env.record(),
             bot=wanted.bot,
+            skill=wanted.skill,
             host=wanted.seat,
             seats={hashed(key := new_key()): wanted.seat},
             invitations={new_key(): seat for seat in guests},

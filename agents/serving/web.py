@@ -27,11 +27,14 @@ class Move(BaseModel):
     seen: int | None = Field(None, description="The length of the history that the move answers.")
 
 
-def _opponents(tables: Tables, game: Game) -> list[dict[str, str]]:
+def _opponents(tables: Tables, game: Game) -> list[dict[str, Any]]:
     """A few that differ in ways that a newcomer would notice, and any that the operator has added."""
     loaded, usual = tables.house.roster.bots[game], tables.house.default_bot(game, tables.rulesets.get(game))
+    typed = tables.house.roster.playing_types(game)
+    ours = [name for name in typed if name in bot_names(game) and usual not in typed]
     described = {
         usual: ("Trained", "They learned by playing each other. The usual choice."),
+        **dict.fromkeys(ours[:1], ("Trained, in character", "They play as the group and the skill below.")),
         "search": ("Trained, thinking ahead", "The strongest, and the slowest."),
         **{
             name: (name.replace("_", " ").capitalize(), about)
@@ -43,7 +46,7 @@ def _opponents(tables: Tables, game: Game) -> list[dict[str, str]]:
         },
     }
     return [
-        {"name": name, "label": label, "about": about}
+        {"name": name, "label": label, "about": about, "types": name in typed}
         for name, (label, about) in described.items()
         if name in loaded
     ]
@@ -66,6 +69,8 @@ def add_web_table(app: FastAPI, tables: Tables) -> None:
                 "roles": game.roles,
                 "bots": list(bots),
                 "opponents": _opponents(tables, game),
+                "groups": guide_of(game.table()).groups,
+                "skills": guide_of(game.table()).skills,
                 "options": game.options.model_json_schema()["properties"],
             }
             for game, bots in tables.house.roster.bots.items()

@@ -11,11 +11,11 @@ from typing import Any
 from fastapi import HTTPException
 
 from commonground.agents.bot import Bot
+from commonground.agents.guide import guide_of
 from commonground.agents.loading import DEFAULT_BOT, panel_names
-from commonground.agents.serving.answers import Answer
 from commonground.agents.serving.review import moments, review
-from commonground.agents.serving.roster import Roster
-from commonground.agents.serving.session import Session, record_path
+from commonground.agents.serving.roster import Roster, plays_types
+from commonground.agents.serving.session import Hint, Session, record_path
 from commonground.agents.serving.stored import Stored, read_stored, write_stored, written
 from commonground.envs.core.aec import replay
 from commonground.envs.core.errors import InputError
@@ -41,14 +41,22 @@ class House:
         members = panel_names(game, ruleset)
         return DEFAULT_BOT if members == panel_names(game) else members[0]
 
-    def bots(self, table: Table, name: str) -> tuple[Bot | None, Bot]:
-        """The bot of that name, if this server still has it, and the box's usual one."""
+    def bots(self, table: Table, stored: Stored) -> tuple[Bot, Bot, bool]:
+        """A stored game's opponents, its adviser, and whether others stand in for those that it names."""
         game = first_version(table.game.name)
         usual = self.roster.find(game, self.default_bot(game, table.ruleset))
+        needs_types = stored.skill or game.cannot_seat(table.options)
+        if needs_types and not plays_types(usual) and (able := self.roster.playing_types(game)):
+            usual = self.roster.find(game, able[0])
         try:
-            return self.roster.find(game, name), usual
+            bot, gone = self.roster.find(game, stored.bot), False
         except InputError:
-            return None, usual
+            bot, gone = usual, True
+        if stored.skill and not plays_types(bot):
+            bot, gone = usual, True
+        if stored.skill and plays_types(bot):
+            bot = guide_of(table).at_skill(bot, stored.skill)
+        return bot, usual, gone
 
 
 @dataclass
@@ -56,7 +64,7 @@ class _Live:
     """What a game holds only while it is in memory."""
 
     session: Session
-    stand_in: bool  # Whether its own bot is gone from the server.
+    stand_in: str | None  # Who plays, if its own bot is gone from the server.
     moved: set[int]
     reviews: dict[int, Future[dict[str, Any]]] = field(default_factory=dict)
 
@@ -101,10 +109,12 @@ class WebGame:
     def _load(self) -> _Live:
         stored = self.stored
         env = replay(read_stored(self.file).record if self.file and not stored.record else stored.record)
-        bot, usual = self.house.bots(env.table, stored.bot)
+        bot, usual, gone = self.house.bots(env.table, stored)
         people = [*stored.seats.values(), *stored.invitations.values()]
-        session = Session(env, stored.host, bot or usual, usual, people)
-        return _Live(session, bot is None, {int(each.games.to_act[0]) for each, _, _ in moments(env)})
+        session = Session(env, stored.host, bot, usual, people)
+        return _Live(
+            session, usual.name if gone else None, {int(each.games.to_act[0]) for each, _, _ in moments(env)}
+        )
 
     def show(self, key: str) -> dict[str, Any]:
         session, stored = self._side(key), self.stored
@@ -121,14 +131,15 @@ class WebGame:
         gone = f"This server no longer has the bots “{stored.bot}”, so its usual ones play in their place."
         return {
             "id": key,
-            "bot": session.bot.name if self._live.stand_in else stored.bot,
+            "bot": self._live.stand_in or stored.bot,
+            "skill": stored.skill if session.bot.name == stored.skill else None,
             "people": sorted(session.people),
             "absent": sorted(links),
             "guests": [
                 {"seat": seat, "invitation": links.get(seat), "has_moved": seat in self._live.moved}
                 for seat in guests
             ],
-            "notices": stored.notices + [gone] * self._live.stand_in,
+            "notices": stored.notices + [gone] * bool(self._live.stand_in),
             "seeded": stored.seeded,
             "view": view,
             "board": None if table.game.parts.web_table else table.game.draw_text(view, []),
@@ -152,7 +163,7 @@ class WebGame:
         self._play_on()
         return self._page(session, key)
 
-    def hint(self, key: str, seen: int | None) -> Answer:
+    def hint(self, key: str, seen: int | None) -> Hint:
         session = self._side(key, seen)
         return self.house.roster.in_turn(session.adviser, session.hint)
 

@@ -237,10 +237,9 @@ def _rules(session: "Session") -> str:
 
 def _hint(session: "Session") -> str:
     hint = session.hint()
-    if hint.probabilities is None:
-        return f"The bot would play: {hint.action}."
-    best = list(hint.probabilities.items())[:_HINTS_SHOWN]
-    return f"The bot would play: {', '.join(f'{move} ({chance:.0%})' for move, chance in best)}."
+    best = [f"{move} ({chance:.0%})" for move, chance in (hint.probabilities or {}).items()][:_HINTS_SHOWN]
+    why = filter(None, [*hint.reasons, hint.suspicion])
+    return "\n- ".join([f"The bot would play: {', '.join(best) or hint.action}.", *why])
 
 
 def _print_suspicions(rounds: list[dict[str, Any]], result: dict[str, Any]) -> None:

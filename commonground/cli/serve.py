@@ -36,6 +36,9 @@ def serve(
         list[str] | None,
         typer.Option("--allow-origin", metavar="ORIGIN", help="A site whose pages may call; may be repeated."),
     ] = None,
+    workers: Annotated[
+        int, typer.Option(min=1, max=256, help="Processes that answer the API, each on a core.")
+    ] = 1,
     web: Annotated[bool, typer.Option(help="Also serve the web table.")] = True,
     rulesets: Annotated[
         list[Path] | None,
@@ -52,6 +55,7 @@ def serve(
     try:
         from commonground.agents.serving import http, server
         from commonground.agents.serving.web import Tables, add_web_table
+        from commonground.agents.serving.workers import Forward, more_workers
     except ModuleNotFoundError as error:
         raise InputError(f"serve needs {error.name}: install commonground with its [serve] extra.") from None
     from commonground.agents.serving.roster import Roster
@@ -59,15 +63,21 @@ def serve(
     games = {_game_of(file): file for file in rulesets or []}
     rules = {game: game.ruleset.load(file) for game, file in games.items()}
     roster = Roster(bots or [])
-    api = http.create_app(roster, [origin.rstrip("/") for origin in origins or []])
+    sites = [origin.rstrip("/") for origin in origins or []]
+    api = http.create_app(roster, sites)
     if web:
         finished, in_play = (records, records / "in-play") if save else (None, None)
         add_web_table(api, Tables(roster, finished, rules, max_tables, 60 * idle_minutes, in_play=in_play))
     with server.listen(host, port) as listener:
         roster.warm_up()
-        address = server.address_of(listener)
-        notice(f"Serving on {address} ({'the web table is there, and ' * web}the API's docs are at /docs).")
-        server.run(api, listener)
+        address, there = server.address_of(listener), "the web table is there, and " * web
+
+        def work(forward: Forward) -> None:
+            server.run(http.create_app(roster, sites, forward), listener)
+
+        with more_workers(workers - 1, work) as private:
+            notice(f"Serving on {address} ({there}the API's docs are at /docs).")
+            server.run(api, listener, *private)
 
 
 def _game_of(ruleset: Path) -> Game:

@@ -35,6 +35,7 @@ _V0 = Game(
     hints=HINTS,
     write_view=write_view,
     read_view=on_first_use(f"{__package__}.view.reading:read_view"),
+    read_json=on_first_use(f"{__package__}.view.reading:read_json"),
     write_result=write_result,
     describe_event=describe_event,
     draw_text=on_first_use(f"{__package__}.render.text:draw_text"),

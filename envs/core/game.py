@@ -205,6 +205,7 @@ class Game:
         cannot_seat: (options) -> the players that need the successor, in words; empty if none do.
         described_parts: By name, the action parts that are scored by what the observation says they do.
         unread: Slices that our network's layers leave out, such as those that only describe parts.
+        read_json: A quicker `read_view`, of a view's JSON text. None leaves it to `read_view`.
     """
 
     name: str
@@ -233,6 +234,7 @@ class Game:
     described_parts: Mapping[str, Described] = field(default_factory=dict)
     unread: Collection[str] = ()
     cannot_seat: Callable[[Any], str] = lambda options: ""
+    read_json: Callable[[bytes], Position | None] = lambda text: None
 
     @cached_property
     def drivers(self) -> Drivers:

@@ -1,5 +1,6 @@
 """Records are declared once, as annotated classes: mypy checks the kernels, and the dtype is derived."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
@@ -67,7 +68,17 @@ def busy_bytes(record: type[Record]) -> Array:
 
 def blank(record: type[Record], count: int = 1) -> Array:
     """Zeroed records. Hold the array, not one record of it: kernels take arrays six times faster."""
-    return np.zeros(count, dtype_of(record))  # type: ignore[arg-type]  # mypy doubts that a class hashes.
+    dtype = dtype_of(record)  # type: ignore[arg-type]  # mypy doubts that a class hashes.
+    if count == 1:  # np.zeros would go through the fields, which takes ten times as long.
+        return np.ndarray(1, dtype, bytearray(dtype.itemsize))
+    return np.zeros(count, dtype)
+
+
+def joined(records: Sequence[Array]) -> Array:
+    """`np.concatenate`, which would compare their types field by field."""
+    return np.ndarray(
+        sum(map(len, records)), records[0].dtype, bytearray().join([each.tobytes() for each in records])
+    )
 
 
 def taken(records: Array, rows: Array) -> Array:

@@ -1,6 +1,7 @@
 """What holds of every game's views: they read back exactly, fit their schema, and are checked."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import jsonschema_rs
@@ -12,7 +13,7 @@ from commonground.envs import InputError
 from commonground.envs.registry import find_game
 from tests.agents.serving.positions import EXAMPLES, GAMES, moments, sample_views, sparse
 from tests.cli.running import run
-from tests.envs.view_fuzzing import fuzz
+from tests.envs.view_fuzzing import fuzz, fuzz_text
 
 ROOT = Path(__file__).parents[2]
 pytestmark = pytest.mark.parametrize("game", GAMES)
@@ -80,3 +81,23 @@ def test_rules_never_name_a_file(game, tmp_path):
 def test_damaged_views_are_refused_by_field_or_can_be_played_on(game):
     views = [view for variant in (False, True) for view, _, _ in moments(game, variant)[::9]]
     assert 20 < fuzz(game, views, 300) < 240
+
+
+def test_json_is_read_alike_however_it_is_spaced_or_ordered(game):
+    for view, observation, mask in moments(game)[::40]:
+        for style in ({"indent": "\t"}, {"separators": (",", ":")}, {"sort_keys": True}):
+            position = find_game(game).read_json(json.dumps(view, **style).encode())
+            assert all(map(np.array_equal, looked(position), (observation, mask)))
+
+
+def test_damaged_json_is_read_only_if_the_libraries_would_read_it(game):
+    assert 10 < fuzz_text(game, [view for view, _, _ in moments(game)[::20]], 1000) < 500
+
+
+def test_threads_read_views_at_once(game):
+    some = moments(game)[:200]
+    with ThreadPoolExecutor(4) as threads:
+        positions = threads.map(find_game(game).read_view, [view for view, _, _ in some])
+    assert all(
+        np.array_equal(looked(each)[0], seen) for each, (_, seen, _) in zip(positions, some, strict=True)
+    )

@@ -9,6 +9,7 @@ import re
 import sys
 
 import numpy as np
+from pydantic_core import from_json
 
 from commonground.agents.bot import Turns
 from commonground.agents.loading import load_bot
@@ -41,6 +42,10 @@ ODDITIES = [
     "bank",
     [],
     {},
+]
+SPLINTERS = [
+    *(bytes([byte]) for byte in b'[]{}:,"\\-01 \n\0\xff'),
+    *(b"", b".0", b"e1", b"null", b"true", b"9" * 30, b'"seat": 0, ', b"0, " * 2000, b"[" * 99),
 ]
 _MOVES_ON = 12
 
@@ -114,6 +119,23 @@ def fuzz(name, views, count, seed=0):
             continue
         play_on(position, bots, number)
         accepted += 1
+    return accepted
+
+
+def fuzz_text(name, views, count, seed=0):
+    """Damages the JSON itself. What the kernels accept, the libraries must accept too. Returns how many."""
+    game, luck, accepted = find_game(name), random.Random(seed), 0
+    for _ in range(count):
+        text = json.dumps(luck.choice(views)).encode()
+        start = text.index(b'"seat"') * (luck.random() < 0.95)  # A damaged ruleset is slow to refuse.
+        marks = re.compile(rb'[][{}:,"0-9]').finditer(text, start)
+        at = luck.choice([found.start() for found in marks]) + luck.choice([0, 1])
+        text = text[:at] + luck.choice(SPLINTERS) + text[at + luck.choice([0, 0, 1, 2, len(text)]) :]
+        if (position := game.read_json(text)) is not None:
+            view = game.require("view_model").model_validate(parsed := from_json(text))
+            again = game.read_view(parsed)
+            assert (position.public.tobytes(), position.seat) == (again.public.tobytes(), view.seat), text
+            accepted += 1
     return accepted
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from commonground.agents.bot import Bot, Turns, check_skill
 from commonground.envs.common_ground.rules.players import EXPERT, SKILLS
-from commonground.envs.core.game import Table, View
+from commonground.envs.core.game import Position, Table, View
 from commonground.envs.core.records import Array
 
 
@@ -18,6 +18,11 @@ class OfSkill(Bot):
 
     def sees(self, table: Table) -> Table:
         return self.bot.sees(table)
+
+    def delegate(self, position: Position) -> tuple[Bot, Position]:
+        private = position.private.copy()
+        private["inexperience"] = self.inexperience
+        return self.bot.delegate(position._replace(private=private, skill=self.name * (self.inexperience > 0)))
 
     def choose(self, turns: Turns) -> Array:
         check_skill(self.bot, self.name if self.inexperience else "")

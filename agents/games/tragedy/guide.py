@@ -1,8 +1,13 @@
 """The Tragedy of the Commons in plain words."""
 
 from functools import cache
-from typing import Any
 
+from commonground.agents.games.tragedy.reasons import (
+    explain_bonus,
+    explain_reasons,
+    explain_suspicion,
+    private_room,
+)
 from commonground.agents.guide import Ending, Guide, MoveNote, counted, share_of_a_win
 from commonground.envs.core.game import Table, View
 from commonground.envs.registry import find_game
@@ -60,9 +65,9 @@ def explain_rules(table: Table) -> dict[str, list[str]]:
 def explain_move(table: Table, view: View, move: str) -> MoveNote:
     card = view["card"]
     if move == "private":
-        room = _private_room(view, view["seats"][view["seat"]]) - card
+        room = private_room(view, view["seats"][view["seat"]]) - card
         effect = f"{counted(card, 'safe point')}. It leaves room for {counted(room, 'cow')}."
-        return MoveNote("Your private pasture", effect + _bonus(table, view, move))
+        return MoveNote("Your private pasture", effect + explain_bonus(table, view, move))
     if move == "common":
         room = view["common_limit"] - view["common_cows"]
         effect = (
@@ -70,15 +75,11 @@ def explain_move(table: Table, view: View, move: str) -> MoveNote:
         )
         doomed = card > 0 and card + _fewest_other_cows(view) > room
         warning = "It is certain to overflow, and these cows will be lost." * doomed
-        return MoveNote("The common", effect + _bonus(table, view, move), warning)
+        return MoveNote("The common", effect + explain_bonus(table, view, move), warning)
     if move == "pass":
         return MoveNote("Say nothing", "")
     claimed = int(move.split()[1])
     return MoveNote(f"Claim {counted(claimed, 'cow')}", "The truth." if claimed == card else "A lie.")
-
-
-def _private_room(view: View, seat: dict[str, Any]) -> int:
-    return int(view["private_limit"] - sum(seat["private"]))
 
 
 def _fewest_other_cows(view: View) -> int:
@@ -87,28 +88,13 @@ def _fewest_other_cows(view: View) -> int:
     bound = [
         seat
         for seat in others
-        if seat["placed"] == "common"
-        or (not seat["placed"] and min(seat["unseen"]) > _private_room(view, seat))
+        if seat["placed"] == "common" or (not seat["placed"] and min(seat["unseen"]) > private_room(view, seat))
     ]
     return sum(min(deck["unseen"]) for deck in [*bound, view["dummy"]] if deck)
 
 
-def _bonus(table: Table, view: View, pile: str) -> str:
-    """Cards lost from the common were still laid there."""
-    own, bonus = view["seats"][view["seat"]], table.ruleset.bonus
-    laid = len(own[pile]) + len(own["lost"]) * (pile == "common") + 1
-    needed, points = getattr(bonus, f"{pile}_cards"), getattr(bonus, f"{pile}_points")
-    rounds_left = view["rounds"] - view["round"]
-    if not getattr(table.options, f"{pile}_bonus") or not laid <= needed <= laid + rounds_left:
-        return ""
-    if laid < needed:
-        return f" It is card {laid} of the {needed} that earn a bonus of {counted(points, 'point')}."
-    safe = " An overflow cannot take the bonus." * (pile == "common")
-    return f" It also earns the bonus of {points}, making {counted(view['card'] + points, 'point')}.{safe}"
-
-
 def explain_setting(table: Table, view: View) -> str:
-    room, common = _private_room(view, view["seats"][view["seat"]]), view["common_limit"] - view["common_cows"]
+    room, common = private_room(view, view["seats"][view["seat"]]), view["common_limit"] - view["common_cows"]
     before = sum(seat["placed"] == "common" for seat in view["seats"])
     face_down = f", with {counted(before, 'card')} face down on it" * bool(before)
     return (
@@ -171,4 +157,6 @@ GUIDE = Guide(
     speaking_phases=("claim",),
     setting=explain_setting,
     worth=explain_worth,
+    reasons=explain_reasons,
+    suspicion=explain_suspicion,
 )

@@ -42,20 +42,45 @@ export function gamesInPlay(games, giveUp) {
   return rows.length > 0 && panel("in-play", "Your games in play", rows);
 }
 
+/** A list whose note says what the chosen entry means. `entries` are [value, label, about]. */
+function explained(label, name, entries, chosen) {
+  const control = select(name, entries, chosen);
+  const made = field(label, control, " ");
+  const explain = () => (made.lastChild.textContent = entries[control.selectedIndex][2]);
+  const pick = (value) => ((control.value = JSON.stringify(value)), explain());
+  control.addEventListener("change", explain);
+  explain();
+  return { made, control, pick };
+}
+
+/** Only some bots can play a group or a skill, so each of these choices keeps the others in step. */
+function opponentFields({ opponents, groups, skills, options }, last) {
+  const bots = explained("Bots", "bot", opponents.map(({ name, label, about }) => [name, label, about]), last?.bot);
+  const able = opponents.find(({ types }) => types);
+  if (!able || !options.group) return [bots.made];
+  const entries = (lines) => Object.entries(lines).map(([key, about]) => [key, words(key), about]);
+  const group = explained("Their group", "group", entries(groups), last?.options.group ?? options.group.default);
+  const skill = explained("Their skill", "skill", [[null, "As in the group", "Each bot has the skill that its group deals it."], ...entries(skills)], last?.skill);
+  const canPlay = () => opponents[bots.control.selectedIndex].types;
+  group.control.onchange = skill.control.onchange = () => canPlay() || bots.pick(able.name);
+  bots.control.onchange = () => canPlay() || [group.pick(options.group.default), skill.pick(null)];
+  bots.control.onchange();
+  return [bots.made, group.made, skill.made];
+}
+
 /** `last` is what was asked for the last time. */
-export function lobby({ game, title, about, roles, opponents, options }, last, start) {
+export function lobby(entry, last, start) {
+  const { game, title, about, roles, options, groups } = entry;
   const { players, ...others } = options;
+  if (Object.keys(groups).length > 0) delete others.group;
   const onsubmit = (event) => {
     event.preventDefault();
     const values = [...event.target.querySelectorAll("[name]")].map((control) => [control.name, read(control)]);
-    const { bot, people, role, seed, ...chosen } = Object.fromEntries(values);
+    const { bot, skill, people, role, seed, ...chosen } = Object.fromEntries(values);
     if (chosen.players === 1 && chosen.talk) chosen.talk = false; // There is nobody to talk to.
-    start({ game, bot, people, role, seed, options: chosen });
+    if (chosen.group && chosen.group !== options.group.default) delete chosen.ambition; // The group deals it.
+    start({ game, bot, skill, people, role, seed, options: chosen });
   };
-  const bots = select("bot", opponents.map(({ name, label }) => [name, label]), last?.bot);
-  const described = field("Bots", bots, " ");
-  bots.onchange = () => (described.lastChild.textContent = opponents[bots.selectedIndex].about);
-  bots.onchange();
   const people = { minimum: 1, maximum: players.maximum, default: 1, description: "Each gets a secret link. Bots take the other seats." };
   const seed = make("input", { name: "seed", type: "number", min: 0, max: Number.MAX_SAFE_INTEGER });
   const anyRole = [[null, "As dealt"], ...roles.map((role) => [role, words(role)])];
@@ -68,7 +93,7 @@ export function lobby({ game, title, about, roles, opponents, options }, last, s
       { onsubmit },
       option("players", players, last?.options.players),
       option("people", people, last?.people),
-      described,
+      opponentFields(entry, last),
       roles.length > 1 && field("Your role", select("role", anyRole, last?.role)),
       make(
         "details",

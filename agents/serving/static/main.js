@@ -5,7 +5,7 @@ import { gamesInPlay, lobby, rowOf } from "./lobby.js";
 import { joined, log, make, panel, percent, withSeats } from "./parts.js";
 import { dropSecondPresses } from "./presses.js";
 import { call } from "./server.js";
-import { costlyMoves, outcome, rules, waiting } from "./side.js";
+import { costlyMoves, outcome, rules, waiting, why } from "./side.js";
 
 const GAMES = {}; // By name: its entry in the lobby, with the module that draws it.
 const GONE = [404, 410];
@@ -74,7 +74,8 @@ function showTable(next) {
   const game = GAMES[view.game];
   const drawn = game.draw(table);
   const rounds = view.rounds ?? ruleset.setup?.rounds;
-  const opponents = game.opponents.find(({ name }) => name === table.bot)?.label ?? table.bot;
+  const label = game.opponents.find(({ name }) => name === table.bot)?.label ?? table.bot;
+  const opponents = [label, view.options.group && `${view.options.group} group`, table.skill && `${table.skill.replace("_", " ")} skill`].filter(Boolean).join(", ");
   const facts = [view.round && rounds && `Round ${view.round} of ${rounds}`, view.options.players > table.people.length && `Bots: ${opponents}`];
   [title.textContent, subtitle.textContent] = [game.title, facts.filter(Boolean).join(" · ")];
   remember("games", table.id, view.result ? undefined : rowOf(game, table, facts));
@@ -115,7 +116,7 @@ async function showReview(game, finished, place) {
 function moves({ context, question, choices }) {
   const button = make("button.quiet", { type: "button", id: "hint", onclick: () => attempt(showHint) }, "Hint");
   const heading = make("div.heading", make("h2", { tabindex: -1 }, "Your move"), button);
-  return panel("moves", null, heading, outcome(table), context, make("p.question", question), make("p.hint", { role: "status" }), choices);
+  return panel("moves", null, heading, outcome(table), context, make("p.question", question), make("div.hint", { role: "status" }), choices);
 }
 
 function ending({ choices }) {
@@ -145,18 +146,25 @@ async function showHint() {
   const ranked = Object.entries(hint.probabilities ?? { [hint.action]: null });
   const best = ranked.slice(0, HINTS_SHOWN).filter(([, chance], index) => index === 0 || chance >= 0.005);
   for (const button of main.querySelectorAll("[data-move]")) {
-    button.classList.toggle("hinted", best.some(([move]) => move === button.dataset.move));
+    button.classList.toggle("hinted", button.dataset.move === best[0][0]);
   }
   const named = best.map(([move, chance]) => [
     make("b", withSeats(table.view, table.moves[move].label)),
     chance !== null && ` (${percent(chance)} of the time)`,
   ]);
-  main.querySelector(".hint").replaceChildren(make("span", "The bot would choose: ", joined(named, "; "), "."));
+  main.querySelector(".hint").replaceChildren(
+    make("p", "The bot would choose: ", joined(named, "; "), "."),
+    why(table.view, best.length > 1 ? "Why the first" : "Why", hint.reasons, hint.suspicion),
+    make("button.quiet", { type: "button", onclick: () => play(best[0][0]) }, best.length > 1 ? "Play the first" : "Play it"),
+  );
+  main.querySelector(".hint").scrollIntoView({ block: "nearest" });
 }
+
+const play = (action) => attempt(async () => showTable(await call(`tables/${table.id}/moves`, { action, seen: table.history.length })));
 
 main.addEventListener("click", (press) => {
   const action = press.target.closest("[data-move]")?.dataset.move;
-  if (action) attempt(async () => showTable(await call(`tables/${table.id}/moves`, { action, seen: table.history.length })));
+  if (action) play(action);
 });
 
 // After a failure the address is already the link's, so following the link again would change nothing.

@@ -19,13 +19,22 @@ export function waiting(table) {
   return panel("waiting", null, make("h2", { tabindex: -1 }, "Waiting"), outcome(table), make("p", { role: "status" }, "It is up to ", whom, why));
 }
 
+export const why = (view, heading, reasons, suspicion) =>
+  make(
+    "div.why",
+    reasons.length > 0 && [make("b", `${heading}:`), make("ul", reasons.map((reason) => make("li", withSeats(view, reason))))],
+    suspicion && make("p", withSeats(view, suspicion)),
+  );
+
 export function costlyMoves(view, moves) {
   if (!moves) return [];
-  const line = ({ round, setting, played, better, worth }) =>
+  const line = ({ round, setting, played, better, worth, reasons, of_played, suspicion }) =>
     make(
       "li",
       make("p.note", `Round ${round}. `, withSeats(view, setting)),
       make("p", "You chose ", make("b", withSeats(view, played)), ". The bot prefers ", make("b", withSeats(view, better)), `, which is worth about ${worth} more.`),
+      why(view, "The bot’s move", reasons),
+      why(view, "Your move", of_played, suspicion),
     );
   return [
     make("h3", "The moves that cost you most"),

@@ -1,332 +1,444 @@
-"""Whether a well-formed view is a position that the rules allow. Kernels check nothing themselves."""
+"""Whether a well-formed view is a position that the rules allow. The engine's kernels check nothing.
 
-from collections.abc import Sequence
-from functools import lru_cache
+Each check may rely on those before it. `reading.py` fills in the words of a `Fault`.
+"""
 
 from commonground.envs.common_ground import constants as c
-from commonground.envs.common_ground.language.effects import delay_of, places_after_offer
-from commonground.envs.common_ground.rules.cards import EffectCard
-from commonground.envs.common_ground.ruleset import CommonGroundRuleset
-from commonground.envs.common_ground.view.model import Accusation, SeatView, Seizure, ViewModel
-from commonground.envs.core.errors import suggestion
-from commonground.envs.core.game import Table
-from commonground.envs.core.views import refusal
+from commonground.envs.common_ground.records import Card, Rules
+from commonground.envs.common_ground.rules.board import has_bit
+from commonground.envs.common_ground.view.form import Facts
+from commonground.envs.core.forms import Filled
+from commonground.envs.core.kernel import inlined, kernel
+from commonground.envs.core.records import NOBODY, Array
+from commonground.envs.core.scanning import UNKNOWN
+from commonground.envs.core.seats import places_after
+from commonground.envs.core.view_reader import Fault, note, quote
 
-SEIZURE_PHASES = ("join", "recruit", "support", "claim")
-_RECKONING_PHASES = ("suspect", "accuse", "confront")
-_DECK_NEEDED = {"strike": "weather", "pledge": "initiatives", "vote": "initiatives"}
-
-
-def check_view(view: ViewModel, table: Table) -> None:
-    _check_seat_numbers(view)
-    _check_modifiers(view, table.ruleset)
-    _check_time(view, table)
-    _check_dial(view, table)
-    _check_card(view, table.ruleset)
-    _check_offer(view, table.ruleset)
-    _check_tiles(view, table.ruleset)
-    _check_roles(view, table)
-    _check_turn(view, table.ruleset)
-    _check_votes(view, table)
-    _check_reckoning(view, table)
+_MISSEATED = "{misseated}"
+_NO_ASSET = "there is no asset {text!r}.{near_asset}"
+_TOO_MANY = "the table holds more {text} than the {2} in the box."
+_ONLY_DIRTY = "only dirty assets can be seized."
+_ONLY_OWNED = "only owned tiles are defended, each once."
+_NO_AGENDA = "the Agendas are {agendas}, not {text!r}."
+_AT_MOST = "it is {1} at most."
+_FOR_EACH_SEAT = "it needs one entry for each seat."
+_NOT_ITSELF = "a seat cannot accuse itself."
 
 
-def _check_seat_numbers(view: ViewModel) -> None:
-    players = len(view.seats)
-
-    def seated(field: str, *numbers: int | None) -> None:
-        for number in numbers:
-            if number is not None and number >= players:
-                raise refusal(field, f"the seats are 0 to {players - 1}, so there is no seat {number}.")
-        if len(numbers) > 1 and len(set(numbers)) < len(numbers):
-            raise refusal(field, "a seat is listed twice.")
-
-    for field in ("seat", "to_act", "narrator", "turn", "confronted"):
-        seated(field, getattr(view, field))
-    for number, seat in enumerate(view.seats):
-        if seat.suspect is not None:
-            seated(f"seats.{number}.suspect", seat.suspect)
-        if seat.accusation:
-            seated(f"seats.{number}.accusation.target", seat.accusation.target)
-    for index, held in enumerate(view.community):
-        seated(f"community.{index}.seizers", *held.seizers)
-    for index, modifier in enumerate(view.modifiers):
-        seated(f"modifiers.{index}.seats", *modifier.seats)
-    if view.offer:
-        seated("offer.seats", *view.offer.seats or ())
-        for index, later in enumerate(view.offer.later or ()):
-            seated(f"offer.later.{index}.seats", *later.seats)
-    if view.sealed:
-        seated("sealed.target", view.sealed.target)
-    if view.seizure:
-        seated("seizure.owner", view.seizure.owner)
-        seated("seizure.attackers", *view.seizure.attackers)
-        seated("seizure.defenders", *view.seizure.defenders)
-    if view.result:
-        seated("result.champion", view.result.champion)
+@kernel
+def check_view(rules: Rules, facts: Facts, view: Filled, left: Array, notes: Array) -> None:
+    """`left` is room for counting the supply."""
+    _check_seat_numbers(view, notes)
+    _check_modifiers(rules, view, notes)
+    _check_time(rules, facts, view)
+    _check_dial(rules, facts, view, notes)
+    _check_card(rules, view, notes)
+    _check_offer(rules, view, notes)
+    _check_tiles(rules, facts, view, left, notes)
+    _check_roles(facts, view, notes)
+    _check_turn(rules, view, notes)
+    _check_votes(rules, facts, view, notes)
+    _check_reckoning(rules, facts, view, notes)
 
 
-def _check_modifiers(view: ViewModel, ruleset: CommonGroundRuleset) -> None:
-    for index, modifier in enumerate(view.modifiers):
-        deck = next((deck for deck in c.DECKS[c.SCENARIO :] if modifier.card in getattr(ruleset, deck)), None)
-        if deck is None:
-            raise refusal(f"modifiers.{index}.card", f"the ruleset has no card {modifier.card!r} with effects.")
-        effects = getattr(ruleset, deck)[modifier.card].parsed_effects
-        if modifier.effect >= len(effects) or not (effect := effects[modifier.effect]).rounds:
-            raise refusal(f"modifiers.{index}.effect", f"{modifier.card} has no lasting effect in that place.")
-        if not modifier.round <= view.round < modifier.round + delay_of(effect, deck) + effect.rounds:
-            raise refusal(
-                f"modifiers.{index}.round", f"'{effect}' from then is not in force in round {view.round}."
-            )
+@kernel
+def seat_bits(seats: Filled) -> int:
+    bits = 0
+    for index in range(seats.length):
+        bits |= 1 << int(seats.each[index])
+    return bits
 
 
-def _in_force(view: ViewModel, ruleset: CommonGroundRuleset, operation: str) -> bool:
-    cards = {**ruleset.scenarios, **ruleset.initiatives, **ruleset.wildcards} if view.modifiers else {}
-    return any(cards[each.card].parsed_effects[each.effect].operation == operation for each in view.modifiers)
+@kernel
+def offer_bits(card: Card) -> int:
+    """A bit for the place of each offer on it."""
+    bits = 0
+    for place in range(card.effect_count):
+        bits |= int(c.OFFER_OPTIONS <= card.effects[place].operation <= c.OFFER_SEATS) << place
+    return bits
 
 
-def _check_time(view: ViewModel, table: Table) -> None:
-    ruleset, over = table.ruleset, view.phase == "over"
-    if view.round > ruleset.setup.rounds:
-        raise refusal("round", f"the game has {ruleset.setup.rounds} rounds, not {view.round}.")
-    if over != (view.to_act is None):
-        raise refusal("to_act", "it is null when the phase is over, and only then.")
-    if over != (view.result is not None):
-        raise refusal("result", "it is given when the phase is over, and only then.")
-    if over and view.round < ruleset.setup.rounds and view.ppm < ruleset.dial.collapse:
-        raise refusal("phase", "only a Collapse ends the game before its last round.")
-    if view.phase in ("pledge", "suspect") and not table.options.talk:
-        raise refusal("phase", f"there is no {view.phase} phase without options.talk.")
-    reckoning = view.round in ruleset.reckoning.after_rounds or _in_force(view, ruleset, "reckoning")
-    if view.phase in _RECKONING_PHASES and not reckoning:
-        raise refusal("phase", f"no Reckoning follows round {view.round}.")
-    too_late = view.round > ruleset.collective.last_round and not _in_force(view, ruleset, "allow seizures")
-    if view.phase in SEIZURE_PHASES and too_late:
-        raise refusal("phase", f"there is no Collective Action after round {ruleset.collective.last_round}.")
-    if result := view.result:
-        for field in ("scores", "roles", "agendas", "agendas_completed"):
-            if len(getattr(result, field)) != len(view.seats):
-                raise refusal(f"result.{field}", "it needs one entry for each seat.")
-        if (result.ppm, result.round, result.roles) != (view.ppm, view.round, [s.role for s in view.seats]):
-            raise refusal("result", "its ppm, round and roles must be those of the table.")
+@inlined
+def _is_no_seat(view: Filled, number: int, index: int, notes: Array) -> bool:
+    note(notes, index, number, 0)
+    return bool(number >= view.seats.length)
 
 
-def _check_dial(view: ViewModel, table: Table) -> None:
-    ruleset = table.ruleset
-    if view.ppm >= ruleset.dial.collapse and view.phase != "over":
-        raise refusal("ppm", f"the game is over at {ruleset.dial.collapse} or more.")
-    if view.ppm < max(c.LOWEST_PPM, ruleset.setup.ppm - view.round * _steepest_fall(table)):
-        raise refusal("ppm", f"the Dial cannot have fallen to {view.ppm} by round {view.round}.")
-    marks, tipped = ruleset.dial.tipping_marks, view.tipped
-    if tipped is not None:
-        if sorted(tipped) != marks[: len(tipped)]:
-            raise refusal("tipped", f"tokens flip at {marks}, lowest first.")
-        if len(tipped) < len(marks) and marks[len(tipped)] <= view.ppm:
-            raise refusal("tipped", f"at {view.ppm} ppm the token at {marks[len(tipped)]} has flipped.")
+@kernel
+def _are_no_seats(view: Filled, seats: Filled, index: int, notes: Array) -> bool:
+    bits, twice = 0, False
+    for place in range(seats.length):
+        if _is_no_seat(view, seats.each[place], index, notes):
+            return True
+        twice |= has_bit(bits, seats.each[place])
+        bits |= 1 << int(seats.each[place])
+    return twice
 
 
-@lru_cache(maxsize=128)
-def _steepest_fall(table: Table) -> int:
-    """A generous bound on the ppm that one round can take off the Dial."""
-    ruleset, dial = table.ruleset, table.ruleset.dial
-    if any(each.operation in ("dial", "drift") and not each.is_plain for each in ruleset.effects):
-        return ruleset.setup.ppm - c.LOWEST_PPM
-    fixed = table.rules["baselines"].min() + table.setup["difficulty"][0] + dial.ice_loss
-    world = int(fixed) + min(0, dial.per_extra_seat) * table.players - dial.asset_cap
-    chained = last = 0
-    for _, _, card in ruleset.cards:
-        if isinstance(card, EffectCard):
-            fall = sum(max(0, -(each.amount or 0)) for each in card.parsed_effects if each.operation == "dial")
-            last = max(last, fall)
-            chained += 2 * fall * card.copies * ("draw" in card.effects)  # Twice, across a reshuffle.
-    return int(max(0, -world) + chained + last + max(0, -ruleset.vote.dial))
+@kernel
+def _check_seat_numbers(view: Filled, notes: Array) -> None:
+    if _is_no_seat(view, view.seat, 0, notes):
+        raise Fault("seat", _MISSEATED)
+    if _is_no_seat(view, view.to_act, 0, notes):
+        raise Fault("to_act", _MISSEATED)
+    if _is_no_seat(view, view.narrator, 0, notes):
+        raise Fault("narrator", _MISSEATED)
+    if _is_no_seat(view, view.turn, 0, notes):
+        raise Fault("turn", _MISSEATED)
+    if _is_no_seat(view, view.confronted, 0, notes):
+        raise Fault("confronted", _MISSEATED)
+    for number in range(view.seats.length):
+        if _is_no_seat(view, view.seats.each[number].suspect, number, notes):
+            raise Fault("seats.{0}.suspect", _MISSEATED)
+        if _is_no_seat(view, view.seats.each[number].accusation.target, number, notes):
+            raise Fault("seats.{0}.accusation.target", _MISSEATED)
+    for index in range(view.community.length):
+        if _are_no_seats(view, view.community.each[index].seizers, index, notes):
+            raise Fault("community.{0}.seizers", _MISSEATED)
+    for index in range(view.modifiers.length):
+        if _are_no_seats(view, view.modifiers.each[index].seats, index, notes):
+            raise Fault("modifiers.{0}.seats", _MISSEATED)
+    if _are_no_seats(view, view.offer.seats, 0, notes):
+        raise Fault("offer.seats", _MISSEATED)
+    for index in range(view.offer.later.length):
+        if _are_no_seats(view, view.offer.later.each[index].seats, index, notes):
+            raise Fault("offer.later.{0}.seats", _MISSEATED)
+    if _is_no_seat(view, view.sealed.target, 0, notes):
+        raise Fault("sealed.target", _MISSEATED)
+    if _is_no_seat(view, view.seizure.owner, 0, notes):
+        raise Fault("seizure.owner", _MISSEATED)
+    if _are_no_seats(view, view.seizure.attackers, 0, notes):
+        raise Fault("seizure.attackers", _MISSEATED)
+    if _are_no_seats(view, view.seizure.defenders, 0, notes):
+        raise Fault("seizure.defenders", _MISSEATED)
+    if _is_no_seat(view, view.result.champion, 0, notes):
+        raise Fault("result.champion", _MISSEATED)
 
 
-def _check_card(view: ViewModel, ruleset: CommonGroundRuleset) -> None:
-    deck = next((deck for deck in c.DECKS if view.card in getattr(ruleset, deck)), None)
-    if view.card is not None and deck is None:
-        known = [key for _, key, _ in ruleset.cards]
-        raise refusal("card", f"the ruleset has no card {view.card!r}.{suggestion(view.card, known)}")
-    needed = _DECK_NEEDED.get(view.phase)
-    if needed and deck != needed:
-        raise refusal("card", f"the {view.phase} phase needs a card from the ruleset's {needed}.")
-    if view.struck and (view.phase == "strike" or deck not in (None, "weather")):
-        raise refusal("struck", "it is null until a Weather card has struck this round.")
+@kernel
+def _check_modifiers(rules: Rules, view: Filled, notes: Array) -> None:
+    for index in range(view.modifiers.length):
+        modifier = view.modifiers.each[index]
+        note(notes, index, modifier.effect, 0)
+        quote(notes, modifier.card)
+        if modifier.card.index == UNKNOWN or rules.cards[modifier.card.index].deck == c.WEATHER:
+            raise Fault("modifiers.{0}.card", "the ruleset has no card {text!r} with effects.")
+        effect = rules.cards[modifier.card.index].effects[modifier.effect]
+        if effect.rounds == 0:
+            raise Fault("modifiers.{0}.effect", "{text} has no lasting effect in that place.")
+        if not modifier.round_ <= view.round_ < modifier.round_ + effect.delay + effect.rounds:
+            raise Fault("modifiers.{0}.round", "'{effect}' from then is not in force in round {view.round_}.")
 
 
-def offers_on(view: ViewModel, ruleset: CommonGroundRuleset) -> list[int]:
-    """Their places on the card in play."""
-    return [place for place, effect in enumerate(ruleset.effects_of(view.card)) if effect.options]
+@kernel
+def _in_force(rules: Rules, view: Filled, operation: int) -> bool:
+    for index in range(view.modifiers.length):
+        modifier = view.modifiers.each[index]
+        if rules.cards[modifier.card.index].effects[modifier.effect].operation == operation:
+            return True
+    return False
 
 
-def _check_offer(view: ViewModel, ruleset: CommonGroundRuleset) -> None:
+@inlined
+def _is_seizing(view: Filled) -> bool:
+    return bool(c.JOIN <= view.phase <= c.CLAIM)
+
+
+@kernel
+def _check_time(rules: Rules, facts: Facts, view: Filled) -> None:
+    over = view.phase == c.OVER
+    if view.round_ > rules.setup_rounds:
+        raise Fault("round", "the game has {ruleset.setup.rounds} rounds, not {view.round_}.")
+    if over != (view.to_act == NOBODY):
+        raise Fault("to_act", "it is null when the phase is over, and only then.")
+    if over != view.result.given:
+        raise Fault("result", "it is given when the phase is over, and only then.")
+    if over and view.round_ < rules.setup_rounds and view.ppm < rules.dial_collapse:
+        raise Fault("phase", "only a Collapse ends the game before its last round.")
+    if (view.phase == c.PLEDGE or view.phase == c.SUSPECT) and not facts.setup.talk:
+        raise Fault("phase", "there is no {phase} phase without options.talk.")
+    reckoning = rules.reckoning_after[view.round_] > 0 or _in_force(rules, view, c.RECKONING)
+    if c.SUSPECT <= view.phase <= c.CONFRONT and not reckoning:
+        raise Fault("phase", "no Reckoning follows round {view.round_}.")
+    too_late = view.round_ > rules.collective_last_round and not _in_force(rules, view, c.ALLOW_SEIZURES)
+    if _is_seizing(view) and too_late:
+        raise Fault("phase", "there is no Collective Action after round {ruleset.collective.last_round}.")
+    if over:
+        _check_result(view)
+
+
+@kernel
+def _check_result(view: Filled) -> None:
+    result, players = view.result, view.seats.length
+    if result.scores.length != players:
+        raise Fault("result.scores", _FOR_EACH_SEAT)
+    if result.roles.length != players:
+        raise Fault("result.roles", _FOR_EACH_SEAT)
+    if result.agendas.length != players:
+        raise Fault("result.agendas", _FOR_EACH_SEAT)
+    if result.agendas_completed.length != players:
+        raise Fault("result.agendas_completed", _FOR_EACH_SEAT)
+    differs = result.ppm != view.ppm or result.round_ != view.round_
+    for number in range(players):
+        if differs or result.roles.each[number] != view.seats.each[number].role:
+            raise Fault("result", "its ppm, round and roles must be those of the table.")
+
+
+@kernel
+def _check_dial(rules: Rules, facts: Facts, view: Filled, notes: Array) -> None:
+    if view.ppm >= rules.dial_collapse and view.phase != c.OVER:
+        raise Fault("ppm", "the game is over at {ruleset.dial.collapse} or more.")
+    if view.ppm < max(c.LOWEST_PPM, rules.setup_ppm - view.round_ * facts.steepest_fall):
+        raise Fault("ppm", "the Dial cannot have fallen to {view.ppm} by round {view.round_}.")
+    flipped = view.tipped.length
+    for mark in range(flipped):
+        listed = False
+        for place in range(flipped):
+            listed |= view.tipped.each[place] == rules.tipping_marks[mark]
+        if not listed or mark >= rules.tipping_count:
+            raise Fault("tipped", "tokens flip at {ruleset.dial.tipping_marks}, lowest first.")
+    if 0 <= flipped < rules.tipping_count and rules.tipping_marks[flipped] <= view.ppm:
+        note(notes, rules.tipping_marks[flipped], 0, 0)
+        raise Fault("tipped", "at {view.ppm} ppm the token at {0} has flipped.")
+
+
+@kernel
+def _check_card(rules: Rules, view: Filled, notes: Array) -> None:
+    if view.card.index == UNKNOWN:
+        quote(notes, view.card)
+        raise Fault("card", "the ruleset has no card {text!r}.{near_card}")
+    deck = NOBODY if view.card.index == NOBODY else rules.cards[view.card.index].deck
+    if view.phase == c.STRIKE and deck != c.WEATHER:
+        raise Fault("card", "the strike phase needs a card from the ruleset's weather.")
+    if (view.phase == c.PLEDGE or view.phase == c.VOTE) and deck != c.INITIATIVE:
+        raise Fault("card", "the {phase} phase needs a card from the ruleset's initiatives.")
+    if view.struck != NOBODY and (view.phase == c.STRIKE or deck > c.WEATHER):
+        raise Fault("struck", "it is null until a Weather card has struck this round.")
+
+
+@kernel
+def _check_offer(rules: Rules, view: Filled, notes: Array) -> None:
     offer = view.offer
-    if view.phase != "choose":
-        if offer:
-            raise refusal("offer", "it is given in the choose phase, and only then.")
+    if view.phase != c.CHOOSE:
+        if offer.given:
+            raise Fault("offer", "it is given in the choose phase, and only then.")
         return
-    if not (places := offers_on(view, ruleset)):
-        raise refusal("card", "the choose phase needs a card of the ruleset that offers a choice.")
-    if offer is None or offer.effect not in places:
-        listed = " or ".join(map(str, places))
-        raise refusal("offer.effect", f"it is the place of an offer on {view.card}: {listed}.")
-    effects = ruleset.effects_of(view.card)
-    waiting = places_after_offer(effects, offer.effect)
-    for index, later in enumerate(offer.later or ()):
-        if later.effect not in waiting:
-            raise refusal(f"offer.later.{index}.effect", "it is an effect that follows the offer, listed once.")
-        waiting.remove(later.effect)
+    if view.card.index == NOBODY or offer_bits(rules.cards[view.card.index]) == 0:
+        raise Fault("card", "the choose phase needs a card of the ruleset that offers a choice.")
+    card, listed = rules.cards[view.card.index], 0
+    if not offer.given or not has_bit(offer_bits(card), offer.effect):
+        quote(notes, view.card)
+        raise Fault("offer.effect", "it is the place of an offer on {text}: {offers}.")
+    for index in range(offer.later.length):
+        place = offer.later.each[index].effect
+        follows = offer.effect < place < card.effect_count and card.effects[place].option == 0
+        same_side = card.effects[place].on_fail == card.effects[offer.effect].on_fail
+        if not (follows and same_side) or has_bit(listed, place):
+            note(notes, index, 0, 0)
+            raise Fault("offer.later.{0}.effect", "it is an effect that follows the offer, listed once.")
+        listed |= 1 << int(place)
 
 
-def _check_tiles(view: ViewModel, ruleset: CommonGroundRuleset) -> None:
-    left = {key: asset.supply for key, asset in ruleset.assets.items()}
-
-    def take(field: str, index: int, asset: str, count: int) -> None:
-        if asset not in left:
-            raise refusal(f"{field}.{index}.asset", f"there is no asset {asset!r}.{suggestion(asset, left)}")
-        left[asset] -= count
-        if left[asset] < 0:
-            supply = ruleset.assets[asset].supply
-            raise refusal(f"{field}.{index}", f"the table holds more {asset} than the {supply} in the box.")
-
-    holdings = {f"seats.{number}.assets": seat.assets for number, seat in enumerate(view.seats)}
-    for field, stacks in {**holdings, "unowned": view.unowned}.items():
-        for index, stack in enumerate(stacks):
-            take(field, index, stack.asset, stack.count)
-            if stack.defended > (0 if field == "unowned" else stack.count):
-                raise refusal(f"{field}.{index}.defended", "only owned tiles are defended, each once.")
-    for index, held in enumerate(view.community):
-        take("community", index, held.asset, 1)
-        if ruleset.assets[held.asset].heat != "dirty":
-            raise refusal(f"community.{index}.asset", "only dirty assets can be seized.")
-        last_round = view.round if ruleset.has_effect("allow seizures") else ruleset.collective.last_round
-        if held.round > min(view.round, last_round):
-            raise refusal(f"community.{index}.round", f"nothing can have been seized in round {held.round}.")
-    for asset, count in (view.supply or {}).items():
-        if asset not in left:
-            raise refusal("supply", f"there is no asset {asset!r}.{suggestion(asset, left)}")
-        if count != left[asset]:
-            raise refusal(f"supply.{asset}", f"the tiles on the table leave {left[asset]}, not {count}.")
+@kernel
+def _runs_out(rules: Rules, asset: int, count: int, left: Array, notes: Array) -> bool:
+    left[asset] -= count
+    notes[2] = rules.assets[asset].supply
+    return bool(left[asset] < 0)
 
 
-def _check_roles(view: ViewModel, table: Table) -> None:
-    if (view.agenda is None) != (view.role == "baron"):
-        raise refusal("agenda", "every Citizen has an Agenda, and the Baron has none.")
-    named = {"agenda": [view.agenda], "result.agendas": view.result.agendas if view.result else []}
-    for field, agendas in named.items():
-        for agenda in agendas:
-            if agenda not in (None, *(keys := table.ruleset.agenda_keys)):
-                raise refusal(field, f"the Agendas are {', '.join(keys)}, not {agenda!r}.")
-    if view.role == "baron" and not table.options.baron:
-        raise refusal("role", "there is no Baron unless options.baron is on.")
-    barons, shown = int(view.role == "baron"), table.options.open_roles or view.phase == "over"
-    for number, seat in enumerate(view.seats):
-        if (seat.role is not None) != bool(shown or seat.revealed):
-            reason = "it is given once revealed, with options.open_roles or when over, and only then."
-            raise refusal(f"seats.{number}.role", reason)
-        if number == view.seat:
-            if seat.role not in (None, view.role):
-                raise refusal(f"seats.{number}.role", f"this is the viewer's seat, whose role is {view.role}.")
-        elif seat.role == "baron":
-            barons += 1
-            if barons > table.options.baron:
-                raise refusal(
-                    f"seats.{number}.role", "there is one Baron at most, and only with options.baron."
-                )
+@kernel
+def _check_tiles(rules: Rules, facts: Facts, view: Filled, left: Array, notes: Array) -> None:
+    for asset in range(rules.asset_count):
+        left[asset] = rules.assets[asset].supply
+    for number in range(view.seats.length):
+        for index in range(view.seats.each[number].assets.length):
+            stack = view.seats.each[number].assets.each[index]
+            note(notes, number, index, 0)
+            quote(notes, stack.asset)
+            if stack.asset.index == UNKNOWN:
+                raise Fault("seats.{0}.assets.{1}.asset", _NO_ASSET)
+            if _runs_out(rules, stack.asset.index, stack.count, left, notes):
+                raise Fault("seats.{0}.assets.{1}", _TOO_MANY)
+            if stack.defended > stack.count:
+                raise Fault("seats.{0}.assets.{1}.defended", _ONLY_OWNED)
+    for index in range(view.unowned.length):
+        stack = view.unowned.each[index]
+        note(notes, index, 0, 0)
+        quote(notes, stack.asset)
+        if stack.asset.index == UNKNOWN:
+            raise Fault("unowned.{0}.asset", _NO_ASSET)
+        if _runs_out(rules, stack.asset.index, stack.count, left, notes):
+            raise Fault("unowned.{0}", _TOO_MANY)
+        if stack.defended > 0:
+            raise Fault("unowned.{0}.defended", _ONLY_OWNED)
+    for index in range(view.community.length):
+        held = view.community.each[index]
+        note(notes, index, held.round_, 0)
+        quote(notes, held.asset)
+        if held.asset.index == UNKNOWN:
+            raise Fault("community.{0}.asset", _NO_ASSET)
+        if _runs_out(rules, held.asset.index, 1, left, notes):
+            raise Fault("community.{0}", _TOO_MANY)
+        if rules.assets[held.asset.index].heat != c.DIRTY:
+            raise Fault("community.{0}.asset", _ONLY_DIRTY)
+        too_late = held.round_ > rules.collective_last_round and not facts.cards_allow_seizures
+        if too_late or held.round_ > view.round_:
+            raise Fault("community.{0}.round", "nothing can have been seized in round {1}.")
+    for index in range(view.supply.length):
+        stock = view.supply.each[index]
+        quote(notes, stock.key)
+        if stock.key.index == UNKNOWN:
+            raise Fault("supply", _NO_ASSET)
+        if stock.value != left[stock.key.index]:
+            note(notes, left[stock.key.index], stock.value, 0)
+            raise Fault("supply.{text}", "the tiles on the table leave {0}, not {1}.")
 
 
-def _check_turn(view: ViewModel, ruleset: CommonGroundRuleset) -> None:
-    seizing, acting, most = view.phase in SEIZURE_PHASES, view.phase == "action", ruleset.actions.per_turn
-    most = c.MAX_ACTIONS if _in_force(view, ruleset, "actions") else most
-    if (view.turn is not None) != (seizing or acting):
-        raise refusal("turn", "it names a seat in the action phase and in a seizure, and only then.")
-    if acting and view.turn != view.to_act:
-        raise refusal("turn", "in the action phase it is the seat to act.")
-    low, high = (1, most) if acting else (0, most - 1) if seizing else (0, 0)
-    if not low <= view.actions_left <= high:
-        raise refusal(
-            "actions_left", f"in the {view.phase} phase it is {low} to {high}, not {view.actions_left}."
-        )
-    if seizing != (view.seizure is not None):
-        raise refusal("seizure", f"it is given in the phases {', '.join(SEIZURE_PHASES)}, and only then.")
-    if view.seizure:
-        _check_seizure(view, view.seizure, ruleset)
-
-
-def _check_seizure(view: ViewModel, seizure: Seizure, ruleset: CommonGroundRuleset) -> None:
-    stacks = view.unowned if seizure.owner is None else view.seats[seizure.owner].assets
-    if not any(s.count and (s.asset, s.district) == (seizure.asset, seizure.district) for s in stacks):
-        raise refusal("seizure.asset", f"its owner has no {seizure.asset!r} in the {seizure.district}.")
-    if ruleset.assets[seizure.asset].heat != "dirty":
-        raise refusal("seizure.asset", "only dirty assets can be seized.")
-    if view.turn not in seizure.attackers or seizure.owner in seizure.attackers:
-        raise refusal("seizure.attackers", "they include the seat whose turn it is, and never the owner.")
-    if seizure.owner is None and view.phase in ("recruit", "support"):
-        raise refusal("seizure.owner", "nobody recruits defenders for an unowned asset.")
-    if seizure.defenders and (seizure.owner is None or view.phase in ("join", "recruit")):
-        raise refusal("seizure.defenders", "there are none until an owner has recruited.")
-    barred = {seizure.owner, *seizure.attackers, view.to_act if view.phase == "support" else None}
-    if barred.intersection(seizure.defenders):
-        raise refusal("seizure.defenders", "they exclude the owner, the attackers and a seat still deciding.")
-
-
-def _check_votes(view: ViewModel, table: Table) -> None:
-    most = table.ruleset.vote.max_tokens
-    for number, seat in enumerate(view.seats):
-        for field, tokens in (("pledge", seat.pledge), ("vote", seat.vote)):
-            if tokens is not None and tokens > most:
-                raise refusal(f"seats.{number}.{field}", f"it is {most} at most.")
-        if seat.pledge is not None and not (table.options.talk and _has_answered(view, number, "pledge")):
-            raise refusal(
-                f"seats.{number}.pledge", "it is null without options.talk, and until the seat pledges."
+@kernel
+def _check_roles(facts: Facts, view: Filled, notes: Array) -> None:
+    if (view.agenda.index == NOBODY) != (view.role == c.BARON):
+        raise Fault("agenda", "every Citizen has an Agenda, and the Baron has none.")
+    if view.agenda.index == UNKNOWN:
+        quote(notes, view.agenda)
+        raise Fault("agenda", _NO_AGENDA)
+    for number in range(view.result.agendas.length):
+        if view.result.agendas.each[number].index == UNKNOWN:
+            quote(notes, view.result.agendas.each[number])
+            raise Fault("result.agendas", _NO_AGENDA)
+    if view.role == c.BARON and not facts.setup.baron:
+        raise Fault("role", "there is no Baron unless options.baron is on.")
+    barons, shown = int(view.role == c.BARON), facts.setup.open_roles or view.phase == c.OVER
+    for number in range(view.seats.length):
+        seat = view.seats.each[number]
+        note(notes, number, 0, 0)
+        if (seat.role != NOBODY) != (shown or seat.revealed > 0):
+            raise Fault(
+                "seats.{0}.role",
+                "it is given once revealed, with options.open_roles or when over, and only then.",
             )
-        if seat.vote is not None and (view.phase == "pledge" or not _has_answered(view, number, "vote")):
-            raise refusal(f"seats.{number}.vote", "it is null until the seat has voted on the open Initiative.")
+        if number == view.seat:
+            if seat.role != NOBODY and seat.role != view.role:
+                raise Fault("seats.{0}.role", "this is the viewer's seat, whose role is {role}.")
+        elif seat.role == c.BARON:
+            barons += 1
+            if barons > int(facts.setup.baron):
+                raise Fault("seats.{0}.role", "there is one Baron at most, and only with options.baron.")
 
 
-def _check_reckoning(view: ViewModel, table: Table) -> None:
-    most = table.ruleset.reckoning.max_tokens
-    for number, seat in enumerate(view.seats):
+@kernel
+def _check_turn(rules: Rules, view: Filled, notes: Array) -> None:
+    seizing, acting = _is_seizing(view), view.phase == c.ACTION
+    most = c.MAX_ACTIONS if _in_force(rules, view, c.ACTIONS) else int(rules.actions_per_turn)
+    if (view.turn != NOBODY) != (seizing or acting):
+        raise Fault("turn", "it names a seat in the action phase and in a seizure, and only then.")
+    if acting and view.turn != view.to_act:
+        raise Fault("turn", "in the action phase it is the seat to act.")
+    low, high = int(acting), most if acting else most - 1 if seizing else 0
+    if not low <= view.actions_left <= high:
+        note(notes, low, high, 0)
+        raise Fault("actions_left", "in the {phase} phase it is {0} to {1}, not {view.actions_left}.")
+    if seizing != view.seizure.given:
+        raise Fault("seizure", "it is given in the phases join, recruit, support, claim, and only then.")
+    if seizing:
+        _check_seizure(rules, view, notes)
+
+
+@kernel
+def _check_seizure(rules: Rules, view: Filled, notes: Array) -> None:
+    seizure, held = view.seizure, False
+    stacks = view.unowned if seizure.owner == NOBODY else view.seats.each[seizure.owner].assets
+    for index in range(stacks.length):
+        stack = stacks.each[index]
+        held |= (
+            stack.count > 0 and stack.asset.index == seizure.asset.index and stack.district == seizure.district
+        )
+    if not held:
+        quote(notes, seizure.asset)
+        raise Fault("seizure.asset", "its owner has no {text!r} in the {seizure_district}.")
+    if rules.assets[seizure.asset.index].heat != c.DIRTY:
+        raise Fault("seizure.asset", _ONLY_DIRTY)
+    attackers, defenders = seat_bits(seizure.attackers), seat_bits(seizure.defenders)
+    owner = 0 if seizure.owner == NOBODY else 1 << int(seizure.owner)
+    if not has_bit(attackers, view.turn) or attackers & owner:
+        raise Fault("seizure.attackers", "they include the seat whose turn it is, and never the owner.")
+    if not owner and (view.phase == c.RECRUIT or view.phase == c.SUPPORT):
+        raise Fault("seizure.owner", "nobody recruits defenders for an unowned asset.")
+    if defenders and (not owner or view.phase == c.JOIN or view.phase == c.RECRUIT):
+        raise Fault("seizure.defenders", "there are none until an owner has recruited.")
+    if defenders & (owner | attackers | int(view.phase == c.SUPPORT) << int(view.to_act)):
+        raise Fault("seizure.defenders", "they exclude the owner, the attackers and a seat still deciding.")
+
+
+@kernel
+def _check_votes(rules: Rules, facts: Facts, view: Filled, notes: Array) -> None:
+    for number in range(view.seats.length):
+        seat = view.seats.each[number]
+        note(notes, number, rules.vote_max_tokens, 0)
+        if seat.pledge > rules.vote_max_tokens:
+            raise Fault("seats.{0}.pledge", _AT_MOST)
+        if seat.vote > rules.vote_max_tokens:
+            raise Fault("seats.{0}.vote", _AT_MOST)
+        if seat.pledge != NOBODY and not (facts.setup.talk and _has_answered(view, number, c.PLEDGE)):
+            raise Fault("seats.{0}.pledge", "it is null without options.talk, and until the seat pledges.")
+        if seat.vote != NOBODY and (view.phase == c.PLEDGE or not _has_answered(view, number, c.VOTE)):
+            raise Fault("seats.{0}.vote", "it is null until the seat has voted on the open Initiative.")
+
+
+@kernel
+def _check_reckoning(rules: Rules, facts: Facts, view: Filled, notes: Array) -> None:
+    for number in range(view.seats.length):
+        seat = view.seats.each[number]
+        note(notes, number, rules.reckoning_max_tokens, 0)
         if seat.suspect == number:
-            raise refusal(f"seats.{number}.suspect", "a seat cannot name itself.")
-        if seat.suspect is not None and not (table.options.talk and _has_answered(view, number, "suspect")):
-            raise refusal(f"seats.{number}.suspect", "it is null without options.talk, and until one is named.")
-        if seat.accusation:
-            if view.phase in ("suspect", "accuse"):
-                raise refusal(f"seats.{number}.accusation", "it is null until all commitments are opened.")
-            _check_accusation(f"seats.{number}.accusation", seat.accusation, number, most)
-    if view.sealed:
-        if view.phase != "accuse" or not _has_answered(view, view.seat, "accuse"):
-            raise refusal("sealed", "it is null except in the accuse phase, once this seat has committed.")
-        _check_accusation("sealed", view.sealed, view.seat, min(most, view.seats[view.seat].votes))
-        target = view.seats[view.sealed.target]
-        if target.revealed and not (table.ruleset.rulings.revealed_baron_pays_again and target.role == "baron"):
-            raise refusal("sealed.target", "a revealed seat cannot be accused.")
-    if view.confronted != (view.to_act if view.phase == "confront" else None):
-        raise refusal("confronted", "it is the seat to act in the confront phase, and otherwise null.")
-    if view.confronted is not None and view.seats[view.confronted].revealed:
-        raise refusal("confronted", "a revealed seat cannot be confronted.")
-    if view.confronted not in (None, _most_accused(view.seats)):
-        raise refusal("confronted", "it must have more tokens on it than any other seat, by their accusations.")
+            raise Fault("seats.{0}.suspect", "a seat cannot name itself.")
+        if seat.suspect != NOBODY and not (facts.setup.talk and _has_answered(view, number, c.SUSPECT)):
+            raise Fault("seats.{0}.suspect", "it is null without options.talk, and until one is named.")
+        if seat.accusation.given and (view.phase == c.SUSPECT or view.phase == c.ACCUSE):
+            raise Fault("seats.{0}.accusation", "it is null until all commitments are opened.")
+        if seat.accusation.target == number:
+            raise Fault("seats.{0}.accusation.target", _NOT_ITSELF)
+        if seat.accusation.tokens > rules.reckoning_max_tokens:
+            raise Fault("seats.{0}.accusation.tokens", _AT_MOST)
+    if view.sealed.given:
+        _check_sealed(rules, view, notes)
+    if view.confronted != (view.to_act if view.phase == c.CONFRONT else NOBODY):
+        raise Fault("confronted", "it is the seat to act in the confront phase, and otherwise null.")
+    if view.confronted != NOBODY and view.seats.each[view.confronted].revealed:
+        raise Fault("confronted", "a revealed seat cannot be confronted.")
+    for number in range(view.seats.length if view.confronted != NOBODY else 0):
+        if number != view.confronted and _tokens_on(view, number) >= _tokens_on(view, view.confronted):
+            raise Fault(
+                "confronted", "it must have more tokens on it than any other seat, by their accusations."
+            )
 
 
-def _check_accusation(field: str, accusation: Accusation, accuser: int, most: int) -> None:
-    if accusation.target == accuser:
-        raise refusal(f"{field}.target", "a seat cannot accuse itself.")
-    if accusation.tokens > most:
-        raise refusal(f"{field}.tokens", f"it is {most} at most.")
+@kernel
+def _check_sealed(rules: Rules, view: Filled, notes: Array) -> None:
+    if view.phase != c.ACCUSE or not _has_answered(view, view.seat, c.ACCUSE):
+        raise Fault("sealed", "it is null except in the accuse phase, once this seat has committed.")
+    if view.sealed.target == view.seat:
+        raise Fault("sealed.target", _NOT_ITSELF)
+    note(notes, 0, min(rules.reckoning_max_tokens, view.seats.each[view.seat].votes), 0)
+    if view.sealed.tokens > notes[1]:
+        raise Fault("sealed.tokens", _AT_MOST)
+    target = view.seats.each[view.sealed.target]
+    if target.revealed and not (rules.rulings_revealed_baron_pays_again and target.role == c.BARON):
+        raise Fault("sealed.target", "a revealed seat cannot be accused.")
 
 
-def _most_accused(seats: Sequence[SeatView]) -> int | None:
-    totals = [0] * len(seats)
-    for seat in seats:
-        if seat.accusation:
-            totals[seat.accusation.target] += seat.accusation.tokens
-    return totals.index(max(totals)) if totals.count(max(totals)) == 1 else None
+@kernel
+def _tokens_on(view: Filled, target: int) -> int:
+    tokens = 0
+    for number in range(view.seats.length):
+        accusation = view.seats.each[number].accusation
+        tokens += int(accusation.tokens) * int(accusation.target == target)
+    return tokens
 
 
-def _has_answered(view: ViewModel, number: int, phase: str) -> bool:
+@kernel
+def _has_answered(view: Filled, number: int, phase: int) -> bool:
     """False only while `phase` is going round from the Narrator and has not passed the seat."""
-    if view.phase != phase or view.to_act is None:
+    if view.phase != phase:
         return True
-    return (number - view.narrator) % len(view.seats) < (view.to_act - view.narrator) % len(view.seats)
+    players = view.seats.length
+    return places_after(view.narrator, number, players) < places_after(view.narrator, view.to_act, players)

@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from commonground.envs.common_ground import constants as c
+from commonground.envs.common_ground.records import Public
 from commonground.envs.core.game import Table
+from commonground.envs.core.kernel import kernel
 from commonground.envs.core.layout import LIMIT
 from commonground.envs.core.records import Array
 
@@ -35,6 +37,18 @@ def guess_conduct(dirty: Array, clean: Array, shares: Array, round_number: Array
     hints = np.stack(np.broadcast_arrays(dirty, clean, shares, missed, round_number), axis=-1)
     tallies: Array = np.minimum((hints @ CONDUCT_TENTHS + 5) // 10, LIMIT)
     return tallies
+
+
+@kernel
+def guess_tally(public: Public, number: int, tally: int) -> int:
+    """One of those."""
+    seat, missed = public.seats[number], 0
+    for other in range(public.setup.players):
+        missed = max(missed, public.seats[other].shares - seat.shares)
+    hints, tenths = (seat.dirty, seat.clean, seat.shares, np.int16(missed), public.round_number), 5
+    for row in range(len(hints)):
+        tenths += hints[row] * CONDUCT_TENTHS[row, tally]
+    return min(tenths // 10, LIMIT)
 
 
 @lru_cache(maxsize=1024)

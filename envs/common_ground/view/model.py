@@ -11,6 +11,8 @@ from commonground.envs.common_ground.rules.players import SKILLS
 from commonground.envs.core.layout import LIMIT
 from commonground.envs.core.records import MAX_SEATS
 
+SEEN_PHASES = tuple(phase for phase in c.PHASES if phase != "world")  # Nobody sees the world turn.
+
 if TYPE_CHECKING:
     Role = str
     District = str
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
 else:
     Role, District, Skill = Literal[c.ROLES], Literal[c.DISTRICTS], Literal[SKILLS]
     Outcome = Literal[c.OUTCOMES]
-    Phase = Literal[tuple(phase for phase in c.PHASES if phase != "world")]  # Nobody sees the world turn.
+    Phase = Literal[SEEN_PHASES]
 
 SeatNumber = Annotated[int, Field(ge=0, lt=MAX_SEATS)]
 SeatNumbers = Annotated[list[SeatNumber], Field(max_length=MAX_SEATS)]

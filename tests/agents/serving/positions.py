@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from commonground.agents.botfile import BotInfo, save_bot
-from commonground.agents.network import Network, head_of
+from commonground.agents.network import Network, columns_read, head_of
 from commonground.agents.neural import NeuralBot
 from commonground.envs.core.aec import GameEnv
 from commonground.envs.registry import find_game
@@ -133,7 +133,7 @@ def sparse(view):
 def untrained(game, seed=0):
     game, luck = find_game(game), np.random.default_rng(seed)
     weights = {}
-    for layer, (wide, narrow) in enumerate(pairwise([game.layout.size, 32, head_of(game).size])):
+    for layer, (wide, narrow) in enumerate(pairwise([len(columns_read(game)), 32, head_of(game).size])):
         weights[f"layers.{layer}.weight"] = luck.normal(0, wide**-0.5, (narrow, wide))
         weights[f"layers.{layer}.bias"] = luck.normal(0, 0.1, narrow)
     return NeuralBot("untrained", Network(game, weights))
@@ -142,10 +142,10 @@ def untrained(game, seed=0):
 def save_untrained(game, path, seed=0):
     bot = untrained(game, seed)
     info = BotInfo(
-        game=game,
+        game=bot.game.name,
         environment=bot.game.env_name,
         layout=bot.game.layout.fingerprint,
-        ruleset_hash=ruleset_of(game).fingerprint,
+        ruleset_hash=ruleset_of(bot.game.name).fingerprint,
         roles=list(bot.game.roles),
         decisions=0,
         config={},

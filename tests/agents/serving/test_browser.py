@@ -14,8 +14,9 @@ import httpx
 import pytest
 
 from commonground.agents.serving import server
+from commonground.agents.serving.roster import Roster
 from commonground.envs import find_game, replay
-from tests.agents.serving.positions import GAMES, ruleset_of
+from tests.agents.serving.positions import GAMES, ruleset_of, save_untrained
 from tests.agents.serving.test_web_table import web_app
 from tests.browser import accessibility_faults, browser_page
 
@@ -283,3 +284,25 @@ def test_a_card_s_offers_are_asked_and_each_answer_is_explained(roster):
     assert all(words in asked["choose"] for words in ("offers you a choice", "Raise the Dial by 2 ppm."))
     assert all(words in asked["pick"] for words in ("has you pick a seat", "Seat 1 loses 2 Legacy."))
     assert all(words in asked["sell"] for words in ("Sell Solar Farm in the", "Decline"))
+
+
+def test_a_group_or_skill_brings_bots_that_play_it_and_a_hint_says_why(tmp_path):
+    roster = Roster([f"typed={save_untrained('common_ground_v2', tmp_path / 'typed.safetensors')}"])
+    with serving(web_app(roster)) as address, browser_page(360, 640) as page:
+        page.goto(address)
+        form = page.locator(".panel.common-ground")
+        form.locator("[name=skill]").select_option('"casual"')
+        form.locator("[name=bot]").select_option('"cooperator"')
+        assert form.locator("[name=skill]").input_value() == "null"
+        deal(page, "common-ground", group='"family"', skill='"first_game"')
+        table = shown(page)
+        assert table["bot"] in roster.playing_types(find_game("common-ground"))
+        assert page.inner_text("#subtitle").endswith("family group, first game skill")
+        page.click("#hint")
+        settle(page)
+        hint = page.request.get(f"{address}/tables/{table['id']}/hint").json()
+        assert page.locator(".hint li").count() == len(hint["reasons"]) > 0
+        check_the_page(page, 360)
+        page.press(".hint button", "Enter")
+        settle(page)
+        assert len(shown(page)["history"]) > len(table["history"])

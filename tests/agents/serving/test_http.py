@@ -11,11 +11,13 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis.strategies import one_of
 from schemathesis.specs.openapi.checks import positive_data_acceptance
 
+from commonground.agents.guide import guide_of
 from commonground.agents.serving.answers import MAX_QUESTION_BYTES
-from commonground.agents.serving.http import MAX_BATCH, create_app
+from commonground.agents.serving.bodies import MAX_BATCH
+from commonground.agents.serving.http import create_app
 from commonground.agents.serving.roster import Roster
 from commonground.agents.serving.server import listen
-from commonground.envs import InputError
+from commonground.envs import InputError, find_game
 from tests.agents.serving.positions import GAMES, decisions, first_view, moments, save_untrained, sparse
 
 pytestmark = pytest.mark.filterwarnings("ignore::commonground.agents.neural.RulesetWarning")
@@ -44,16 +46,18 @@ def asking(phase="action", **fields):
 
 
 @pytest.mark.parametrize("game", GAMES)
-def test_every_built_in_bot_answers_with_a_legal_move(client, game):
+def test_every_built_in_bot_answers_with_a_legal_move(client, roster, game):
+    guide, able = guide_of(find_game(game).table()), roster.playing_types(find_game(game))
     names = client.get("/v1/bots").json()["bots"][game]
     assert {"champion", "random", "mine"} <= set(names)
     assert "optimal" not in names
     for name in set(names) - {"clumsy"}:
         for view in decisions(game)[:200:100]:
-            assert (
-                client.post("/v1/act", json={"game": game, "bot": name, "view": view}).json()["action"]
-                in view["legal"]
-            )
+            told = client.post("/v1/act", json={"game": game, "bot": name, "view": view}).json()
+            if name in guide.skills and name != "expert" and "champion" not in able:
+                assert "has one level of skill" in told["error"]
+            else:
+                assert told["action"] in view["legal"]
 
 
 def test_an_answer_holds_odds_a_value_and_beliefs(client, roster):
@@ -132,6 +136,32 @@ def test_a_body_that_is_no_request_is_refused(client, body):
 
 def test_a_body_needs_no_content_type_and_may_start_with_a_byte_order_mark(client):
     assert client.post("/v1/act", content=json.dumps(asking()).encode("utf-8-sig")).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("plain", "unusual"),
+    [
+        ('"view"', r'"vi\u0065w"'),
+        ('"view"', '"view": {"seat": 9}, "view"'),
+        ('"view"', '"events": [{"view": {"text": "} ü"}}], "view"'),
+        ('"action"', r'"\u0061ction"'),
+        ('"seat": ', '"seat": 9, "seat": '),
+    ],
+)
+def test_unusual_json_gets_the_same_answer(client, plain, unusual):
+    body = json.dumps(asking(seed=1))
+    told, odd = client.post("/v1/act", content=body).json(), body.replace(plain, unusual, 1)
+    assert client.post("/v1/act", content=odd).json() == told
+    assert (
+        client.post("/v1/act/batch", content=f'{{"requests": [{odd}, {body}]}}').json()["answers"] == [told] * 2
+    )
+
+
+def test_a_batch_of_many_tables_and_seats_answers_each_as_if_alone(client):
+    views = [view for game in GAMES for view in decisions(game)[::45]]
+    requests = [{"game": view["game"], "bot": "mine", "view": view, "seed": 3} for view in views]
+    answers = client.post("/v1/act/batch", json={"requests": requests}).json()["answers"]
+    assert answers == [client.post("/v1/act", json=each).json() for each in requests]
 
 
 def test_requests_past_the_limits_are_refused(client):

@@ -64,6 +64,7 @@ def test_the_review_finds_the_moves_that_threw_cows_away(shipped, players, unit)
     assert {(each["played"], each["better"]) for each in moves} == {("The common", "Your private pasture")}
     assert all(each["setting"].startswith(f"Your card has {cards[each['round']]} cow") for each in moves)
     assert all(each["worth"].endswith(unit) for each in moves)
+    assert all(each["reasons"][0].startswith("It makes sure of") for each in moves)
 
 
 @pytest.mark.parametrize("work", ["review", "bot"])

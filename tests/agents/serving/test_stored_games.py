@@ -65,12 +65,12 @@ def test_a_game_goes_on_when_its_bots_have_changed_or_gone(roster, tmp_path):
         assert (len(first["notices"]), bool(last["view"]["result"])) == (told, True)
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_stored_game_of_each_version_resumes(roster, tmp_path, version):
     sample = shutil.copy(SAMPLES / f"web_table_v{version}.json", tmp_path / "game.json")
     (tmp_path / "damaged.json").write_text("{")
     client = TestClient(web_app(roster, in_play=tmp_path))
     first, *_ = finish(client, client.get("/tables/sample").json())
-    assert (first["view"]["legal"], len(first["notices"])) == (["private", "common"], version - 1)
+    assert (first["view"]["legal"], len(first["notices"])) == (["private", "common"], int(version > 1))
     assert json.loads(sample.read_text())["record"]["result"]
     assert (tmp_path / "damaged.json").read_text() == "{"

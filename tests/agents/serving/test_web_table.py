@@ -44,7 +44,18 @@ def test_the_browser_gets_only_its_seats_view_until_the_end_and_the_game_is_save
         if env.agent_selection == "player_1":
             state = next(sent)
             assert (state.pop("view"), state.pop("history")) == (env.view("player_1"), env.history("player_1"))
-            of_the_table = {"id", "bot", "ruleset", "rules", "people", "absent", "guests", "notices", "seeded"}
+            of_the_table = {
+                "id",
+                "bot",
+                "skill",
+                "ruleset",
+                "rules",
+                "people",
+                "absent",
+                "guests",
+                "notices",
+                "seeded",
+            }
             assert state.keys() == of_the_table | {
                 "observed",
                 "outcome",

@@ -3,7 +3,7 @@ import pytest
 from commonground.envs import InputError
 from commonground.envs.common_ground.view.reading import read_view
 from tests.agents.serving.positions import ruleset_of, sample_views
-from tests.envs.view_fuzzing import fuzz
+from tests.envs.view_fuzzing import fuzz, fuzz_text
 
 PLANT = {"asset": "fossil_fuel_plant", "district": "rim"}
 SEIZURE = {**PLANT, "owner": 1, "attackers": [2]}
@@ -120,3 +120,24 @@ def test_views_of_one_table_share_it():
 def test_damaged_views_index_nothing_out_of_range():
     """This folder also runs without the JIT, where NumPy checks every index."""
     assert fuzz("common-ground", sample_views("common-ground"), 120) > 10
+    assert fuzz_text("common-ground", [view_with(JOINING) | {"legal": None}], 60) > 0
+
+
+@pytest.mark.parametrize(
+    ("changes", "said"),
+    [
+        (
+            {"seats.1.assets.0.asset": "sölar_farm"},
+            "there is no asset 'sölar_farm'. Did you mean 'solar_farm'?",
+        ),
+        ({"card": '{0}"'}, """the ruleset has no card '{0}"'."""),
+        ({"community.0.seizers": [0, 5]}, "the seats are 0 to 3, so there is no seat 5."),
+        ({"community.0.seizers": [0, 0]}, "a seat is listed twice."),
+        ({"supply": {"fossil_fuel_plant": 12}}, "the tiles on the table leave 10, not 12."),
+        ({"actions_left": 5}, "in the action phase it is 1 to 2, not 5."),
+    ],
+)
+def test_a_refusal_gives_the_names_and_numbers_at_fault(changes, said):
+    with pytest.raises(InputError) as refusal:
+        read_view(view_with(changes))
+    assert str(refusal.value).split(": ", 2)[2] == said

@@ -12,7 +12,7 @@ from commonground.agents import load_bot
 from commonground.agents.rollout import Rollout
 from commonground.envs import InputError, tragedy_v0
 from commonground.envs.core.states import Games
-from commonground.envs.tragedy.view_reading import ViewModel
+from commonground.envs.tragedy.view_model import ViewModel
 from tests.envs.tragedy.rigging import GAME, Rigged
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "tragedy_view_v1.json"
@@ -154,7 +154,7 @@ def test_whatever_view_is_accepted_can_be_played_to_a_sound_end():
         )
         for path in chance.choices(list(leaves(view)), k=700):
             try:
-                table, public, private, seat, _ = GAME.read_view(changed(view, path, chance.choice(values)))
+                table, public, private, seat, *_ = GAME.read_view(changed(view, path, chance.choice(values)))
             except InputError:
                 continue
             accepted += 1

@@ -2,6 +2,7 @@
 
 from commonground.agents.games.common_ground.guide.ending import explain_ending
 from commonground.agents.games.common_ground.guide.moves import explain_card, explain_modifiers, explain_move
+from commonground.agents.games.common_ground.guide.reasons import explain_reasons, explain_suspicion
 from commonground.agents.games.common_ground.guide.rules import explain_goal, explain_rules
 from commonground.agents.games.common_ground.guide.standing import (
     explain_outcome,
@@ -9,6 +10,7 @@ from commonground.agents.games.common_ground.guide.standing import (
     explain_setting,
 )
 from commonground.agents.games.common_ground.guide.votes import losing_moves
+from commonground.agents.games.common_ground.of_skill import OfSkill
 from commonground.agents.guide import Guide
 from commonground.agents.memory import SeenEvent
 
@@ -17,6 +19,19 @@ BOTS = {
     "free_rider": "They chase Legacy, and leave the Dial to you.",
     "overt": "They put the world first. As the Baron, one pollutes from the start.",
     "paranoid": "They put the world first, and accuse someone at every Reckoning.",
+}
+GROUPS = {
+    "family": "They mostly want the table to win, and are new to the game.",
+    "hobby": "Some want the table to win and some the title. Their skill varies.",
+    "expert": "All are experts, with the table's ambition.",
+    "cutthroat": "They play well, and each wants above all to be champion.",
+}
+SKILLS = {
+    "first_game": "They see little beyond this round, and often slip.",
+    "beginner": "They look a little way ahead.",
+    "casual": "They know the game, and sometimes slip.",
+    "regular": "They play well, with few slips.",
+    "expert": "The best that the bot can play.",
 }
 
 
@@ -43,4 +58,9 @@ GUIDE = Guide(
     progress=explain_progress,
     outcome=explain_outcome,
     setting=explain_setting,
+    reasons=explain_reasons,
+    suspicion=explain_suspicion,
+    groups=GROUPS,
+    skills=SKILLS,
+    at_skill=OfSkill,
 )

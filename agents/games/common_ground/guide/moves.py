@@ -99,8 +99,12 @@ def _about_a_move(table: Table, view: View, move: str) -> MoveNote:
     }[view["phase"]]
 
 
+def seat_named(view: View, word: str) -> int:
+    return int(view["seat"] + int(word.removeprefix("seat+"))) % len(view["seats"])
+
+
 def _seat(view: View, word: str) -> str:
-    return f"player_{(view['seat'] + int(word.removeprefix('seat+'))) % len(view['seats'])}"
+    return f"player_{seat_named(view, word)}"
 
 
 def _spoils(table: Table, key: str) -> str:

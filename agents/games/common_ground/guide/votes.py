@@ -20,15 +20,18 @@ class Count(NamedTuple):
     settled: bool  # Not if the card now offers the seats a choice, which may move the Dial again.
 
 
-def _imagined(table: Table, view: View) -> Games:
-    """A vote reads no secret, so one imagined deal stands for all."""
-    position, seat = table.game.read_view(view), view["seat"]
-    seats, baron = np.array([seat]), np.array([seat if view["role"] == "baron" else NOBODY])
-    return Games.imagined(table, position.public, position.private, seats, baron, np.zeros(1, np.uint64))
+def imagined(table: Table, view: View, worlds: int = 1) -> Games:
+    """For moves that read no secret, so that any deal stands for all. The worlds differ in their dice."""
+    position, seat, rows = table.game.read_view(view), view["seat"], np.zeros(worlds, np.int64)
+    known, baron = (
+        (taken(position.public, rows), taken(position.private, rows)),
+        seat if view["role"] == "baron" else NOBODY,
+    )
+    return Games.imagined(table, *known, rows + seat, rows + baron, np.arange(worlds, dtype=np.uint64))
 
 
 def possible_counts(table: Table, view: View) -> list[Count]:
-    games, seat = _imagined(table, view), view["seat"]
+    games, seat = imagined(table, view), view["seat"]
     needed, counts = table.players + table.ruleset.vote.margin, []
     firsts: Array | None = None
     while len(games):
@@ -87,8 +90,7 @@ def losing_moves(table: Table, view: View) -> set[str]:
 def _hopeful_answers(table: Table, view: View) -> set[str]:
     """There is hope while another seat has yet to answer, or the card goes on to draw another."""
     legal = view["legal"]
-    games = _imagined(table, view)
-    games = Games(games.table, taken(games.states, np.zeros(len(legal), np.int64)))
+    games = imagined(table, view, len(legal))
     games.play(np.arange(len(legal)), np.array([table.action_index[move] for move in legal]))
     public, hopeful = games.states["public"], set()
     for row, move in enumerate(legal):
