@@ -100,7 +100,7 @@ def answer(
     else:
         told = Answer(**trained_answers(policy, [position], [seed], temperature, memory)[0])
     if player is not policy:
-        turns = _seeded(turns_at([position], memory), [seed])
+        turns = _seeded(turns_at(position.table, [position], memory), [seed])
         try:
             actions = np.ascontiguousarray(player.choose(turns), np.int64)
         except RunStopped as stop:
@@ -121,7 +121,7 @@ def trained_answers(
 ) -> list[dict[str, Any]]:
     """The fields of each `Answer`, for seats that are to act at one table. None affects another."""
     table = positions[0].table
-    network, turns = bot.network_at(table), bot.shown(_seeded(turns_at(positions, memory), seeds))
+    network, turns = bot.network_at(table), _seeded(turns_at(bot.sees(table), positions, memory), seeds)
     outputs, observations, masks = network.step(turns), turns.observations, turns.masks
     actions = network.head.sample(outputs, observations, masks, turns.luck, temperature)[0].tolist()
     odds = _by_name(table, network.head.probabilities(outputs, observations, masks, temperature), masks)
@@ -145,7 +145,7 @@ def beliefs_at(bot: Bot, position: Position) -> Beliefs | None:
     player, position = bot.delegate(position)
     if (policy := _policy(player)) is None:
         return None
-    network, turns = policy.network_at(position.table), policy.shown(turns_at([position]))
+    network, turns = policy.network_at(position.table), turns_at(policy.sees(position.table), [position])
     (held,) = _beliefs(network, turns, network.outputs(turns.observations))
     return Beliefs(**held) if held else None
 
@@ -157,12 +157,12 @@ def check_can_answer(bot: Bot, position: Position) -> None:
         raise InputError(f"view: to_act: seat {position.seat} is not to act, so it has no move.")
 
 
-def turns_at(positions: Sequence[Position], memory: Memory | None = None) -> Turns:
-    """Of one table, each as a game of its own, with no luck yet."""
-    tables, publics, privates, seats, *_ = zip(*positions, strict=True)
+def turns_at(table: Table, positions: Sequence[Position], memory: Memory | None = None) -> Turns:
+    """As this version of their table shows them, each as a game of its own, with no luck yet."""
+    _, publics, privates, seats, *_ = zip(*positions, strict=True)
     known, numbers, rows = (joined(publics), joined(privates)), np.array(seats), np.arange(len(positions))
-    (observations, masks), luck = tables[0].look(*known, numbers), np.zeros(len(rows), np.uint64)
-    return Turns(tables[0], rows, numbers, observations, masks, luck, lambda: known, {}, memory or Memory())
+    (observations, masks), luck = table.look(*known, numbers), np.zeros(len(rows), np.uint64)
+    return Turns(table, rows, numbers, observations, masks, luck, lambda: known, {}, memory or Memory())
 
 
 def parse_json(content: bytes) -> Any:

@@ -78,7 +78,7 @@ def _read(
 def _cut(content: bytes, depth: int) -> tuple[bytes, list[bytes]]:
     """The body with each view left empty, and the views."""
     spans = np.empty((MAX_BATCH, 2), np.int64)
-    if b"\0" in content or (count := find_views(letters_of(content), depth, spans)) == DECLINED:
+    if (count := find_views(letters_of(content), depth, spans)) == DECLINED:
         raise ValueError
     cuts = [0, *spans[:count].ravel().tolist(), len(content)]
     pieces = [content[start:end] for start, end in pairwise(cuts)]

@@ -83,7 +83,7 @@ def costly_moves(finished: GameEnv, seat: int, adviser: Bot) -> list[dict[str, A
     ]
     if not decisions:
         return []
-    turns = policy.shown(turns_at([each.position for each in decisions]))
+    turns = turns_at(policy.sees(table), [each.position for each in decisions])
     network = policy.network_at(table)
     outputs, sound = network.outputs(turns.observations), turns.masks.copy()
     for row, decision in enumerate(decisions):

@@ -27,6 +27,7 @@ Reply = Answer | dict[str, Any]  # Or just its fields, which is quicker.
 _Waiting = tuple[Position, int | None, asyncio.Future[Reply]]
 # It solves each new table, in seconds and up to a gigabyte, so any request could tie up the server.
 _ONLY_IF_NAMED = ("optimal",)
+_QUICK = NeuralBot | ScriptedBot | RandomBot
 _NAMED = re.compile(r"([\w-]{1,40})=(.+)", re.DOTALL)
 
 
@@ -134,7 +135,7 @@ class Roster:
 
 def _is_quick(bot: Bot) -> bool:
     """Whether it answers in microseconds and keeps no state."""
-    return isinstance(bot, NeuralBot | ScriptedBot | RandomBot)
+    return isinstance(bot, _QUICK)
 
 
 def _is_ours(bot: Bot) -> bool:

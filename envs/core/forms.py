@@ -10,7 +10,6 @@
 What is left out has its default.
 """
 
-import threading
 from collections.abc import Collection
 from typing import Any
 
@@ -33,6 +32,7 @@ _UNDERSTOOD = {
     *("required", "additionalProperties", "propertyNames", *_BOUNDS["low"], *_BOUNDS["high"]),
 }
 _SLOT = np.dtype(np.int32)
+NOTES = 6
 _DEEPEST = 16
 _Defaults = list[tuple[int, int]]
 
@@ -128,8 +128,8 @@ class FormLayout:
         return list(enumerate(names, node["first"]))
 
 
-class Form(threading.local):
-    """Each thread has its own, which holds the last text that it scanned."""
+class Form:
+    """It holds the last text that it scanned, so each thread needs its own."""
 
     def __init__(self, layout: FormLayout) -> None:
         self.layout = layout
@@ -142,9 +142,11 @@ class Form(threading.local):
             name: place[1] // _SLOT.itemsize for name, place in (layout.dtype.fields or {}).items()
         }
         self._numbers = self.slots.data
+        self.notes = np.zeros(NOTES, np.int64)  # For the kernels that check it.
 
     def scan(self, text: bytes, checked: bool = False) -> bool:
         self.text, self.letters = text, s.letters_of(text)
+        self.notes.fill(0)
         return s.scan(self.letters, checked, *self._tables, self.slots, self.missing)
 
     def number(self, field: str) -> int:

@@ -24,6 +24,7 @@ TEXT_SLOTS = 3
 _QUOTE, _BACKSLASH, _COMMA, _COLON, _MINUS, _ZERO, _BRACE, _END_BRACE, _BRACKET, _END_BRACKET = b'"\\,:-0{}[]'
 _IS_SPACE, _IS_DIGIT = (np.isin(range(256), list(kind)) for kind in (b" \t\n\r", b"0123456789"))
 _IS_PLAIN = np.isin(range(256), [byte for byte in range(ord(" "), ord("~") + 1) if byte not in b'"\\'])
+_IS_NO_BRACE = ~np.isin(range(256), list(b"{}\0"))
 _NULL, _TRUE, _FALSE, _VIEW = (np.array(list(word), np.uint8) for word in (b"null", b"true", b"false", b"view"))
 
 
@@ -144,6 +145,20 @@ def _end_of_object(text: Array, at: int) -> int:
 
 
 @kernel
+def _closing_brace(text: Array, at: int) -> int:
+    """Just past it. A brace in a string misleads it, but what it then cuts out is not JSON, and is declined."""
+    depth = 0
+    while text[np.uintp(at)] == _BRACE or (depth > 0 and text[np.uintp(at)] == _END_BRACE):
+        depth += 1 if text[np.uintp(at)] == _BRACE else -1
+        at += 1
+        if depth == 0:
+            return at
+        while _IS_NO_BRACE[text[np.uintp(at)]]:
+            at += 1
+    return DECLINED
+
+
+@kernel
 def find_views(text: Array, depth: int, spans: Array) -> int:
     """The start and end of each object under a key "view" at this depth, and how many there are."""
     at, count = 0, 0
@@ -160,7 +175,7 @@ def find_views(text: Array, depth: int, spans: Array) -> int:
         at = _after_space(text, end + 1)
         if is_view and text[at] == _COLON:
             start = _after_space(text, at + 1)
-            at = _end_of_object(text, start)
+            at = _closing_brace(text, start)
             if count == len(spans) or at == DECLINED:
                 return DECLINED
             spans[count, 0], spans[count, 1] = start, at
@@ -182,10 +197,17 @@ def _scan_number(text: Array, at: int, node: Node, form: Array, slot: int) -> in
 
 
 @inlined
-def _named(text: Array, start: int, end: int, nodes: Array, node: Node, likeliest: int) -> int:
+def _end_of_key(text: Array, at: int, name: Name) -> int:
+    """The closing quote, if the string here is that name. Keys mostly come in the schema's order."""
+    end = at + 1 + int(name.length)
+    found = end < len(text) and text[at] == _QUOTE and text[np.uintp(end)] == _QUOTE
+    return end if found and spells(text, at + 1, end, name) else DECLINED
+
+
+@inlined
+def _named(text: Array, start: int, end: int, nodes: Array, node: Node) -> int:
     """Which of the node's children has this name."""
-    for step in range(likeliest, likeliest + node.children):
-        child = step if step < node.children else step - node.children
+    for child in range(node.children):
         if spells(text, start, end, nodes[np.uintp(node.first + child)].name):
             return child
     return DECLINED
@@ -206,7 +228,7 @@ def _scan_leaf(text: Array, at: int, nodes: Array, node: Node, form: Array, slot
     if end == DECLINED:
         return DECLINED
     if node.kind == CHOICE:
-        form[slot] = _named(text, at + 1, end, nodes, node, 0)
+        form[slot] = _named(text, at + 1, end, nodes, node)
         return DECLINED if form[slot] == DECLINED else end + 1
     form[slot], form[slot + 1] = at + 1, end
     return end + 1 if checked or end - at - 1 <= node.high else DECLINED
@@ -270,10 +292,11 @@ def scan(
             at = _after_space(text, at + 1)
 
         if node.kind == OBJECT:
-            end = _closing_quote(text, at, False)
-            if end == DECLINED:
-                return False
-            field = _named(text, at + 1, end, nodes, node, stack[depth, 3])
+            field = int(stack[depth, 3])
+            end = _end_of_key(text, at, nodes[node.first + min(field, node.children - 1)].name)
+            if end == DECLINED or field == node.children:
+                end = _closing_quote(text, at, False)
+                field = DECLINED if end == DECLINED else _named(text, at + 1, end, nodes, node)
             if field == DECLINED or seen >> field & 1:
                 return False
             stack[depth, 2], stack[depth, 3] = seen | 1 << field, field + 1

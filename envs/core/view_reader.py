@@ -1,6 +1,7 @@
 """Reads a view through a form: it is scanned, checked and laid out by kernels, and only refused in Python."""
 
 import json
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -8,14 +9,14 @@ import numpy as np
 from pydantic_core import PydanticSerializationError, to_json
 
 from commonground.envs.core.errors import InputError, validated
-from commonground.envs.core.forms import Filled, Form, FormLayout
+from commonground.envs.core.forms import NOTES, Filled, Form, FormLayout
 from commonground.envs.core.game import Position
 from commonground.envs.core.kernel import inlined, kernel
 from commonground.envs.core.records import Array
 from commonground.envs.core.scanning import Text, spells
 from commonground.envs.core.views import check_legal, refusal
 
-NOTES = 4
+_QUOTED = NOTES - 2  # The last two notes are where a string starts and ends.
 
 
 class Fault(Exception):
@@ -24,12 +25,8 @@ class Fault(Exception):
     {0}, {1} and {2} are the numbers last given to `note`, and {text} is the string last given to `quote`.
     """
 
-    def worded(self, notes: Array, text: bytes, **words: Any) -> InputError:
-        return refusal(*(each.format(*notes.tolist(), text=quoted(notes, text), **words) for each in self.args))
-
-
-def blank_notes() -> Array:
-    return np.zeros(NOTES + 2, np.int64)
+    def worded(self, form: Form, **words: Any) -> InputError:
+        return refusal(*(each.format(*form.notes.tolist(), text=quoted(form), **words) for each in self.args))
 
 
 @inlined
@@ -39,11 +36,11 @@ def note(notes: Array, first: int, second: int, third: int) -> None:
 
 @inlined
 def quote(notes: Array, span: Text) -> None:
-    notes[NOTES], notes[NOTES + 1] = span.start, span.end
+    notes[_QUOTED], notes[_QUOTED + 1] = span.start, span.end
 
 
-def quoted(notes: Array, text: bytes) -> str:
-    return str(json.loads(b'"%b"' % text[notes[NOTES] : notes[NOTES + 1]]))
+def quoted(form: Form) -> str:
+    return str(json.loads(b'"%b"' % form.text[form.notes[_QUOTED] : form.notes[_QUOTED + 1]]))
 
 
 @kernel
@@ -69,7 +66,7 @@ def check_listed(position: Position, form: Form) -> None:
     )
 
 
-class ViewReader:
+class ViewReader(threading.local):
     """`read` turns a scanned form into a position. It raises a ValueError if an opaque part is not valid."""
 
     def __init__(self, layout: FormLayout, read: Callable[[Form], Position]) -> None:
@@ -78,8 +75,9 @@ class ViewReader:
 
     def read_json(self, text: bytes) -> Position | None:
         """None if anything is wrong or unusual: `read_view` then takes it, or says why not."""
+        form = self._form
         try:
-            return self._read(self._form) if self._form.scan(text) else None
+            return self._read(form) if form.scan(text) else None
         except ValueError:
             return None
 

@@ -11,7 +11,7 @@ from commonground.envs.core.forms import Form, FormLayout
 from commonground.envs.core.game import Position, Table
 from commonground.envs.core.records import Array, blank
 from commonground.envs.core.scanning import packed_names
-from commonground.envs.core.view_reader import Fault, ViewReader, blank_notes, check_listed
+from commonground.envs.core.view_reader import Fault, ViewReader, check_listed
 from commonground.envs.core.views import refusal, table_for
 from commonground.envs.tragedy import constants as c
 from commonground.envs.tragedy.description import GAME
@@ -34,7 +34,7 @@ def _read(form: Form) -> Position:
     public, private, notes, mask = (
         blank(Public),
         blank(Private),
-        blank_notes(),
+        form.notes,
         np.zeros(len(_ACTIONS), np.int8),
     )
     position = Position(table, public, private, form.number("seat"), _left_out(form.missing.tobytes()))
@@ -43,7 +43,7 @@ def _read(form: Form) -> Position:
             form.letters, form.records, table.rules, table.setup, _ACTIONS, public, private, mask, notes
         )
     except Fault as fault:
-        raise fault.worded(notes, form.text, **_words(fault, position, notes)) from None
+        raise fault.worded(form, **_words(fault, position, notes)) from None
     if (result := form.part("result")) and from_json(result) != (due := _computed(position, "result")):
         raise refusal("result", f"the rest of the view makes it {json.dumps(due)}.")
     if not agrees:

@@ -17,9 +17,9 @@ from commonground.envs.common_ground.view.model import PlayerType, ViewModel
 from commonground.envs.core.errors import suggestion
 from commonground.envs.core.forms import Form
 from commonground.envs.core.game import Position, Table
-from commonground.envs.core.records import Array, blank
+from commonground.envs.core.records import blank
 from commonground.envs.core.scanning import WAS_LEFT_OUT, WAS_NULL
-from commonground.envs.core.view_reader import Fault, ViewReader, blank_notes, check_listed, quoted
+from commonground.envs.core.view_reader import Fault, ViewReader, check_listed, quoted
 from commonground.envs.core.views import refusal, table_for
 
 __all__ = ["ViewModel", "read_json", "read_view"]
@@ -38,17 +38,17 @@ _NULL_IS_PLAIN = (
 
 
 def _read(form: Form) -> Position:
-    own_type = _type_in(form.part("type"))
+    own_type = PlayerType.model_validate(from_json(text)) if (text := form.part("type")) else None
     table, options_filled = _table_in(form.part("options"), form.part("rules"), form.number("seats"))
     facts, names = facts_of(table)
-    public, private, notes = blank(Public), blank(Private), blank_notes()
+    public, private, notes = blank(Public), blank(Private), form.notes
     mask, has_offer = np.zeros(len(names.actions), np.int8), form.number("offer")
     try:
         agrees = lay_out(form.letters, form.records, table.rules, facts, *names, public, private, mask, notes)
     except Fault as fault:
-        raise fault.worded(notes, form.text, **_words(form, table, notes)) from None
+        raise fault.worded(form, **_words(form, table)) from None
     filled = _left_out(form.missing.tobytes()) + options_filled
-    if form.number("phase") == c.CHOOSE and not has_offer:
+    if not has_offer and form.number("offer"):
         filled = ("offer", *filled)
     skill = ""
     if own_type is not None:
@@ -65,10 +65,6 @@ def _read(form: Form) -> Position:
 
 _READER = ViewReader(VIEW_FORM, _read)
 read_view, read_json = _READER.read_view, _READER.read_json
-
-
-def _type_in(text: bytes) -> PlayerType | None:
-    return PlayerType.model_validate(from_json(text)) if text else None
 
 
 @lru_cache(maxsize=128)
@@ -94,10 +90,10 @@ def _left_out(missing: bytes) -> tuple[str, ...]:
     )
 
 
-def _words(form: Form, table: Table, notes: Array) -> dict[str, Any]:
+def _words(form: Form, table: Table) -> dict[str, Any]:
     """For the templates of the checks."""
-    view, ruleset, text = form.records[0], table.ruleset, quoted(notes, form.text)
-    effects, number, players = ruleset.effects_of(text), int(notes[1]), table.players
+    view, ruleset, text = form.records[0], table.ruleset, quoted(form)
+    effects, number, players = ruleset.effects_of(text), int(form.notes[1]), table.players
     no_seat = f"the seats are 0 to {players - 1}, so there is no seat {number}."
     return {
         "view": view,

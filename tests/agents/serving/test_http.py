@@ -128,7 +128,9 @@ def test_a_request_cannot_name_a_file_a_module_or_a_program(client, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "body", [b"", b"{", b"[]", b"\xff", b"[" * 5000, b'{"\\ud800": 1}', b'{"seed": NaN}'], ids=len
+    "body",
+    [b"", b"{", b"[]", b'{"view": {}}\0', b"\xff", b"[" * 5000, b'{"\\ud800": 1}', b'{"seed": NaN}'],
+    ids=len,
 )
 def test_a_body_that_is_no_request_is_refused(client, body):
     assert client.post("/v1/act", content=body).status_code == 422
@@ -144,6 +146,8 @@ def test_a_body_needs_no_content_type_and_may_start_with_a_byte_order_mark(clien
         ('"view"', r'"vi\u0065w"'),
         ('"view"', '"view": {"seat": 9}, "view"'),
         ('"view"', '"events": [{"view": {"text": "} ü"}}], "view"'),
+        ('"seat": ', '"terms": {"}": 0}, "seat": '),
+        ('"seat": ', '"terms": {"{": 0}, "seat": '),
         ('"action"', r'"\u0061ction"'),
         ('"seat": ', '"seat": 9, "seat": '),
     ],
