@@ -29,9 +29,8 @@ validation:
   omitted_files: warn
 nav:
   - index.md
-  - The games: [common-ground.md, tragedy.md, rulings.md, rulesets.md, cards.md, playing.md]
-  - Judging a game: [study.md, your-box.md, balance.md, what-if.md, metrics.md, files.md, questions.md]
-  - Bots: [bots.md, champion.md, training.md, papers.md, bluffing.md, language-models.md, exact-answers.md]
-  - Environments: [environments.md, integrations.md, speed.md]
-  - Clients: [views.md, serving.md, onnx.md]
-  - Developing: [reference.md, adding-a-game.md, development.md]
+  - Designers: [your-box.md, cards.md, study.md, what-if.md, playing.md, rulings.md]
+  - Researchers: [environments.md, games.md, bots.md, training.md]
+  - Benchmarkers: [bluffing.md, language-models.md, papers.md]
+  - Client authors: [clients.md]
+  - Everyone: [commands.md, measurements.md, development.md, reference.md]

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Measures every figure of docs/questions.md. Usage: questions.sh FOLDER [PART] [MORE FLAGS]
+# Answers the rulebooks' questions, for docs/measurements.md. Usage: questions.sh FOLDER [PART] [MORE FLAGS]
 # PART is boxes, secrecy, common-ground or tragedy. Each command prints its figures and writes a report under FOLDER.
 set -eu
 folder=$1

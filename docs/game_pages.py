@@ -1,7 +1,7 @@
-"""Writes each game's page from the code's own names: `python docs/game_pages.py`."""
+"""Writes games.md from the code's own names: `python docs/game_pages.py`."""
 
 from collections.abc import Callable, Iterable
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 from textwrap import fill
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from commonground.envs.core.layout import LIMIT, Slice
 from commonground.envs.core.records import NOBODY, blank
 from commonground.envs.registry import all_games
 
-DOCS = Path(__file__).parent
+PAGE = Path(__file__).with_name("games.md")
 
 
 def grid(header: list[str], rows: Iterable[Iterable[object]]) -> str:
@@ -51,17 +51,14 @@ def common_ground_rewards(game: Game) -> list[str]:
     ]
     return [
         "A Citizen gets `1 - ambition` if the table wins, and `ambition` for being champion unless a Baron "
-        f"wins. With the default `ambition` of {ambition}:",
+        "wins. In a [group](bots.md#groups-and-types), each is paid by the ambition that it was dealt. With "
+        f"the default of {ambition}:",
         grid(["outcome", "when", "Citizen", "champion Citizen", "Baron"], rows),
     ]
 
 
 def tragedy_rewards(game: Game) -> list[str]:
-    rows = [
-        ['`"win"`', "1 for the highest score, shared equally among ties; otherwise 0"],
-        ['`"score"`', "the seat's private cows, its common cows that were not lost, and its bonuses"],
-    ]
-    return [grid(["`reward`", "a seat gets"], rows)]
+    return ["The highest score gets 1, shared among ties. With `reward='score'`, each seat gets its score."]
 
 
 class Prose(NamedTuple):
@@ -116,8 +113,7 @@ PROSE = {
             "pass": "with `talk`, stay silent after placing",
             "claim": "with `talk`, claim a number for the card, true or not",
         },
-        "A placement that only the seat's own card forces is asked for like any other, so it gives nothing "
-        "away.",
+        "",
         tragedy_rewards,
     ),
 }
@@ -138,127 +134,97 @@ def actions(env: GameEnv, verbs: dict[str, str]) -> str:
 
 def observation(game: Game) -> list[str]:
     def rows(pieces: Iterable[Slice], origin: int = 0) -> list[list[object]]:
-        return [
-            [span(p.start - origin, p.size), f"`{p.name.split('.')[-1]}`", p.meaning, f"{p.unit:g}"]
-            for p in pieces
-        ]
+        return [[span(p.start - origin, p.size), f"`{p.name.split('.')[-1]}`", p.meaning] for p in pieces]
 
     pieces = game.layout.slices.values()
     seats = [
         list(group) for seat, group in groupby(pieces, lambda piece: piece.name.rpartition(".")[0]) if seat
     ]
-    starts = [seat[0].start for seat in seats]
-    width, listed = starts[1] - starts[0], ", ".join(map(str, starts))
+    start, width = seats[0][0].start, seats[1][0].start - seats[0][0].start
     return [
-        f'`observation["observation"]` holds {game.layout.size} int8 values from -{LIMIT} to {LIMIT}, the '
-        "same at every table size and option. A slice's unit is its typical size. With `layout = "
-        "env.table.game.layout`, multiplying by `layout.scale` divides each slice by its unit, and "
-        "`layout.named(observations)` reads slices by name.",
-        grid(["index", "name", "meaning", "unit"], rows(p for p in pieces if "." not in p.name)),
-        f"Then come {len(seats)} `seats` of {width} values each, starting at {listed}. The first is the "
-        "observer and the others follow clockwise. A seat that is not in the game is all zeros.",
-        grid(["offset", "name", "meaning", "unit"], rows(seats[0], starts[0])),
+        grid(["index", "name", "meaning"], rows(p for p in pieces if "." not in p.name)),
+        f"From {start} come {len(seats)} `seats` of {width} values each:",
+        grid(["offset", "name", "meaning"], rows(seats[0], start)),
     ]
 
 
-# What a later version adds: to the game and its actions, and to the observation.
-LATER = {
-    "common_ground_v1": (
-        "The same rules and options, with room for [any box](rulesets.md#which-environment) that offers no "
-        "choice. It has {actions} actions: those above, with the same numbers, and then the moves on eight "
-        "more asset slots, and retiring and seizing in every slot.",
-        "The `initiative_` slices show what passing gives the observer against failing, and count a lasting "
-        "drift to the end of the game.",
-    ),
-    "common_ground_v2": (
-        "The same again, with [cards that offer a choice](cards.md#choices) and every "
-        "[group](bots.md#groups-and-types). It has {actions} actions: those of `common_ground_v1`, and then "
-        "`choose 1` to `choose 4`, `pick self`, `pick seat+1` to `pick seat+5`, and `sell` for each asset and "
-        "district.",
-        "The rest tell a policy what box it plays and what each move does, from the public state and the "
-        "seat's own secrets. Money is in coins, of which the box's clean and neutral assets cost 16 on "
-        "average. Renaming or reordering pieces only permutes the slices that are listed by asset or Agenda.",
-    ),
+# What each version of an environment plays.
+PLAYS = {
+    "common_ground_v0": "our box, with room for one more dirty asset and two others, and simple card effects",
+    "common_ground_v1": "any box that offers no choice",
+    "common_ground_v2": "any box and [group](bots.md#groups-and-types); its observation also says what the "
+    "box holds and what each move does",
+    "tragedy_v0": "any ruleset",
 }
 
+OPENING = [
+    "<!-- Written by `python docs/game_pages.py`. Edit that file, not this one. -->",
+    "# The games",
+    "This page has what an agent sees and does. [Environments](environments.md) explains the API, and "
+    "[Rulings](rulings.md) says what we supplied. Every seat is paid once, when the game ends.",
+]
 
-def successor(game: Game) -> list[str]:
-    if (later := game.successor) is None:
-        return []
-    known = {name: piece.size for name, piece in game.layout.slices.items()}
+ABOUT_OBSERVATIONS = [
+    f"An observation holds int8 values from -{LIMIT} to {LIMIT}, and has one size at every table. Its `seats` "
+    "start with the observer and go clockwise, and an absent seat is all zeros. The tables below are of each "
+    "`_v0`. Any version lists its own slices:",
+    """```python
+from commonground.envs import common_ground_v2
+
+layout = common_ground_v2.env().table.game.layout
+for piece in layout.slices.values():
+    print(piece.start, piece.size, piece.name, piece.meaning, piece.unit)
+```""",
+    "Multiplying by `layout.scale` divides each slice by its `unit`, or typical size. "
+    "`layout.named(observations)` reads slices by name.",
+]
+
+
+def versions(games: list[Game]) -> list[str]:
     rows = [
-        [span(piece.start, piece.size), code([name]), piece.meaning, f"{piece.unit:g}"]
-        for name, piece in later.layout.slices.items()
-        if known.get(name) != piece.size
+        [code([each.env_name]), each.action_count, each.layout.size, PLAYS[each.env_name]]
+        for game in games
+        for each in game.versions
     ]
-    about, observed = LATER[later.env_name]
     return [
-        f"## {later.env_name}",
-        f"{about.format(actions=later.action_count)} Import it from `commonground.envs`, or make "
-        f"`commonground/{later.env_name.replace('_v', '-v')}`. The Gymnasium and vector environments pick it "
-        f"where the table needs it, or by `game='{later.env_name}'`.",
-        f"Its {later.layout.size} observed values hold every slice above, in the same order. {observed} "
-        "These slices are wider, or new:",
-        grid(["index", "name", "meaning", "unit"], rows),
-        *successor(later),
+        grid(["in `commonground.envs`", "actions", "observed values", "plays"], rows),
+        "A game's versions play the same games from the same seeds, number the actions that they share "
+        "alike, and will not change. A module refuses a table that needs a later one. Commands and the "
+        "Gymnasium ids move on to the first that fits.",
     ]
 
 
-def page(game: Game) -> str:
-    prose, env = PROSE[game.name], GameEnv(game.table())
-    env.reset(seed=0)
-    view = env.view(env.agent_selection)
-    while not env.terminations[env.agent_selection]:
-        env.step(env.last()[0]["action_mask"].argmax())
+def section(game: Game) -> list[str]:
+    prose = PROSE[game.name]
     options = [
         [code([name]), code([repr(f.default)]), f.description] for name, f in game.options.model_fields.items()
     ]
-    facts = [
-        ["import", f"`from commonground.envs import {game.env_name}`"],
-        ["registry", f'`pettingzoo.make("aec", "commonground/{game.package}-v0")`'],
-        [
-            "seats",
-            f"{game.seat_counts[0]} to {game.seat_counts[-1]}, clockwise from `{env.possible_agents[0]}`",
-        ],
-        ["roles", code(game.roles)],
-        ["actions", f"`Discrete({game.action_count})`, with a mask"],
-        ["observation", f"int8, shape `{env.observe('player_0')['observation'].shape}`"],
-        ["state", f"int8, shape `{env.state_space.shape}`"],
-        ["parallel API", f"`{game.env_name}.parallel_env`"],
-    ]
-    blocks = [
-        "<!-- Written by `python docs/game_pages.py`. Edit that file, not this one. -->",
-        f"# {game.title}",
+    return [
+        f"## {game.title}",
         *prose.about,
-        grid(["", ""], facts),
-        "[Environments](environments.md) explains the API. [Rulesets](rulesets.md) and [rulings](rulings.md) "
-        "give the rules' values and what we supplied.",
-        "## Options",
-        f"`{game.env_name}.env` and `{game.env_name}.batch` take these and `ruleset`; `env` also takes "
-        "`render_mode`.",
+        "### Options",
+        f"There are {game.seat_counts[0]} to {game.seat_counts[-1]} seats, clockwise from `player_0`.",
         grid(["option", "default", "meaning"], options),
-        "## Actions",
-        '`step` takes an index or a name. `observation["action_mask"]` marks the legal ones, and is all '
-        f"zeros for a seat that is not to act. {prose.naming}",
-        actions(env, prose.verbs),
-        "## Observation",
-        *observation(game),
-        "## Rewards",
-        "Every seat is paid once, when the game ends. No game is truncated.",
+        "### Actions",
+        actions(GameEnv(game.table()), prose.verbs),
+        prose.naming,
+        "### Rewards",
         *prose.rewards(game),
-        "## View and result",
-        f"`env.view(agent)` has the keys {code(view)}.",
-        f"`env.result()` has {code(env.result())}.",
-        *successor(game),
+        "### Observation",
+        *observation(game),
     ]
-    wrapped = (block if block[0] in "|!" else fill(block, 112, break_on_hyphens=False) for block in blocks)
+
+
+def page() -> str:
+    games = list(all_games())
+    blocks = [*OPENING, *versions(games), *ABOUT_OBSERVATIONS, *chain(*map(section, games))]
+    wrapped = (
+        block if block.startswith(("|", "!", "```")) else fill(block, 112, break_on_hyphens=False)
+        for block in blocks
+        if block
+    )
     return "\n\n".join(wrapped) + "\n"
 
 
-def pages() -> dict[Path, str]:
-    return {DOCS / f"{game.name}.md": page(game) for game in all_games()}
-
-
 if __name__ == "__main__":
-    for path, text in pages().items():
-        path.write_text(text)
+    PAGE.write_text(page())

@@ -83,7 +83,7 @@ class OptionMix(BaseModel):
 
 
 class TrainConfig(_Section):
-    """All that decides a training run. docs/training.md has each section's keys and defaults.
+    """All that decides a training run. A run's config.toml lists every key with its value.
 
     Args:
         version: Of the format. Earlier ones are upgraded as they are read.

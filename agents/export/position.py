@@ -20,7 +20,11 @@ _MOST_CHOICES = 20_000
 
 
 class Reader(NamedTuple):
-    """What a game brings to the export. Its observation needs nothing here."""
+    """What a game brings to the export. Its observation needs nothing here: `tracing` runs its kernels.
+
+    The game needs a `view_model` with `seat`, `seats`, `options` and `legal`. Options, and fields that have one
+    name in the view and in a record, are read already. agents/games/tragedy/export.py is a short example.
+    """
 
     # Fills in `public` and `private` from `view`, as the game's `read_view` does but with no checks.
     read: Callable[["TracedPosition"], None]

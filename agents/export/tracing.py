@@ -1,7 +1,12 @@
 """Runs a kernel's Python source on values that depend on the view, which leaves a circuit of what it computes.
 
 Where a test depends on the view, both arms are run and their results merged. Loops are unrolled as far as their
-bounds can reach. Whatever is not understood here is refused, with its file and line.
+bounds can reach. Whatever is not understood here is refused, with its file and line. A traced kernel may use:
+
+- assignment, `if`, `for` over `range` without a step, `while` with a counter, `break`, `continue`, `return`;
+- integers below 2^53, float64, tuples, records, and single cells of arrays;
+- arithmetic but for `**`, bits, comparisons and logic; `min`, `max`, `abs`, `len`, `int`, `float`, `bool`;
+- calls to other kernels.
 """
 
 import ast

@@ -1,4 +1,4 @@
-"""What a study returns. docs/study.md explains the keys."""
+"""What a study returns."""
 
 from typing import Any
 

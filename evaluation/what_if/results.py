@@ -1,4 +1,4 @@
-"""What each kind of what-if returns. docs/what-if.md explains the keys."""
+"""What each kind of what-if returns."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""A client of an exported model, written from docs/onnx.md without the product's code."""
+"""A client of an exported model, written from docs/clients.md without the product's code."""
 
 import json
 import os

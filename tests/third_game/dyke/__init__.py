@@ -1,4 +1,4 @@
-"""A whole game in another package, with only what every game must have. docs/adding-a-game.md explains it."""
+"""A whole game in another package, with only what every game must have. docs/development.md explains it."""
 
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
