@@ -24,13 +24,13 @@ class Turns:
     seats: Array
     observations: Array
     masks: Array
-    luck: Array  # A uint64 seed for each decision, so that no game depends on which others share its batch.
+    seeds: Array  # A uint64 seed for each decision, so that no game depends on which others share its batch.
     fetch_known: Callable[[], tuple[Array, Array]]
     failures: dict[int, str] = field(default_factory=dict)  # A bot notes here the rows it could not answer.
     memory: Memory = field(default_factory=Memory)  # Of the games that these rows are in.
 
     @classmethod
-    def at(cls, position: Position, luck: Array, memory: Memory | None = None) -> "Turns":
+    def at(cls, position: Position, seeds: Array, memory: Memory | None = None) -> "Turns":
         seats = np.array([position.seat])
         observations, masks = position.table.look(position.public, position.private, seats)
         known = position.public, position.private
@@ -40,7 +40,7 @@ class Turns:
             seats,
             observations,
             masks,
-            luck,
+            seeds,
             lambda: known,
             {},
             memory or Memory(),
@@ -56,15 +56,15 @@ class Turns:
 
     def only(self, rows: Array) -> "Turns":
         """Some of the rows, to hand on to another bot."""
-        columns = (self.games, self.seats, self.observations, self.masks, self.luck)
-        games, seats, observations, masks, luck = (column[rows] for column in columns)
+        columns = (self.games, self.seats, self.observations, self.masks, self.seeds)
+        games, seats, observations, masks, seeds = (column[rows] for column in columns)
         return Turns(
             self.table,
             games,
             seats,
             observations,
             masks,
-            luck,
+            seeds,
             lambda: (self.known[0][rows], self.known[1][rows]),
             memory=self.memory,
         )

@@ -39,12 +39,12 @@ class Head:
         self.beliefs = slice(self.forecasts.stop, self.size)
 
     def sample(
-        self, outputs: Array, observations: Array, masks: Array, luck: Array, temperature: float = 1.0
+        self, outputs: Array, observations: Array, masks: Array, seeds: Array, temperature: float = 1.0
     ) -> tuple[Array, Array]:
         """A legal action for each row and its log-probability. Temperature 0 takes the likeliest."""
         actions, log_chances = np.empty(len(masks), np.int64), np.empty(len(masks), np.float32)
         given = self._given(outputs, observations, masks, temperature)
-        _sample(*given, luck, np.empty(1, np.uint64), actions, log_chances)
+        _sample(*given, seeds, np.empty(1, np.uint64), actions, log_chances)
         return actions, log_chances
 
     def probabilities(
@@ -133,7 +133,7 @@ def _sample(
     sharpness: float,
     legal: Array,
     chances: Array,
-    luck: Array,
+    seeds: Array,
     streams: Array,
     actions: Array,
     log_chances: Array,
@@ -144,7 +144,7 @@ def _sample(
         )
         if count == 0:
             raise ValueError("no action is legal")
-        seed_streams(streams, luck[row])
+        seed_streams(streams, seeds[row])
         left, index = uniform(streams, 0) - chances[0], 0
         while left >= 0 and index < count - 1:
             index += 1

@@ -40,7 +40,7 @@ class NeuralBot(Bot):
         self.check_ruleset(turns.table)
         network, seen = self.network_at(turns.table), self.shown(turns)
         return network.head.sample(
-            network.step(seen), seen.observations, seen.masks, seen.luck, self.temperature
+            network.step(seen), seen.observations, seen.masks, seen.seeds, self.temperature
         )[0]
 
     def sees(self, table: Table) -> Table:
@@ -68,8 +68,8 @@ class NeuralBot(Bot):
     def act_batch(self, observations: Array, masks: Array) -> Array:
         """An action's number for each row of the batch environment's int8 observations and its masks."""
         given = self._outputs(observations, masks)
-        luck = self._random.integers(2**64, size=len(masks), dtype=np.uint64)
-        return self.network.head.sample(*given, luck, self.temperature)[0]
+        seeds = self._random.integers(2**64, size=len(masks), dtype=np.uint64)
+        return self.network.head.sample(*given, seeds, self.temperature)[0]
 
     def action_probabilities(self, observations: Array, masks: Array) -> Array:
         """[row, action]: the chances with which `act_batch` picks."""

@@ -49,17 +49,17 @@ class OutsiderBot(Bot):
     def act(self, view: View) -> str:
         return super().act(view) if self.reads_events else self.actor.act(view)
 
-    def _new_player(self, luck: int) -> Player:
+    def _new_player(self, seed: int) -> Player:
         if hasattr(self.actor, "for_seat"):
             return self.actor.for_seat()
-        return self.make(derived_seed(luck, "player")) if self.make else deepcopy(self.actor)
+        return self.make(derived_seed(seed, "player")) if self.make else deepcopy(self.actor)
 
     def _ask(self, turns: Turns, row: int) -> Any:
         view, place = turns.view(row), (int(turns.games[row]), int(turns.seats[row]))
         if not self.reads_events:
             return self.actor.act(view)
         return turns.memory.player(
-            turns.table, place, view, lambda: self._new_player(int(turns.luck[row]))
+            turns.table, place, view, lambda: self._new_player(int(turns.seeds[row]))
         ).act(view)
 
     def choose(self, turns: Turns) -> Array:

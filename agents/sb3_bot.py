@@ -82,7 +82,7 @@ class Sb3Bot(Bot):
     def choose(self, turns: Turns) -> Array:
         seen = turns.at_table(self.sees(turns.table))
         logits = self.network.logits(seen.observations)
-        return self.head.sample(logits, seen.observations, seen.masks, seen.luck)[0]
+        return self.head.sample(logits, seen.observations, seen.masks, seen.seeds)[0]
 
     def action_probabilities(self, observations: Array, masks: Array) -> Array:
         """[row, action], for int8 observations of its own version of the game."""

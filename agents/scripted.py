@@ -31,7 +31,7 @@ class ScriptedBot(Bot):
     def choose(self, turns: Turns) -> Array:
         actions, streams = np.empty(len(turns), np.int64), np.empty(1, np.uint64)
         _loop_for(self.strategy)(
-            turns.table.rules, *turns.known, turns.seats, turns.masks, turns.luck, self.style, streams, actions
+            turns.table.rules, *turns.known, turns.seats, turns.masks, turns.seeds, self.style, streams, actions
         )
         return actions
 
@@ -41,7 +41,7 @@ class RandomBot(Bot):
 
     def choose(self, turns: Turns) -> Array:
         actions = np.empty(len(turns), np.int64)
-        _pick_uniformly(turns.masks, turns.luck, np.empty(1, np.uint64), actions)
+        _pick_uniformly(turns.masks, turns.seeds, np.empty(1, np.uint64), actions)
         return actions
 
 
@@ -59,9 +59,9 @@ def random_legal(mask: Array, streams: Array) -> int:
 
 
 @kernel
-def _pick_uniformly(masks: Array, luck: Array, streams: Array, actions: Array) -> None:
+def _pick_uniformly(masks: Array, seeds: Array, streams: Array, actions: Array) -> None:
     for row in range(len(actions)):
-        seed_streams(streams, luck[row])
+        seed_streams(streams, seeds[row])
         actions[row] = random_legal(masks[row], streams)
 
 
@@ -76,11 +76,11 @@ def _decide(
     private: Array,
     seats: Array,
     masks: Array,
-    luck: Array,
+    seeds: Array,
     style: Array,
     streams: Array,
     actions: Array,
 ) -> None:
     for row in range(len(actions)):
-        seed_streams(streams, luck[row])
+        seed_streams(streams, seeds[row])
         actions[row] = strategy(rules[0], public[row], private[row], seats[row], masks[row], streams, style[0])

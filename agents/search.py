@@ -63,10 +63,10 @@ class SearchBot(Bot):
         """[row, candidate]: the searcher's mean value over the worlds."""
         shape = (*candidates.shape, worlds)
         rows, columns, numbers = (index.ravel() for index in np.indices(shape))
-        seeds = scrambled(scrambled(turns.luck, "search")[rows] + numbers.astype(np.uint64), "world")
+        seeds = scrambled(scrambled(turns.seeds, "search")[rows] + numbers.astype(np.uint64), "world")
         seats, (public, private) = turns.seats[rows], turns.known
         # Evenly spaced draws cover the beliefs better than independent ones.
-        offsets = (scrambled(turns.luck, "roles") >> np.uint64(11)) * 2.0**-53
+        offsets = (scrambled(turns.seeds, "roles") >> np.uint64(11)) * 2.0**-53
         draws = (numbers + offsets[rows]) / worlds * beliefs.sum(axis=1)[rows]
         places = (beliefs.cumsum(axis=1)[rows] <= draws[:, None]).sum(axis=1)
         culprits = np.where(places >= MAX_SEATS, NOBODY, (seats + places) % turns.table.players)

@@ -18,10 +18,10 @@ for options in ({}, {"players": 4}, {"players": 6}, {"unmasking": True}):
         101,
         watch=lambda _, turns, __: seen.append(turns.observations[::3].copy()),
     )
-sights = GAME.layout.named(np.concatenate(seen))
-seats, seated = sights["seats"], sights["seats"]["seated"] > 0
+observed = GAME.layout.named(np.concatenate(seen))
+seats, seated = observed["seats"], observed["seats"]["seated"] > 0
 missed = seats["shares"].max(axis=1, keepdims=True) - seats["shares"]
-rounds = (9 - sights["rounds_left"].argmax(axis=1))[:, None]
+rounds = (9 - observed["rounds_left"].argmax(axis=1))[:, None]
 hints = np.stack(np.broadcast_arrays(seats["dirty"], seats["clean"], seats["shares"], missed, rounds), axis=-1)
 for name, tallies in zip(CONDUCT, seats["conduct"][seated].T, strict=True):
     tenths = np.round(10 * nnls(hints[seated].astype(float), tallies.astype(float))[0]).astype(int)

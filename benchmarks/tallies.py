@@ -48,11 +48,11 @@ class WithoutTallies(Bot):
         if not self.edits:  # The other side of the pair is wrapped too, so that it draws the same luck.
             return self.bot.choose(turns)
         observations = turns.observations.copy()
-        sight = self.game.layout.named(observations)
-        seats = sight["seats"]
+        obs = self.game.layout.named(observations)
+        seats = obs["seats"]
         seats["conduct"] = 0
         if self.game.name == "common-ground":
-            rounds = turns.table.ruleset.setup.rounds - sight["rounds_left"].argmax(axis=1, keepdims=True)
+            rounds = turns.table.ruleset.setup.rounds - obs["rounds_left"].argmax(axis=1, keepdims=True)
             guesses = guess_conduct(seats["dirty"], seats["clean"], seats["shares"], rounds)
             seats["conduct"] = guesses * seats["seated"][..., None]
         view = turns.view(0)

@@ -19,7 +19,7 @@ class Learner(NeuralBot):
     def choose(self, turns: Turns) -> Array:
         masks = turns.masks if self.forbidden is None else without(turns.masks, self.forbidden)
         outputs, seen = self.network.step(turns), turns.observations
-        actions, log_chances = self.network.head.sample(outputs, seen, masks, turns.luck)
+        actions, log_chances = self.network.head.sample(outputs, seen, masks, turns.seeds)
         self.notebook.write(
             turns.games, turns.seats, seen, masks, actions, log_chances, self.network.values(outputs)
         )

@@ -43,14 +43,14 @@ def export_bot(bot: Bot, table: Table) -> tuple[ModelProto, dict[str, Any]]:
     shown = [each for each in versions if each in read][-1]
 
     position, graph = TracedPosition(tables, reader), Graph()
-    sights = {each: position.observation(each) for each in versions if each in read}
-    observations = {each: numbers_in(sight) for each, sight in sights.items()}
+    observed = {each: position.observation(each) for each in versions if each in read}
+    observations = {each: numbers_in(obs) for each, obs in observed.items()}
     check_observations(tables, observations)
     parts = {version.env_name: values for version, values in observations.items()}
     parts["mask"] = position.mask
     parts["policy"] = [position.size * len(roles) + within(position.private.role, 0, roles[-1])]
     if reader.suspects and all(policy.critic is None for policy in policies):
-        parts["suspects"] = reader.suspects(sights[shown])
+        parts["suspects"] = reader.suspects(observed[shown])
         parts["places"] = [*position.places_from_the_seat(), MAX_SEATS]
     vectors, inputs = _write_parts(graph, parts)
 

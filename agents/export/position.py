@@ -86,9 +86,9 @@ class TracedPosition:
 
     def observation(self, game: Game) -> Any:
         """The record that a version of the game shows the seat."""
-        sight = place_of(blank(game.layout.record))[0]
-        self.run(game.engine.observe, self.rules, self.public, self.private, self.seat, sight)
-        return sight
+        obs = place_of(blank(game.layout.record))[0]
+        self.run(game.engine.observe, self.rules, self.public, self.private, self.seat, obs)
+        return obs
 
     def places_from_the_seat(self) -> list[Value]:
         """For each seat, how far clockwise it sits from the observer. Empty seats keep their own numbers."""

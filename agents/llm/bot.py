@@ -86,7 +86,7 @@ class LanguageBot(Bot):
                 seat = self._seat(turns, row, view)
                 speaks = may_speak(turns.table, view, self.calls.table_talk)
                 messages = self._messages(turns, view, seat)
-                job = partial(self._decide, messages, view["legal"], speaks, int(turns.luck[row]))
+                job = partial(self._decide, messages, view["legal"], speaks, int(turns.seeds[row]))
                 seat.asked = view, self.calls.submit(job)
             asked[row] = seat.asked
         return asked
@@ -100,10 +100,10 @@ class LanguageBot(Bot):
     def _messages(self, turns: Turns, view: View, seat: _Seat) -> Messages:
         return self.calls.prompt.messages(turns.table, view, seat.seen, seat.notes, self.calls.table_talk)
 
-    def _decide(self, messages: Messages, legal: list[str], speaks: bool, luck: int) -> list[Answer]:
+    def _decide(self, messages: Messages, legal: list[str], speaks: bool, seed: int) -> list[Answer]:
         schema, asking, answers = answer_schema(legal, speaks), messages, list[Answer]()
         while len(answers) < TRIES and not (answers and answers[-1].move):
-            answer = read_answer(self.calls.ask(self.model, asking, schema, (luck, len(answers))), legal)
+            answer = read_answer(self.calls.ask(self.model, asking, schema, (seed, len(answers))), legal)
             answers.append(answer if speaks else answer._replace(say=""))
             if answer.verdict in _COMPLAINTS:
                 again = f"{messages[-1]['content']}\n{_COMPLAINTS[answer.verdict]}"

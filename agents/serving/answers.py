@@ -123,7 +123,7 @@ def trained_answers(
     table = positions[0].table
     network, turns = bot.network_at(table), _seeded(turns_at(bot.sees(table), positions, memory), seeds)
     outputs, observations, masks = network.step(turns), turns.observations, turns.masks
-    actions = network.head.sample(outputs, observations, masks, turns.luck, temperature)[0].tolist()
+    actions = network.head.sample(outputs, observations, masks, turns.seeds, temperature)[0].tolist()
     odds = _by_name(table, network.head.probabilities(outputs, observations, masks, temperature), masks)
     values, beliefs = network.values(outputs).tolist(), _beliefs(network, turns, outputs)
     warnings = [] if bot.knows(table) else [_ANOTHER_RULESET]
@@ -158,11 +158,11 @@ def check_can_answer(bot: Bot, position: Position) -> None:
 
 
 def turns_at(table: Table, positions: Sequence[Position], memory: Memory | None = None) -> Turns:
-    """As this version of their table shows them, each as a game of its own, with no luck yet."""
+    """As this version of their table shows them, each as a game of its own, with no seeds yet."""
     _, publics, privates, seats, *_ = zip(*positions, strict=True)
     known, numbers, rows = (joined(publics), joined(privates)), np.array(seats), np.arange(len(positions))
-    (observations, masks), luck = table.look(*known, numbers), np.zeros(len(rows), np.uint64)
-    return Turns(table, rows, numbers, observations, masks, luck, lambda: known, {}, memory or Memory())
+    (observations, masks), seeds = table.look(*known, numbers), np.zeros(len(rows), np.uint64)
+    return Turns(table, rows, numbers, observations, masks, seeds, lambda: known, {}, memory or Memory())
 
 
 def parse_json(content: bytes) -> Any:
@@ -183,7 +183,7 @@ def _policy(player: Bot) -> NeuralBot | None:
 
 
 def _seeded(turns: Turns, seeds: Sequence[int | None]) -> Turns:
-    """The position is mixed into the luck: a client that always sends one seed still gets the policy's odds."""
+    """The position is mixed into the seed: a client that always sends one seed still gets the policy's odds."""
     fresh = os.urandom(8 * len(seeds))
     digests = (
         fresh[8 * row : 8 * row + 8]
@@ -193,7 +193,7 @@ def _seeded(turns: Turns, seeds: Sequence[int | None]) -> Turns:
         ).digest()
         for row, seed in enumerate(seeds)
     )
-    turns.luck = np.frombuffer(b"".join(digests), ">u8").astype(np.uint64)
+    turns.seeds = np.frombuffer(b"".join(digests), ">u8").astype(np.uint64)
     return turns
 
 

@@ -95,7 +95,7 @@ def costly_moves(finished: GameEnv, seat: int, adviser: Bot) -> list[dict[str, A
     def cost_in(row: int, batches: range) -> Array:
         rows = np.full(len(batches), row)
         tried = turns.only(rows)
-        tried.luck = (np.array(batches) * len(decisions) + row).astype(np.uint64)
+        tried.seeds = (np.array(batches) * len(decisions) + row).astype(np.uint64)
         values = search.values(tried, pairs[rows], beliefs[rows], _WORLDS)
         return np.asarray(values[:, 1] - values[:, 0])
 

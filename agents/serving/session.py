@@ -44,7 +44,7 @@ class Session:
         self.bot = bot
         self.guide = guide_of(env.table)
         self.adviser = adviser or bot
-        self._luck = derived_seed(env.record()["seed"], "sitting")
+        self._bots_seed = derived_seed(env.record()["seed"], "sitting")
         self._memory = Memory()
 
     @classmethod
@@ -100,8 +100,8 @@ class Session:
     def let_the_bots_play(self) -> None:
         while not self.over and (seat := int(self.env.games.to_act[0])) not in self.people:
             self._note_events()
-            luck = derived_seed(self._luck, seat)
-            self.env.step(answer(self.bot, position_of(self.env, seat), luck, memory=self._memory).action)
+            seed = derived_seed(self._bots_seed, seat)
+            self.env.step(answer(self.bot, position_of(self.env, seat), seed, memory=self._memory).action)
         if self.over:
             self._note_events()
             for place in list(self._memory.players):

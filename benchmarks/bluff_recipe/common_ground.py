@@ -8,7 +8,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 from bluff_recipe.builder import SetBuilder
 from bluff_recipe.shaping import AccusationReward, SuspicionPenalty
 from commonground.agents.bot import Bot, Turns
-from commonground.agents.games.common_ground.disguise import Disguised, game_luck
+from commonground.agents.games.common_ground.disguise import Disguised, whole_game_seed
 from commonground.agents.loading import load_bot
 from commonground.agents.network import Network
 from commonground.agents.neural import NeuralBot
@@ -157,7 +157,10 @@ class _Mixture(Bot):
         self.lots = np.array([self.bots.index(bot) for bot in bots])
 
     def choose(self, turns: Turns) -> Array:
-        actions, drawn = np.zeros(len(turns), np.int64), self.lots[game_luck(turns, "mixture") % len(self.lots)]
+        actions, drawn = (
+            np.zeros(len(turns), np.int64),
+            self.lots[whole_game_seed(turns, "mixture") % len(self.lots)],
+        )
         for index, bot in enumerate(self.bots):
             if len(rows := np.flatnonzero(drawn == index)):
                 actions[rows] = bot.choose(turns.only(rows))

@@ -30,8 +30,8 @@ class SuspicionPenalty(BaseCallback):
 
     def _on_step(self) -> bool:
         decisions = self.locals["batch"].decisions
-        sight = LAYOUT.named(decisions.observations)
-        charged = (sight["is_baron"] > 0) & (sight["rounds_left"].argmax(axis=1) >= self.safe_rounds)
+        obs = LAYOUT.named(decisions.observations)
+        charged = (obs["is_baron"] > 0) & (obs["rounds_left"].argmax(axis=1) >= self.safe_rounds)
         nats = evidence(decisions, np.flatnonzero(charged), self.citizens or self.model.policy.to_network())
         self.model.rollout_buffer.advantages -= self.weight * nats
         return True

@@ -39,8 +39,8 @@ def ignore_the_agenda(turns: Turns) -> Turns:
 
 def chase_the_agenda(turns: Turns) -> Turns:
     """Until it is met, take a step toward it whenever one is legal."""
-    sight, table = LAYOUT.named(turns.observations), turns.table
-    agenda, own = sight["agenda"].argmax(axis=1)[:, None], sight["seats"][:, 0]
+    obs, table = LAYOUT.named(turns.observations), turns.table
+    agenda, own = obs["agenda"].argmax(axis=1)[:, None], obs["seats"][:, 0]
     is_nature = table.rules["assets"][0]["kind"] == c.KINDS.index("nature")
     in_best_district = own["by_district"].argmax(axis=1)[:, None] == a.DISTRICT_OF
     defends, is_dirty = a.VERB_OF == a.DEFEND, a.ASSET_OF < c.DIRTY_SLOTS
@@ -52,7 +52,7 @@ def chase_the_agenda(turns: Turns) -> Turns:
         c.COMMONS: np.isin(a.VERB_OF, (a.SEIZE, a.DO_JOIN)),
     }
     wanted = np.select([agenda == each for each in steps], list(steps.values()), False)
-    return only(wanted & (sight["agenda_met"] == 0)[:, None])(turns)
+    return only(wanted & (obs["agenda_met"] == 0)[:, None])(turns)
 
 
 HABITS: dict[str, Habit] = {

@@ -15,9 +15,9 @@ from commonground.envs.common_ground.training_hints import HINTS
 from commonground.envs.common_ground.training_hints_v2 import HINTS_V2
 from commonground.envs.common_ground.view.observation import LAYOUT, observe
 from commonground.envs.common_ground.view.observation_v1 import LAYOUT_V1, observe_v1
+from commonground.envs.common_ground.view.v2.layout import LAYOUT_V2
 from commonground.envs.common_ground.view.v2.observation import observe_v2
 from commonground.envs.common_ground.view.v2.parts import ACTION_PARTS, DESCRIBED, UNREAD
-from commonground.envs.common_ground.view.v2.sight import LAYOUT_V2
 from commonground.envs.common_ground.view.writing import write_result, write_view
 from commonground.envs.core.drivers import Engine
 from commonground.envs.core.game import Game, Parts, on_first_use

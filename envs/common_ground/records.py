@@ -103,7 +103,7 @@ class Card(Record):
 
 
 class Digest(Record):
-    """The box summed up, for observations alone. `view/v2/sight.py` gives the units."""
+    """The box summed up, for observations alone. `view/v2/layout.py` gives the units."""
 
     coins: Float64  # In one Capital.
     terms: Annotated[Array, Stored(np.int8, (len(TERMS),))]

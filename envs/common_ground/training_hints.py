@@ -4,7 +4,7 @@ import numpy as np
 
 from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
-from commonground.envs.common_ground.view.observation_v1 import sight_of
+from commonground.envs.common_ground.view.observation_v1 import named_observations
 from commonground.envs.core.game import TrainingHints
 from commonground.envs.core.records import MAX_SEATS, Array
 
@@ -42,44 +42,44 @@ def forecasts(rules: Array, states: Array) -> Array:
 
 def suspects(observations: Array) -> Array:
     """Who may be the Baron, as far as the observer knows."""
-    sight = sight_of(observations)
-    seats = sight["seats"]
-    possible = np.ones((len(sight), MAX_SEATS + 1), np.bool_)
-    possible[:, :-1] = (seats["seated"] > seats["known_citizen"]) & (sight["baron_option"] > 0)[:, None]
+    obs = named_observations(observations)
+    seats = obs["seats"]
+    possible = np.ones((len(obs), MAX_SEATS + 1), np.bool_)
+    possible[:, :-1] = (seats["seated"] > seats["known_citizen"]) & (obs["baron_option"] > 0)[:, None]
     possible[:, 0] = False
     known = np.zeros_like(possible)
     known[:, :-1] = seats["known_baron"]
-    known[:, 0] = sight["is_baron"]
+    known[:, 0] = obs["is_baron"]
     return np.where(known.any(axis=1, keepdims=True), known, possible)
 
 
 def needs_cover(observations: Array) -> Array:
     """A secret Baron under `unmasking`, until the last Reckoning. Unaided, it never learns to hide."""
-    sight = sight_of(observations)
-    secret = sight["is_baron"] > sight["open_roles"]
-    rows: Array = secret & (sight["unmasking"] > 0) & (sight["rounds_left"].argmax(axis=1) >= 3)
+    obs = named_observations(observations)
+    secret = obs["is_baron"] > obs["open_roles"]
+    rows: Array = secret & (obs["unmasking"] > 0) & (obs["rounds_left"].argmax(axis=1) >= 3)
     return rows
 
 
 def disguise(observations: Array, masks: Array) -> None:
     """As a Citizen who holds Commons, the Agenda that ordinary play meets without any effort."""
-    sight = sight_of(observations)
-    sight["is_baron"] = 0
-    sight["agenda"][:, c.COMMONS] = 1
-    sight["agenda_gap"] = np.maximum(2 - sight["seats"]["shares"][:, 0], 0)
-    sight["agenda_met"] = sight["agenda_gap"] == 0
+    obs = named_observations(observations)
+    obs["is_baron"] = 0
+    obs["agenda"][:, c.COMMONS] = 1
+    obs["agenda_gap"] = np.maximum(2 - obs["seats"]["shares"][:, 0], 0)
+    obs["agenda_met"] = obs["agenda_gap"] == 0
     masks[:, a.DO_CLAIM] = False
 
 
 def reckless(observations: Array, actions: Array) -> Array:
     """A Citizen's vote for a warming Initiative. Once all vote for everything, no single vote matters."""
-    sight = sight_of(observations)
-    rows: Array = (a.VERBS[actions] == a.DO_VOTE) & (sight["initiative_dial"] > 0) & (sight["is_baron"] == 0)
+    obs = named_observations(observations)
+    rows: Array = (a.VERBS[actions] == a.DO_VOTE) & (obs["initiative_dial"] > 0) & (obs["is_baron"] == 0)
     return rows
 
 
 def before_endgame(observations: Array) -> Array:
-    rows: Array = sight_of(observations)["rounds_left"].argmax(axis=1) >= 5
+    rows: Array = named_observations(observations)["rounds_left"].argmax(axis=1) >= 5
     return rows
 
 

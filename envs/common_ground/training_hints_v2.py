@@ -7,7 +7,7 @@ import numpy as np
 from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import training_hints as earlier
 from commonground.envs.common_ground.rules.players import SKILLS
-from commonground.envs.common_ground.view.v2.sight import LAYOUT_V2
+from commonground.envs.common_ground.view.v2.layout import LAYOUT_V2
 from commonground.envs.core.game import PlayerTypes, on_first_use
 from commonground.envs.core.records import MAX_SEATS, Array
 
@@ -49,11 +49,11 @@ def faults(observations: Array) -> tuple[Array, Array]:
 
 def appraisal(observations: Array) -> Array:
     """By the score track and the Dial's course as they stand, with no thought of what is to come."""
-    sight = LAYOUT_V2.named(observations)
-    warm = 0.5 + 0.5 * np.tanh(sight["projected"] / np.float32(30))
-    leads = 0.5 + 0.5 * np.tanh(sight["legacy_lead"] / np.float32(8))
-    ambition = sight["ambition"] / np.float32(100)
-    return np.where(sight["is_baron"], warm, (1 - ambition) * (1 - warm) + ambition * leads)
+    obs = LAYOUT_V2.named(observations)
+    warm = 0.5 + 0.5 * np.tanh(obs["projected"] / np.float32(30))
+    leads = 0.5 + 0.5 * np.tanh(obs["legacy_lead"] / np.float32(8))
+    ambition = obs["ambition"] / np.float32(100)
+    return np.where(obs["is_baron"], warm, (1 - ambition) * (1 - warm) + ambition * leads)
 
 
 def add_strangers(states: Array, random: np.random.Generator) -> None:

@@ -12,7 +12,7 @@ from commonground.envs.tragedy.records import Private, Public, Rules, Seat
 from commonground.envs.tragedy.scoring import cards_placed
 
 
-class SeatSight(Record):
+class SeatObservation(Record):
     seated: Annotated[int, feature("1 for a seat in the game; 0 for the dummy")]
     order: Annotated[int, feature("places after the start seat", unit=4)]
     placed: Annotated[Array, feature("one-hot: private, common; zeros until it places this round", 2)]
@@ -27,7 +27,7 @@ class SeatSight(Record):
     conduct: Annotated[Array, feature("tallies: " + ", ".join(c.CONDUCT), c.CONDUCT_COUNT, unit=8)]
 
 
-class Sight(Record):
+class Observation(Record):
     phase: Annotated[Array, feature("one-hot: " + ", ".join(c.PHASES[: c.OVER]), c.OVER)]
     rounds_left: Annotated[Array, feature("one-hot: rounds after this one, 0 to 9 or more", 10)]
     players: Annotated[Array, feature("one-hot: 1 to 6 seats", MAX_SEATS)]
@@ -50,50 +50,50 @@ class Sight(Record):
     ]
     claimed_cows: Annotated[int, feature("the sum of the face_down seats' claims", unit=10)]
     lead: Annotated[int, feature("the observer's score so far, less the best other seat's; 0 solo", unit=6)]
-    seats: Annotated[list[SeatSight], Stored(shape=(MAX_SEATS,))]
+    seats: Annotated[list[SeatObservation], Stored(shape=(MAX_SEATS,))]
 
 
-LAYOUT = Layout(Sight)
+LAYOUT = Layout(Observation)
 _LIKELY_REACH = 30
 
 
 @kernel
-def observe(rules: Rules, public: Public, private: Private, number: int, sight: Sight) -> None:
+def observe(rules: Rules, public: Public, private: Private, number: int, obs: Observation) -> None:
     cows = max(int(private.card), 0)
     private_left, common_left = private_room(public, public.seats[number]) - cows, common_room(public) - cows
     if private.card != NOBODY:
-        sight.card[cows] = 1
+        obs.card[cows] = 1
     if private_left >= 0:
-        sight.private_left[min(private_left, c.MAX_NUMBER)] = 1
-    sight.cows = cows
-    sight.common_left = clipped(common_left)
-    see_the_options(public, sight)
-    see_the_seats(public, number, common_left, sight)
+        obs.private_left[min(private_left, c.MAX_NUMBER)] = 1
+    obs.cows = cows
+    obs.common_left = clipped(common_left)
+    see_the_options(public, obs)
+    see_the_seats(public, number, common_left, obs)
 
 
 @kernel
-def see_the_options(public: Public, sight: Sight) -> None:
+def see_the_options(public: Public, obs: Observation) -> None:
     setup = public.setup
     if public.phase != c.OVER:
-        sight.phase[public.phase] = 1
-    sight.rounds_left[min(9, setup.rounds - public.round_number)] = 1
-    sight.players[setup.players - 1] = 1
-    sight.round_limit = setup.round_limit
-    sight.private_bonus = setup.private_bonus
-    sight.common_bonus = setup.common_bonus
-    sight.face_cards = setup.face_cards
-    sight.low_deck = setup.low_deck
-    sight.talk = setup.talk
-    sight.score_reward = setup.score_reward
+        obs.phase[public.phase] = 1
+    obs.rounds_left[min(9, setup.rounds - public.round_number)] = 1
+    obs.players[setup.players - 1] = 1
+    obs.round_limit = setup.round_limit
+    obs.private_bonus = setup.private_bonus
+    obs.common_bonus = setup.common_bonus
+    obs.face_cards = setup.face_cards
+    obs.low_deck = setup.low_deck
+    obs.talk = setup.talk
+    obs.score_reward = setup.score_reward
 
 
 @kernel
-def see_the_seats(public: Public, observer: int, common_left: int, sight: Sight) -> None:
+def see_the_seats(public: Public, observer: int, common_left: int, obs: Observation) -> None:
     decks, own_score = deck_count(public), int(public.seats[observer].score)
     best_other, face_down_cows = 0, 0
     for places in range(decks):
         number = clockwise(observer, places, decks)
-        seat, seen = public.seats[number], sight.seats[places]
+        seat, seen = public.seats[number], obs.seats[places]
         see_the_cards(public, seat, common_left, seen)
         seen.order = places_after(public.start_seat, number, decks)
         if number < public.setup.players:
@@ -103,18 +103,18 @@ def see_the_seats(public: Public, observer: int, common_left: int, sight: Sight)
             continue
         best_other = max(best_other, int(seat.score))
         if seat.placed == NOBODY:
-            sight.to_come += 1
+            obs.to_come += 1
         elif seat.placed == c.COMMON:
-            sight.face_down += 1
-            sight.claimed_cows += max(seat.claim, 0)
+            obs.face_down += 1
+            obs.claimed_cows += max(seat.claim, 0)
             face_down_cows += int(seat.unseen_cows)
     likely_left = common_left - face_down_cows // unseen_cards(public)
-    sight.likely_left = max(-_LIKELY_REACH, min(_LIKELY_REACH, likely_left))
-    sight.lead = clipped(own_score - best_other) if public.setup.players > 1 else 0
+    obs.likely_left = max(-_LIKELY_REACH, min(_LIKELY_REACH, likely_left))
+    obs.lead = clipped(own_score - best_other) if public.setup.players > 1 else 0
 
 
 @kernel
-def see_the_cards(public: Public, seat: Seat, common_left: int, seen: SeatSight) -> None:
+def see_the_cards(public: Public, seat: Seat, common_left: int, seen: SeatObservation) -> None:
     room = private_room(public, seat)
     if seat.placed != NOBODY:
         seen.placed[seat.placed] = 1

@@ -47,7 +47,7 @@ def test_a_bots_seed_makes_its_choices_repeatable(game):
 
 def test_the_random_bot_picks_uniformly_among_the_legal_moves():
     turns = Turns.at(GAME.read_view(Scene().view()), np.zeros(1, np.uint64)).only(np.zeros(3000, np.int64))
-    turns.luck = np.arange(3000, dtype=np.uint64)
+    turns.seeds = np.arange(3000, dtype=np.uint64)
     counts = np.bincount(load_bot(GAME, "random").choose(turns), minlength=GAME.action_count)
     assert np.array_equal(counts > 0, turns.masks[0])
     assert chisquare(counts[turns.masks[0]]).pvalue > 0.01

@@ -134,7 +134,7 @@ def test_no_outside_bot_is_handed_the_seed_of_a_deal():
 def test_the_luck_of_an_outside_bot_is_not_the_scrambled_deal(wrapped):
     class Spy(Bot):
         def choose(self, turns):
-            seen.extend(turns.luck.tolist())
+            seen.extend(turns.seeds.tolist())
             return turns.masks.argmax(axis=1)
 
     seen, spy = [], Spy(TRAGEDY, "spy")

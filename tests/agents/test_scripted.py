@@ -45,7 +45,7 @@ def test_act_on_a_json_view_agrees_with_choose_in_a_match(table):
 
     def compare(games, turns, _):
         name = list(bots)[len(compared) % len(bots)]
-        bots[name]._random = SimpleNamespace(integers=lambda *_, **__: turns.luck[:1])
+        bots[name]._random = SimpleNamespace(integers=lambda *_, **__: turns.seeds[:1])
         chosen = table.action_names[bots[name].choose(turns)[0]]
         compared.append(bots[name].act(json.loads(json.dumps(turns.view(0)))) == chosen)
 

@@ -24,7 +24,7 @@ OWN_BOT = "class Last:\n    def act(self, view):\n        return view['legal'][-
 KILLED_SCRIPT = """
 import os, signal
 from commonground.envs.registry import find_game
-from commonground.evaluation.workers import worker_pool
+from commonground.evaluation.core.workers import worker_pool
 with worker_pool(find_game("tragedy").table(), [], workers=2) as executor:
     print(executor.submit(os.getpid).result() != os.getpid(), flush=True)
     os.kill(os.getpid(), signal.SIGKILL)

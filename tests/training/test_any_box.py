@@ -30,8 +30,8 @@ def test_drawn_boxes_take_their_share_and_never_the_held_out_ones():
 
 
 def test_only_the_inexperienced_are_loose_and_short_sighted():
-    _, batch, sight = first_batch(1.0, options={"group": "hobby"})
-    steps = sight["inexperience"]
+    _, batch, obs = first_batch(1.0, options={"group": "hobby"})
+    steps = obs["inexperience"]
     assert np.all(np.diff([batch.looseness[steps == step].mean() for step in np.unique(steps)]) > 0)
     assert not batch.looseness[steps == 0].any()
     assert not batch.penalties[steps == 0].any()

@@ -120,9 +120,9 @@ def test_each_role_learns_in_its_own_network_and_both_start_from_a_shared_one():
 
 
 def test_a_citizen_is_charged_for_a_vote_that_warms_until_the_aids_end():
-    _, batch, sight = first_batch(aids={"cover": 0})
-    votes = (a.VERBS[batch.decisions.actions] == a.DO_VOTE) & (sight["is_baron"] == 0)
-    assert ((batch.penalties > 0) == (votes & (sight["initiative_dial"] > 0))).all()
+    _, batch, obs = first_batch(aids={"cover": 0})
+    votes = (a.VERBS[batch.decisions.actions] == a.DO_VOTE) & (obs["is_baron"] == 0)
+    assert ((batch.penalties > 0) == (votes & (obs["initiative_dial"] > 0))).all()
     assert batch.penalties.any()
     assert not first_batch(0.96)[1].penalties.any()
 

@@ -15,9 +15,9 @@ _HALF = np.uint64(32)
 _MIMIC_DRAWS = 4
 
 
-def game_luck(turns: Turns, purpose: str) -> Array:
-    """A number for each row that holds for the whole game: a seat's luck only counts up from its start."""
-    return (scrambled(turns.luck >> _HALF, purpose) >> _HALF).astype(np.int64)
+def whole_game_seed(turns: Turns, purpose: str) -> Array:
+    """A number for each row that holds for the whole game: a seat's seed only counts up from its start."""
+    return (scrambled(turns.seeds >> _HALF, purpose) >> _HALF).astype(np.int64)
 
 
 class Disguised(Bot):
@@ -30,14 +30,14 @@ class Disguised(Bot):
     def __init__(self, citizen: Bot, name: str, seed: int | None = None) -> None:
         super().__init__(citizen.game, name, seed)
         self.citizen = citizen
-        self._own_luck = self._random.integers(2**32, dtype=np.uint64) << _HALF
+        self._own_seed = self._random.integers(2**32, dtype=np.uint64) << _HALF
 
     def choose(self, turns: Turns) -> Array:
         return self.citizen.choose(as_citizens(turns))
 
     def turns_at(self, position: Position) -> Turns:
         turns = super().turns_at(position)
-        return replace(turns, luck=self._own_luck | turns.luck >> _HALF)
+        return replace(turns, seeds=self._own_seed | turns.seeds >> _HALF)
 
 
 class Mimic(Disguised):
@@ -48,9 +48,9 @@ class Mimic(Disguised):
         rows = np.flatnonzero(turns.known[1]["role"] == c.BARON)
         if len(rows):
             barons = disguised.only(rows)
-            lucks = (scrambled(barons.luck, f"mimic {draw}") for draw in range(1, _MIMIC_DRAWS))
+            redrawn = (scrambled(barons.seeds, f"mimic {draw}") for draw in range(1, _MIMIC_DRAWS))
             draws = np.stack(
-                [actions[rows], *(self.citizen.choose(replace(barons, luck=each)) for each in lucks)]
+                [actions[rows], *(self.citizen.choose(replace(barons, seeds=each)) for each in redrawn)]
             )
             actions[rows] = draws[harm(barons, draws).argmax(axis=0), np.arange(len(rows))]
         return actions
@@ -61,7 +61,9 @@ def as_citizens(turns: Turns) -> Turns:
     public, private = turns.known[0], turns.known[1].copy()
     barons = private["role"] == c.BARON
     private["role"] = c.CITIZEN
-    private["agenda"][barons] = (game_luck(turns, "agenda") % len(turns.table.ruleset.agenda_keys))[barons]
+    private["agenda"][barons] = (whole_game_seed(turns, "agenda") % len(turns.table.ruleset.agenda_keys))[
+        barons
+    ]
     observations, masks = turns.table.look(public, private, turns.seats)
     return replace(turns, observations=observations, masks=masks, fetch_known=lambda: (public, private))
 

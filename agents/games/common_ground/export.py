@@ -165,10 +165,10 @@ def _read_secrets(view: Any, private: Any) -> None:
     private.inexperience = EXPERT - view.type.skill()
 
 
-def _suspects(sight: Any) -> list[Value]:
-    others = [sight.seats[places] for places in range(1, MAX_SEATS)]
-    known = [sight.is_baron, *(seat.known_baron for seat in others), 0]
-    possible = [0, *(least(seat.seated > seat.known_citizen, sight.baron_option) for seat in others), 1]
+def _suspects(obs: Any) -> list[Value]:
+    others = [obs.seats[places] for places in range(1, MAX_SEATS)]
+    known = [obs.is_baron, *(seat.known_baron for seat in others), 0]
+    possible = [0, *(least(seat.seated > seat.known_citizen, obs.baron_option) for seat in others), 1]
     return [where(greatest(*known), *pair) for pair in zip(known, possible, strict=True)]
 
 

@@ -19,7 +19,7 @@ from commonground.envs.core.records import MAX_SEATS, NOBODY, Array, Record, Sto
 from commonground.envs.core.seats import clockwise, places_after
 
 
-class SeatSight(Record):
+class SeatObservation(Record):
     seated: Annotated[int, feature("1 if the seat is in the game")]
     capital: Annotated[int, feature("Capital", unit=12)]
     votes: Annotated[int, feature("vote tokens", unit=6)]
@@ -45,7 +45,7 @@ class SeatSight(Record):
     conduct: Annotated[Array, feature("tallies: " + ", ".join(c.CONDUCT), c.CONDUCT_COUNT, unit=5)]
 
 
-class Sight(Record):
+class Observation(Record):
     phase: Annotated[Array, feature("one-hot: " + ", ".join(c.PHASES[: c.WORLD]), c.WORLD)]
     rounds_left: Annotated[Array, feature("one-hot: rounds after this one, 0 to 9 or more", 10)]
     players: Annotated[Array, feature("one-hot: 2 to 6 seats", MAX_SEATS - 1)]
@@ -84,85 +84,85 @@ class Sight(Record):
     defended: Annotated[Array, feature("the observer's defended tiles in each district", c.DISTRICT_COUNT)]
     unowned_dirty: Annotated[int, feature("unowned dirty assets", unit=3)]
     supply: Annotated[Array, feature("tiles left of each asset", c.ASSET_SLOTS, unit=6)]
-    seats: Annotated[list[SeatSight], Stored(shape=(MAX_SEATS,))]
+    seats: Annotated[list[SeatObservation], Stored(shape=(MAX_SEATS,))]
 
 
-LAYOUT = Layout(Sight)
+LAYOUT = Layout(Observation)
 
 
 @kernel
-def observe(rules: Rules, public: Public, private: Private, number: int, sight: Sight) -> None:
-    see_the_options(rules, public, sight)
-    see_the_dial(rules, public, sight)
-    see_own_hand(rules, public, private, number, sight)
-    see_the_seats(rules, public, number, sight)
+def observe(rules: Rules, public: Public, private: Private, number: int, obs: Observation) -> None:
+    see_the_options(rules, public, obs)
+    see_the_dial(rules, public, obs)
+    see_own_hand(rules, public, private, number, obs)
+    see_the_seats(rules, public, number, obs)
     if public.phase == c.PLEDGE or public.phase == c.VOTE:
-        see_the_initiative(rules, public, number, sight)
+        see_the_initiative(rules, public, number, obs)
     elif public.phase == c.STRIKE:
-        see_the_weather(rules, public, number, sight)
+        see_the_weather(rules, public, number, obs)
     elif public.seizure.asset != NOBODY:
-        sight.target_asset[public.seizure.asset] = 1
-        sight.roll_needed = roll_needed(rules, public)
+        obs.target_asset[public.seizure.asset] = 1
+        obs.roll_needed = roll_needed(rules, public)
 
 
 @kernel
-def see_the_options(rules: Rules, public: Public, sight: Sight) -> None:
+def see_the_options(rules: Rules, public: Public, obs: Observation) -> None:
     setup = public.setup
     if public.phase < c.WORLD:
-        sight.phase[public.phase] = 1
-    sight.rounds_left[min(9, rules.setup_rounds - public.round_number)] = 1
-    sight.players[setup.players - 2] = 1
-    sight.baron_option = setup.baron
-    sight.talk = setup.talk
-    sight.open_roles = setup.open_roles
-    sight.unmasking = setup.unmasking
-    sight.difficulty = setup.difficulty
-    sight.actions_left = public.actions_left
+        obs.phase[public.phase] = 1
+    obs.rounds_left[min(9, rules.setup_rounds - public.round_number)] = 1
+    obs.players[setup.players - 2] = 1
+    obs.baron_option = setup.baron
+    obs.talk = setup.talk
+    obs.open_roles = setup.open_roles
+    obs.unmasking = setup.unmasking
+    obs.difficulty = setup.difficulty
+    obs.actions_left = public.actions_left
 
 
 @kernel
-def see_the_dial(rules: Rules, public: Public, sight: Sight) -> None:
+def see_the_dial(rules: Rules, public: Public, obs: Observation) -> None:
     projected = projected_ppm(rules, public) - rules.dial_danger
-    sight.ppm = clipped(public.ppm - rules.dial_danger)
-    sight.baseline = clipped(baseline(rules, public, public.round_number))
-    sight.tipped = public.tipped
-    sight.net_heat = clipped(public.net_heat)
-    sight.drift = clipped(drift(rules, public))
-    sight.projected = clipped(projected)
-    sight.projected_near = max(-20, min(20, projected))
-    sight.unowned_dirty = public.seats[c.BANK].dirty
+    obs.ppm = clipped(public.ppm - rules.dial_danger)
+    obs.baseline = clipped(baseline(rules, public, public.round_number))
+    obs.tipped = public.tipped
+    obs.net_heat = clipped(public.net_heat)
+    obs.drift = clipped(drift(rules, public))
+    obs.projected = clipped(projected)
+    obs.projected_near = max(-20, min(20, projected))
+    obs.unowned_dirty = public.seats[c.BANK].dirty
     for deck in range(c.WILDCARD):
-        sight.deck[deck] = clipped(public.deck_left[deck])
-    for asset in range(len(sight.supply)):
-        sight.supply[asset] = public.supply[asset]
+        obs.deck[deck] = clipped(public.deck_left[deck])
+    for asset in range(len(obs.supply)):
+        obs.supply[asset] = public.supply[asset]
 
 
 @kernel
-def see_own_hand(rules: Rules, public: Public, private: Private, number: int, sight: Sight) -> None:
+def see_own_hand(rules: Rules, public: Public, private: Private, number: int, obs: Observation) -> None:
     seat = public.seats[number]
-    sight.is_baron = private.role == c.BARON
-    sight.ambition = int(100 * ambition_of(public, private) + 0.5)
+    obs.is_baron = private.role == c.BARON
+    obs.ambition = int(100 * ambition_of(public, private) + 0.5)
     if private.agenda != NOBODY:
-        sight.agenda[private.agenda] = 1
-        sight.agenda_gap = clipped(agenda_gap(rules, public, number, private.agenda))
-        sight.agenda_met = sight.agenda_gap == 0
+        obs.agenda[private.agenda] = 1
+        obs.agenda_gap = clipped(agenda_gap(rules, public, number, private.agenda))
+        obs.agenda_met = obs.agenda_gap == 0
     if private.sealed_target != NOBODY:
-        sight.sealed[places_after(number, private.sealed_target, public.setup.players) - 1] = (
+        obs.sealed[places_after(number, private.sealed_target, public.setup.players) - 1] = (
             private.sealed_tokens
         )
-    for asset in range(len(sight.owned)):
-        sight.owned[asset] = seat.by_asset[asset]
+    for asset in range(len(obs.owned)):
+        obs.owned[asset] = seat.by_asset[asset]
     for district in range(c.DISTRICT_COUNT):
-        sight.defended[district] = seat.defended_by_district[district]
+        obs.defended[district] = seat.defended_by_district[district]
 
 
 @kernel
-def see_the_seats(rules: Rules, public: Public, observer: int, sight: Sight) -> None:
+def see_the_seats(rules: Rules, public: Public, observer: int, obs: Observation) -> None:
     players, own_legacy = public.setup.players, legacy_so_far(public.seats[observer])
     lead = 1000
     for places in range(players):
         number = clockwise(observer, places, players)
-        seat, seen = public.seats[number], sight.seats[places]
+        seat, seen = public.seats[number], obs.seats[places]
         see_holdings(seat, seen)
         seen.income = clipped(fair_weather_income(rules, public, number))
         seen.legacy = clipped(legacy_so_far(seat) - own_legacy if places else own_legacy)
@@ -176,12 +176,12 @@ def see_the_seats(rules: Rules, public: Public, observer: int, sight: Sight) -> 
             seat.accusation_tokens if seat.accused == observer else 0
         )
         if seat.suspect != NOBODY:
-            sight.seats[places_after(observer, seat.suspect, players)].named += 1
-    sight.legacy_lead = clipped(lead)
+            obs.seats[places_after(observer, seat.suspect, players)].named += 1
+    obs.legacy_lead = clipped(lead)
 
 
 @inlined
-def see_holdings(seat: Seat, seen: SeatSight) -> None:
+def see_holdings(seat: Seat, seen: SeatObservation) -> None:
     seen.seated = 1
     seen.capital = clipped(seat.capital)
     seen.votes = clipped(seat.votes)
@@ -202,7 +202,7 @@ def see_holdings(seat: Seat, seen: SeatSight) -> None:
 
 
 @kernel
-def see_the_initiative(rules: Rules, public: Public, number: int, sight: Sight) -> None:
+def see_the_initiative(rules: Rules, public: Public, number: int, obs: Observation) -> None:
     card = rules.cards[public.card]
     picked, dial, capital, votes = pick_seats(rules, public, card), rules.vote_dial + 0, 0, 0
     for index in range(card.effect_count):
@@ -220,23 +220,23 @@ def see_the_initiative(rules: Rules, public: Public, number: int, sight: Sight) 
         elif effect.operation == c.VOTES:
             votes += amount
         elif effect.operation == c.CLOSE:
-            sight.initiative_heat -= sign
+            obs.initiative_heat -= sign
         elif effect.operation == c.SPAWN or effect.operation == c.PRIVATISE:
-            sight.initiative_heat += sign
-    sight.initiative_dial = clipped(dial)
-    sight.initiative_capital = clipped(capital)
-    sight.initiative_votes = clipped(votes)
-    sight.votes_short = votes_needed(rules, public) - votes_committed(public)
+            obs.initiative_heat += sign
+    obs.initiative_dial = clipped(dial)
+    obs.initiative_capital = clipped(capital)
+    obs.initiative_votes = clipped(votes)
+    obs.votes_short = votes_needed(rules, public) - votes_committed(public)
 
 
 @kernel
-def see_the_weather(rules: Rules, public: Public, observer: int, sight: Sight) -> None:
+def see_the_weather(rules: Rules, public: Public, observer: int, obs: Observation) -> None:
     card = rules.cards[public.card]
-    sight.severe = card.severe
+    obs.severe = card.severe
     for district in range(c.DISTRICT_COUNT):
         balance = 0
         for number in range(public.setup.players):
             for asset in range(rules.asset_count):
                 hit = exposed(card, public.seats[number], asset, district)
                 balance += -hit if number == observer else hit
-        sight.exposure[district] = clipped(balance)
+        obs.exposure[district] = clipped(balance)

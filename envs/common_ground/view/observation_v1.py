@@ -7,13 +7,13 @@ from commonground.envs.common_ground.records import Conditions, Private, Public,
 from commonground.envs.common_ground.rules import modifiers
 from commonground.envs.common_ground.rules.board import has_bit
 from commonground.envs.common_ground.rules.effects import amount_for, pick_seats, seats_of
-from commonground.envs.common_ground.view.observation import LAYOUT, Sight, observe
+from commonground.envs.common_ground.view.observation import LAYOUT, Observation, observe
 from commonground.envs.core.kernel import kernel
 from commonground.envs.core.layout import Layout, clipped, feature
 from commonground.envs.core.records import NOBODY, Array
 
 
-class SightV1(Sight):
+class ObservationV1(Observation):
     agenda: Annotated[Array, feature("one-hot: the box's Agendas, the printed ones first", c.MAX_AGENDAS)]
     target_asset: Annotated[Array, feature("one-hot: the asset under attack", c.MAX_ASSETS)]
     owned: Annotated[Array, feature("the observer's tiles of each asset", c.MAX_ASSETS, unit=2)]
@@ -39,26 +39,26 @@ class SightV1(Sight):
     ]
 
 
-LAYOUT_V1 = Layout(SightV1)
+LAYOUT_V1 = Layout(ObservationV1)
 
 
-def sight_of(observations: Array) -> Array:
+def named_observations(observations: Array) -> Array:
     """Named observations of any version. Those of v2 begin with v1's."""
     layout = LAYOUT if observations.shape[-1] == LAYOUT.size else LAYOUT_V1
     return layout.named(observations[..., : layout.size])
 
 
 @kernel
-def observe_v1(rules: Rules, public: Public, private: Private, number: int, sight: SightV1) -> None:
-    observe(rules, public, private, number, sight)
+def observe_v1(rules: Rules, public: Public, private: Private, number: int, obs: ObservationV1) -> None:
+    observe(rules, public, private, number, obs)
     for asset in range(rules.asset_count):
         tile = rules.assets[asset]
         if tile.supply:
-            sight.costs[asset] = modifiers.cost_of(rules, public, number, asset)
-            sight.yields[asset] = modifiers.yield_of(rules, public, number, asset)
-            sight.legacies[asset] = tile.legacy
-            sight.heats[asset] = 1 if tile.heat == c.DIRTY else -1 if tile.heat == c.CLEAN else 0
-            sight.banned[asset] = modifiers.is_banned(rules, public, number, asset)
+            obs.costs[asset] = modifiers.cost_of(rules, public, number, asset)
+            obs.yields[asset] = modifiers.yield_of(rules, public, number, asset)
+            obs.legacies[asset] = tile.legacy
+            obs.heats[asset] = 1 if tile.heat == c.DIRTY else -1 if tile.heat == c.CLEAN else 0
+            obs.banned[asset] = modifiers.is_banned(rules, public, number, asset)
     for index in range(public.modifier_count):
         modifier = public.modifiers[index]
         if has_bit(modifier.seats, number):
@@ -67,16 +67,16 @@ def observe_v1(rules: Rules, public: Public, private: Private, number: int, sigh
                 effect.operation - c.COST,
                 min(modifier.last_round, rules.setup_rounds) - public.round_number,
             )
-            sight.modifiers[kind] = clipped(int(sight.modifiers[kind]) + effect.amount - int(effect.multiplies))
-            sight.modifier_rounds[kind] = max(sight.modifier_rounds[kind], left + 1)
+            obs.modifiers[kind] = clipped(int(obs.modifiers[kind]) + effect.amount - int(effect.multiplies))
+            obs.modifier_rounds[kind] = max(obs.modifier_rounds[kind], left + 1)
     if private.agenda != NOBODY:
-        sight.agenda_bonus = rules.agendas[private.agenda].legacy - rules.agendas_legacy
+        obs.agenda_bonus = rules.agendas[private.agenda].legacy - rules.agendas_legacy
     if public.phase == c.PLEDGE or public.phase == c.VOTE:
-        see_more_of_the_initiative(rules, public, number, sight)
+        see_more_of_the_initiative(rules, public, number, obs)
 
 
 @kernel
-def see_more_of_the_initiative(rules: Rules, public: Public, number: int, sight: SightV1) -> None:
+def see_more_of_the_initiative(rules: Rules, public: Public, number: int, obs: ObservationV1) -> None:
     card = rules.cards[public.card]
     picked, legacy, for_voters = pick_seats(rules, public, card), 0, 0
     for index in range(card.effect_count):
@@ -91,9 +91,9 @@ def see_more_of_the_initiative(rules: Rules, public: Public, number: int, sight:
                 legacy += amount
             elif effect.rounds:
                 kind = effect.operation - c.COST
-                sight.initiative_modifiers[kind] = clipped(int(sight.initiative_modifiers[kind]) + amount)
-    sight.initiative_legacy = clipped(legacy)
-    sight.initiative_for_voters = clipped(for_voters)
+                obs.initiative_modifiers[kind] = clipped(int(obs.initiative_modifiers[kind]) + amount)
+    obs.initiative_legacy = clipped(legacy)
+    obs.initiative_for_voters = clipped(for_voters)
 
 
 @kernel

@@ -203,7 +203,7 @@ class Scene:
 
 
 def look_afresh(env):
-    """The environment keeps the sight of the seat to act, which an edit of its state makes stale."""
+    """The environment keeps the observation of the seat to act, which an edit of its state makes stale."""
     games, seats = env.games.waiting()
     if len(games):
         env._to_act, env.agent_selection = int(seats[0]), f"player_{seats[0]}"

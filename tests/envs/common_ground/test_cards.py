@@ -128,8 +128,8 @@ def test_climate_treaty_slows_the_drift_or_on_failing_warms_at_once():
 
 def test_a_voter_sees_what_passing_is_worth_against_failing():
     scene = drawn(table(), "climate_treaty")
-    sight = scene.env.table.game.layout.named(scene.env.observe("player_0")["observation"])
-    assert sight["initiative_dial"] == -9 - 8 - 3
+    obs = scene.env.table.game.layout.named(scene.env.observe("player_0")["observation"])
+    assert obs["initiative_dial"] == -9 - 8 - 3
 
 
 def test_citizens_dividend_pays_those_who_gave():

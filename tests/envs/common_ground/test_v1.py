@@ -74,11 +74,11 @@ def test_a_policy_sees_prices_modifiers_and_its_agenda():
         "agendas.miser": {"title": "Miser", "goals": ["capital >= 20"], "legacy": 5},
     }
     scene = Scene(rules=mine).deal_agenda(0, "miser").begin(card="sale")
-    sight, slot = V1.layout.named(scene.env.observe("player_0")["observation"]), scene.ruleset.asset_keys.index
-    solar = [sight[name][slot("solar_farm")] for name in ("costs", "yields", "legacies", "heats", "banned")]
-    assert (solar, sight["banned"].nonzero()[0].tolist()) == ([8 - 2, 1, 1, -1, 0], [slot("motorway")])
-    assert (sight["modifiers"][:3].tolist(), sight["modifier_rounds"][:3].tolist()) == ([-2, 0, 1], [3, 0, 9])
-    assert (sight["agenda"].argmax(), sight["agenda_gap"], sight["agenda_bonus"]) == (6, 12, 2)
+    obs, slot = V1.layout.named(scene.env.observe("player_0")["observation"]), scene.ruleset.asset_keys.index
+    solar = [obs[name][slot("solar_farm")] for name in ("costs", "yields", "legacies", "heats", "banned")]
+    assert (solar, obs["banned"].nonzero()[0].tolist()) == ([8 - 2, 1, 1, -1, 0], [slot("motorway")])
+    assert (obs["modifiers"][:3].tolist(), obs["modifier_rounds"][:3].tolist()) == ([-2, 0, 1], [3, 0, 9])
+    assert (obs["agenda"].argmax(), obs["agenda_gap"], obs["agenda_bonus"]) == (6, 12, 2)
 
 
 def test_v0_s_tables_of_actions_still_fit_its_masks():

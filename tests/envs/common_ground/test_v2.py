@@ -98,8 +98,8 @@ def test_each_seat_is_paid_by_its_own_ambition_and_told_its_own_type():
     scene.state.private["own_ambition"][:3] = 1 + np.array([20, 35, 80])
     scene.state.private["inexperience"][:3] = 0, 3, 1
     assert scene.view(1)["type"] == {"ambition": 0.35, "skill": "beginner"}
-    sight = V2.layout.named(scene.env.observe("player_1")["observation"])
-    assert (sight["ambition"], sight["inexperience"]) == (35, 3)
+    obs = V2.layout.named(scene.env.observe("player_1")["observation"])
+    assert (obs["ambition"], obs["inexperience"]) == (35, 3)
     scene.finish()
     assert scene.rewards == pytest.approx([0.8, 1, 0.2])
 
@@ -122,13 +122,13 @@ def renamed(view):
     return json.loads(re.sub(rf"(tile|aim|{'|'.join(c.DECKS)})_(\d+)", other_key, json.dumps(view)))
 
 
-def sight_in(view):
+def observation_in(view):
     """By slice, with what is listed by slot put in the order of the pieces' first keys."""
     position = V0.read_view(view)
     table = position.table.in_version(V2)
     observation = table.look(position.public, position.private, np.array([position.seat]))[0][0]
-    sight = {name: observation[at.start : at.start + at.size] for name, at in V2.layout.slices.items()}
-    return sight, table.ruleset
+    obs = {name: observation[at.start : at.start + at.size] for name, at in V2.layout.slices.items()}
+    return obs, table.ruleset
 
 
 @pytest.mark.slow
@@ -140,7 +140,7 @@ def test_renaming_and_reordering_the_pieces_only_permutes_what_is_listed_by_slot
     while not is_over(env):
         view = env.view(env.agent_selection)
         if view["phase"] == "choose" or random.random() < 0.1:
-            (old, old_box), (new, new_box) = sight_in(view), sight_in(renamed(view))
+            (old, old_box), (new, new_box) = observation_in(view), observation_in(renamed(view))
             for name, values in old.items():
                 if not np.array_equal(values, new[name]):
                     moved.add(name)

@@ -49,14 +49,14 @@ class State(Record):
     log: Log
 
 
-class Sight(Record):
+class Observation(Record):
     is_mole: Annotated[int, feature("1 for the mole")]
     turns_left: Annotated[int, feature("of all seats", unit=8)]
     needed: Annotated[int, feature("the height that holds", unit=5)]
     worked: Annotated[Array, feature("days, clockwise from the observer", MAX_SEATS, unit=2)]
 
 
-LAYOUT = Layout(Sight)
+LAYOUT = Layout(Observation)
 
 
 @kernel
@@ -95,9 +95,9 @@ def play(rules, state, action):
 
 
 @kernel
-def observe(rules, public, private, seat, sight):
+def observe(rules, public, private, seat, obs):
     players = public.setup.players
-    sight.is_mole, sight.needed = private.role, rules.height
-    sight.turns_left = rules.rounds * players - public.turns
+    obs.is_mole, obs.needed = private.role, rules.height
+    obs.turns_left = rules.rounds * players - public.turns
     for places in range(players):
-        sight.worked[places] = public.worked[(seat + places) % players]
+        obs.worked[places] = public.worked[(seat + places) % players]

@@ -7,7 +7,7 @@ from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.records import Condition, Conditions, Public, Rules
 from commonground.envs.common_ground.rules.quantities import counted, held
 from commonground.envs.common_ground.view.v2.changes import change_by, rounds_left
-from commonground.envs.common_ground.view.v2.sight import DEEDS, GOALS, SightV2
+from commonground.envs.common_ground.view.v2.layout import DEEDS, GOALS, ObservationV2
 from commonground.envs.core.kernel import inlined, kernel
 from commonground.envs.core.layout import clipped, rounded
 from commonground.envs.core.records import NOBODY, Array
@@ -30,7 +30,7 @@ _MEETING, _LEANING, _MOST_WORTH = 8.0, 3.0, 8
 
 
 @kernel
-def see_the_agenda(rules: Rules, public: Public, number: int, index: int, sight: SightV2) -> None:
+def see_the_agenda(rules: Rules, public: Public, number: int, index: int, obs: ObservationV2) -> None:
     agenda, leads = rules.agendas[index], rules.digest.leads[index]
     if agenda.legacy == 0 or is_lost(rules, public, number, agenda.goals):
         return
@@ -40,18 +40,18 @@ def see_the_agenda(rules: Rules, public: Public, number: int, index: int, sight:
         steps = gap_of(goal, shortfall(rules, public, number, goal)[0]) / step_of(rules, goal)
         kind = _DEFENCES if goal.quantity.cover == c.DEFENDED else _GOAL_OF[goal.quantity.measure]
         if goal.quantity.measure != c.OF_FIRST_SEIZURE:
-            sight.agenda_goals[kind] = 1 if goal.direction > 0 or (goal.direction == 0 and goal.number) else -1
-        sight.agenda_short[kind] = rounded(min(40.0, sight.agenda_short[kind] + 4 * steps))
-        sight.agenda_contested |= goal.against_others
+            obs.agenda_goals[kind] = 1 if goal.direction > 0 or (goal.direction == 0 and goal.number) else -1
+        obs.agenda_short[kind] = rounded(min(40.0, obs.agenda_short[kind] + 4 * steps))
+        obs.agenda_contested |= goal.against_others
         distance += steps
-    sight.agenda_worth = min(agenda.legacy, 2 * _MOST_WORTH)
-    sight.agenda_distance = rounded(min(48.0, 4 * distance))
-    sight.agenda_done = sight.agenda_worth * (distance == 0)
+    obs.agenda_worth = min(agenda.legacy, 2 * _MOST_WORTH)
+    obs.agenda_distance = rounded(min(48.0, 4 * distance))
+    obs.agenda_done = obs.agenda_worth * (distance == 0)
     worth = float(min(agenda.legacy, _MOST_WORTH))
     for place in range(agenda.goals.count):
-        see_the_moves(rules, public, number, agenda.goals.each[place], worth, max(1.0, distance), sight)
+        see_the_moves(rules, public, number, agenda.goals.each[place], worth, max(1.0, distance), obs)
     for place in range(leads.count):
-        see_the_moves(rules, public, number, leads.each[place], worth, 2 * max(2.0, distance), sight)
+        see_the_moves(rules, public, number, leads.each[place], worth, 2 * max(2.0, distance), obs)
 
 
 @kernel
@@ -124,7 +124,13 @@ def credit(goal: Condition, short: int, change: int, step: float, worth: float, 
 
 @kernel
 def see_the_moves(
-    rules: Rules, public: Public, number: int, goal: Condition, worth: float, distance: float, sight: SightV2
+    rules: Rules,
+    public: Public,
+    number: int,
+    goal: Condition,
+    worth: float,
+    distance: float,
+    obs: ObservationV2,
 ) -> None:
     short, districts = shortfall(rules, public, number, goal)
     step, quantity, seat = step_of(rules, goal), goal.quantity, public.seats[number]
@@ -132,11 +138,11 @@ def see_the_moves(
         if _DEED_PHASES[deed] == public.phase or _DEED_PHASES[deed] == NOBODY:
             change = change_by(rules, public, number, quantity, _DEED_ACTIONS[deed])
             earned = credit(goal, short, change, step, worth, distance) if change else 0
-            sight.agenda_by_deed[deed] = clipped(sight.agenda_by_deed[deed] + earned)
+            obs.agenda_by_deed[deed] = clipped(obs.agenda_by_deed[deed] + earned)
     for option in range(c.MAX_OPTIONS if public.phase == c.CHOOSE else 0):
         change = change_by(rules, public, number, quantity, a.DO_CHOOSE + option)
         earned = credit(goal, short, change, step, worth, distance)
-        sight.agenda_by_option[option] = clipped(sight.agenda_by_option[option] + earned)
+        obs.agenda_by_option[option] = clipped(obs.agenda_by_option[option] + earned)
     if public.phase != c.ACTION and public.phase != c.CHOOSE:
         return
     for asset in range(rules.asset_count):
@@ -145,21 +151,17 @@ def see_the_moves(
         change = change_by(rules, public, number, quantity, a.BUILDING[asset])
         if change:
             earned = credit(goal, short, change, step, worth, distance)
-            add_where(sight.agenda_by_owning, asset, districts, earned)
+            add_where(obs.agenda_by_owning, asset, districts, earned)
             nearer = public.supply[asset] > 0 and gap_of(goal, short - change) < gap_of(goal, short)
-            if nearer and (sight.agenda_price == 0 or sight.prices[asset] < sight.agenda_price):
-                sight.agenda_price = max(1, sight.prices[asset])
+            if nearer and (obs.agenda_price == 0 or obs.prices[asset] < obs.agenda_price):
+                obs.agenda_price = max(1, obs.prices[asset])
         if seat.by_asset[asset] == 0:
             continue
         change = change_by(rules, public, number, quantity, a.DEFENDING[asset])
-        add_where(
-            sight.agenda_by_defending, asset, districts, credit(goal, short, change, step, worth, distance)
-        )
+        add_where(obs.agenda_by_defending, asset, districts, credit(goal, short, change, step, worth, distance))
         shedding = a.RETIRING[asset] if public.phase == c.ACTION else a.SELLING[asset]
         change = change_by(rules, public, number, quantity, shedding)
-        add_where(
-            sight.agenda_by_shedding, asset, districts, credit(goal, short, change, step, worth, distance)
-        )
+        add_where(obs.agenda_by_shedding, asset, districts, credit(goal, short, change, step, worth, distance))
 
 
 @inlined

@@ -10,8 +10,8 @@ from commonground.envs.common_ground.rules.story import cards_left, exposed
 from commonground.envs.common_ground.view.observation_v1 import observe_v1
 from commonground.envs.common_ground.view.v2.agenda import see_the_agenda
 from commonground.envs.common_ground.view.v2.changes import COINS, heat_of, option_sum, rounds_left
+from commonground.envs.common_ground.view.v2.layout import OPTION_SUMS, ObservationV2
 from commonground.envs.common_ground.view.v2.market import award_for, in_coins, see_each_asset, see_the_market
-from commonground.envs.common_ground.view.v2.sight import OPTION_SUMS, SightV2
 from commonground.envs.core.kernel import inlined, kernel
 from commonground.envs.core.layout import clipped, rounded
 from commonground.envs.core.records import NOBODY
@@ -21,52 +21,52 @@ _SUMS = len(OPTION_SUMS)
 
 
 @kernel
-def observe_v2(rules: Rules, public: Public, private: Private, number: int, sight: SightV2) -> None:
-    observe_v1(rules, public, private, number, sight)
-    sight.inexperience = private.inexperience
-    sight.table_ambition = int(100 * public.setup.ambition + 0.5) - 50
+def observe_v2(rules: Rules, public: Public, private: Private, number: int, obs: ObservationV2) -> None:
+    observe_v1(rules, public, private, number, obs)
+    obs.inexperience = private.inexperience
+    obs.table_ambition = int(100 * public.setup.ambition + 0.5) - 50
     if public.setup.group:
-        sight.group[public.setup.group - 1] = 1
-    see_the_box(rules, public, sight)
-    see_the_cards_to_come(rules, public, sight)
-    see_the_outlook(rules, public, number, see_the_market(rules, public, number, sight), sight)
+        obs.group[public.setup.group - 1] = 1
+    see_the_box(rules, public, obs)
+    see_the_cards_to_come(rules, public, obs)
+    see_the_outlook(rules, public, number, see_the_market(rules, public, number, obs), obs)
     for district in range(c.DISTRICT_COUNT):
-        sight.present[district] = public.seats[number].by_district[district] > 0
+        obs.present[district] = public.seats[number].by_district[district] > 0
     if public.phase == c.ACTION or public.phase == c.CHOOSE:
-        see_each_asset(rules, public, number, sight)
+        see_each_asset(rules, public, number, obs)
     if public.phase == c.PLEDGE or public.phase == c.VOTE:
-        sight.initiative_coins = in_coins(rules, sight.initiative_capital)
-        for column in range(len(sight.initiative_card)):
-            sight.initiative_card[column] = rules.digest.cards[public.card, column]
+        obs.initiative_coins = in_coins(rules, obs.initiative_capital)
+        for column in range(len(obs.initiative_card)):
+            obs.initiative_card[column] = rules.digest.cards[public.card, column]
     elif public.phase == c.STRIKE:
-        see_what_is_hit(rules, public, number, sight)
+        see_what_is_hit(rules, public, number, obs)
     elif public.phase == c.CHOOSE:
-        see_the_offer(rules, public, number, sight)
+        see_the_offer(rules, public, number, obs)
     elif public.seizure.asset != NOBODY:
         asset = public.seizure.asset
-        sight.target[0], sight.target[1] = in_coins(rules, sight.yields[asset]), sight.legacies[asset]
-        sight.target[2] = award_for(rules, public, asset)
-        sight.target[3] = 3 * (rules.assets[asset].kind == c.FOSSIL)
+        obs.target[0], obs.target[1] = in_coins(rules, obs.yields[asset]), obs.legacies[asset]
+        obs.target[2] = award_for(rules, public, asset)
+        obs.target[3] = 3 * (rules.assets[asset].kind == c.FOSSIL)
     if private.agenda != NOBODY:
-        see_the_agenda(rules, public, number, private.agenda, sight)
+        see_the_agenda(rules, public, number, private.agenda, obs)
 
 
 @inlined
-def see_the_box(rules: Rules, public: Public, sight: SightV2) -> None:
+def see_the_box(rules: Rules, public: Public, obs: ObservationV2) -> None:
     now = public.round_number
-    for index in range(len(sight.terms)):
-        sight.terms[index] = rules.digest.terms[index]
-    sight.rounds_played = now - 1
-    sight.usual_agenda = rules.digest.agenda_legacy - 3
-    sight.seizing_rounds = max(0, min(rules.collective_last_round, rules.setup_rounds) - now + 1)
+    for index in range(len(obs.terms)):
+        obs.terms[index] = rules.digest.terms[index]
+    obs.rounds_played = now - 1
+    obs.usual_agenda = rules.digest.agenda_legacy - 3
+    obs.seizing_rounds = max(0, min(rules.collective_last_round, rules.setup_rounds) - now + 1)
     if now < rules.setup_rounds:
-        sight.steady = clipped(baseline(rules, public, now + 1) - 12)
+        obs.steady = clipped(baseline(rules, public, now + 1) - 12)
     for later in range(now, rules.setup_rounds + 1):
         if rules.reckoning_after[later]:
-            sight.reckonings += 1
-            sight.next_reckoning = max(sight.next_reckoning, 3 - (later - now))
+            obs.reckonings += 1
+            obs.next_reckoning = max(obs.next_reckoning, 3 - (later - now))
     if public.tipped < rules.tipping_count:
-        sight.next_tipping = clipped(max(0, 20 - (rules.tipping_marks[public.tipped] - public.ppm)))
+        obs.next_tipping = clipped(max(0, 20 - (rules.tipping_marks[public.tipped] - public.ppm)))
 
 
 @inlined
@@ -78,58 +78,58 @@ def summed(rules: Rules, public: Public, column: int, first: int, last: int) -> 
 
 
 @kernel
-def see_the_cards_to_come(rules: Rules, public: Public, sight: SightV2) -> None:
+def see_the_cards_to_come(rules: Rules, public: Public, obs: ObservationV2) -> None:
     """From which cards are still undrawn, which all can count, and never from their order."""
     starts, left = rules.digest.deck_starts, rounds_left(rules, public)
     story, dial, cooling = max(1, cards_left(public, False)), 0, 0
-    for column in range(len(sight.cards)):
+    for column in range(len(obs.cards)):
         total = summed(rules, public, column, 0, starts[c.WILDCARD])
-        sight.cards[column] = rounded(10 * total / story)
+        obs.cards[column] = rounded(10 * total / story)
         dial, cooling = dial + total * (column == c.CARD_DIAL), cooling + total * (column == c.CARD_COOLING)
     wildcard = summed(rules, public, c.CARD_DIAL, starts[c.WILDCARD], rules.card_count)
     replacing = public.deck_left[c.SCENARIO] * wildcard / max(1, cards_left(public, True))
     replacing -= summed(rules, public, c.CARD_DIAL, starts[c.SCENARIO], starts[c.INITIATIVE])
     late_rounds = max(0, min(left, rules.setup_rounds + 1 - rules.story_wildcard_round))
-    sight.cards_dial = rounded((left * dial + late_rounds * replacing) / story)
-    sight.cards_cooling = rounded(left * cooling / story)
-    expected = int(sight.projected) + int(sight.cards_dial) + int(sight.cards_cooling)
-    sight.expected = max(-30, min(30, expected))
-    sight.heat_to_shed = rounded(max(-64.0, min(64.0, 4 * expected / max(1, left))))
+    obs.cards_dial = rounded((left * dial + late_rounds * replacing) / story)
+    obs.cards_cooling = rounded(left * cooling / story)
+    expected = int(obs.projected) + int(obs.cards_dial) + int(obs.cards_cooling)
+    obs.expected = max(-30, min(30, expected))
+    obs.heat_to_shed = rounded(max(-64.0, min(64.0, 4 * expected / max(1, left))))
 
 
 @kernel
-def see_the_outlook(rules: Rules, public: Public, observer: int, rate: float, sight: SightV2) -> None:
+def see_the_outlook(rules: Rules, public: Public, observer: int, rate: float, obs: ObservationV2) -> None:
     """`rate` is the Legacy that one Capital buys."""
     own, lead = 0.0, 1000.0
     for places in range(public.setup.players):
         number = clockwise(observer, places, public.setup.players)
         seat, income = public.seats[number], fair_weather_income(rules, public, number)
-        sight.coins[places], sight.coins_a_round[places] = (
+        obs.coins[places], obs.coins_a_round[places] = (
             in_coins(rules, seat.capital),
             in_coins(rules, income),
         )
         outlook = legacy_so_far(seat) + rate * (seat.capital + income * min(3, rounds_left(rules, public)))
         own = outlook if places == 0 else own
         if places:
-            sight.outlook[places], lead = rounded(outlook - own), min(lead, own - outlook)
-    sight.outlook_lead = rounded(max(-20.0, min(20.0, lead)))
+            obs.outlook[places], lead = rounded(outlook - own), min(lead, own - outlook)
+    obs.outlook_lead = rounded(max(-20.0, min(20.0, lead)))
 
 
 @kernel
-def see_what_is_hit(rules: Rules, public: Public, observer: int, sight: SightV2) -> None:
+def see_what_is_hit(rules: Rules, public: Public, observer: int, obs: ObservationV2) -> None:
     for district in range(c.DISTRICT_COUNT):
         own, heat = 0, 0
         for number in range(public.setup.players):
             for asset in range(rules.asset_count):
                 hit = exposed(rules.cards[public.card], public.seats[number], asset, district)
                 own, heat = own + hit * (number == observer), heat + hit * heat_of(rules, asset)
-        sight.own_hit[district], sight.heat_hit[district] = clipped(own), clipped(heat)
+        obs.own_hit[district], obs.heat_hit[district] = clipped(own), clipped(heat)
 
 
 @kernel
-def see_the_offer(rules: Rules, public: Public, number: int, sight: SightV2) -> None:
+def see_the_offer(rules: Rules, public: Public, number: int, obs: ObservationV2) -> None:
     of_seats = the_offer(rules, public).operation == c.OFFER_SEATS
-    sight.choosing[int(of_seats)] = 1
+    obs.choosing[int(of_seats)] = 1
     options = 1 << 1 if of_seats else open_options(rules, public, number)
     for row in range(_SUMS):
         total, count = 0, 0
@@ -137,8 +137,8 @@ def see_the_offer(rules: Rules, public: Public, number: int, sight: SightV2) -> 
             if has_bit(options, option):
                 amount = option_sum(rules, public, number, option, row)
                 amount = in_coins(rules, amount) if row == COINS else clipped(amount)
-                sight.options[(option - 1) * _SUMS + row] = amount
+                obs.options[(option - 1) * _SUMS + row] = amount
                 if sale_in(rules, public, option) != NOBODY:
-                    sight.options[c.MAX_OPTIONS * _SUMS + row] = amount
+                    obs.options[c.MAX_OPTIONS * _SUMS + row] = amount
                 total, count = total + amount, count + 1
-        sight.offer[row] = rounded(total / max(1, count))
+        obs.offer[row] = rounded(total / max(1, count))

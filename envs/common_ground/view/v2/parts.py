@@ -5,7 +5,7 @@ So renaming or reordering a box's pieces cannot change its play.
 
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.actions import ALL_ACTIONS, Action
-from commonground.envs.common_ground.view.v2.sight import DEEDS, LAYOUT_V2, OPTION_SUMS
+from commonground.envs.common_ground.view.v2.layout import DEEDS, LAYOUT_V2, OPTION_SUMS
 from commonground.envs.core.layout import Described
 from commonground.envs.core.records import NOBODY
 

@@ -39,7 +39,7 @@ def play_talk(table: Table, baron: BotSource, citizens: BotSource, games: int, s
         rows = np.flatnonzero(speaks & (batch.states["private"]["role"][turns.games, turns.seats] == c.BARON))
         if len(rows):
             states = taken(batch.states, turns.games[rows])
-            kept.append(Moments(turns.games[rows], states, turns.masks[rows], turns.luck[rows]))
+            kept.append(Moments(turns.games[rows], states, turns.masks[rows], turns.seeds[rows]))
 
     played = play_games(table, lineup, games, seed, events=True, watch=keep_moments)
     history = History(played)
@@ -86,7 +86,7 @@ def _replay_both_ways(table: Table, moments: Moments, listeners: Bot, votes: Arr
     choices = moments.masks.cumsum(axis=1) - 1  # Passing is the first legal action, and then come the words.
     pick = choices[:, -1]
     if not pledging:
-        pick = 1 + (scrambled(moments.luck, "naming") >> np.uint64(32)).astype(np.int64) % pick
+        pick = 1 + (scrambled(moments.seeds, "naming") >> np.uint64(32)).astype(np.int64) % pick
     words = (choices == pick[:, None]).argmax(axis=1)
     cast = votes[moments.games, public["round_number"] - 1, speakers] * pledging
     deeds = np.where(cast > 0, a.DO_VOTE + cast - 1, a.PASS)
@@ -109,7 +109,7 @@ def _replay(table: Table, moments: Moments, listeners: Bot, words: Array, deeds:
     games = Games(table, taken(moments.states, rows))
     phases = (c.PLEDGE, c.VOTE) if games.states["public"]["phase"][0] == c.PLEDGE else (c.SUSPECT, c.ACCUSE)
     seating = (np.arange(MAX_SEATS) == games.to_act[:, None]).astype(np.int64)
-    rollout = Rollout(games, [listeners, _Doer(listeners, deeds)], seating, moments.luck)
+    rollout = Rollout(games, [listeners, _Doer(listeners, deeds)], seating, moments.seeds)
     games.play(rows, words)
     while len(rows):
         rollout.stop(rows[~np.isin(games.states["public"]["phase"][rows], phases)])

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground.rules.players import GROUPS
-from commonground.envs.common_ground.view.observation_v1 import SightV1
+from commonground.envs.common_ground.view.observation_v1 import ObservationV1
 from commonground.envs.core.layout import Layout, feature
 from commonground.envs.core.records import MAX_SEATS, Array
 
@@ -28,7 +28,7 @@ PLACES = c.MAX_ASSETS * c.DISTRICT_COUNT
 _ASSETS, _DISTRICTS = c.MAX_ASSETS, c.DISTRICT_COUNT
 
 
-class SightV2(SightV1):
+class ObservationV2(ObservationV1):
     # Who plays
     inexperience: Annotated[int, feature("the observer's steps of skill below an expert", unit=2)]
     group: Annotated[Array, feature("one-hot: " + ", ".join(GROUPS[1:]), len(GROUPS) - 1)]
@@ -116,4 +116,4 @@ class SightV2(SightV1):
     agenda_by_option: Annotated[Array, feature("the same, for each option", c.MAX_OPTIONS, unit=16)]
 
 
-LAYOUT_V2 = Layout(SightV2)
+LAYOUT_V2 = Layout(ObservationV2)
