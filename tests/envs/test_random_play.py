@@ -77,7 +77,7 @@ def test_a_seed_gives_the_same_deal_cards_and_weather_whatever_is_played(options
     def fortunes(luck, **options):
         table = table_of(find_game("common-ground"), **options)
         drawn = [[] for _ in range(30)]
-        for games, moved in random_play(table, 30, seeds=luck):
+        for games, moved in random_play(table, 30, luck=luck):
             for event, game in zip(*games.events(moved), strict=True):
                 if event.kind in (c.ROUND_BEGAN, c.CARD_DRAWN, c.CARD_REPLACED):
                     drawn[game].append((event.kind, event.seat, event.what))
