@@ -1,6 +1,8 @@
 """What every verb of the lab shares: going on after a stop, topics, and results."""
 
 import json
+import shutil
+from pathlib import Path
 from unittest import mock
 
 import numpy as np
@@ -138,3 +140,11 @@ def test_a_users_vector_is_compared_piece_by_piece():
 def test_the_scores_of_every_member_are_charted(tmp_path):
     scores = measure_balance("tragedy", "counter,random", seed=1, out=tmp_path, **QUICK).sections["scores"]
     assert (sum(scores["seats_by_score"]), sum(scores["winners_by_score"])) == (120, 40)
+
+
+def test_a_stored_unfinished_comparison_goes_on(tmp_path, jobs):
+    out = shutil.copytree(Path(__file__).parents[1] / "samples" / "lab_v1", tmp_path / "out")
+    question = {"changes": {"limit": "round"}, "bots": "counter", "workers": 1}
+    resumed = compare("tragedy", out=out, **question)
+    assert len(jobs) == 3
+    assert resumed == compare("tragedy", games=8, repeats=2, seed=1, **question)

@@ -181,7 +181,7 @@ def test_a_stored_run_of_format_1_opens_and_resumes(tmp_path):
     assert further.bot.info.ruleset_hash == stored.info.ruleset_hash
 
 
-@pytest.mark.parametrize(("sample", "version"), [("run_v2", 2), ("run_v3", 3)])
+@pytest.mark.parametrize(("sample", "version"), [("run_v2", 2), ("run_v3", 3), ("run_v4", 2)])
 def test_a_stored_run_of_a_later_format_gives_the_same_outputs_and_resumes(tmp_path, sample, version):
     folder = shutil.copytree(SAMPLES / sample, tmp_path / "run")
     bot = load_bot("common-ground", folder / "citizen.safetensors", network=Remembering)
@@ -190,5 +190,5 @@ def test_a_stored_run_of_a_later_format_gives_the_same_outputs_and_resumes(tmp_p
     assert outputs == pytest.approx(json.loads((folder / "expected.json").read_text()), abs=1e-6)
     further = train("common-ground", bot.info.decisions + 1, out=folder, resume=True)
     assert further.bot.info.decisions > bot.info.decisions
-    if version == 2:
+    if sample == "run_v2":
         assert stored_exploitability(bot.game.table(), bot)["roles"]["baron"]["stopped"] == "budget"
