@@ -98,7 +98,7 @@ PROSE = {
         },
         "`seat+2` is the seat two places clockwise from the one that acts. Within a verb the order is seat, "
         "asset, district, tokens. A `spare` asset is a slot for one that a ruleset adds, and is never legal "
-        "until then.",
+        "until then. Yours fill those slots, and those of any that they replace, in alphabetical order.",
         common_ground_rewards,
     ),
     "tragedy": Prose(
