@@ -1,9 +1,7 @@
 """The match runner: many games between bots. Game k of a seed is the same deal whoever plays it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Executor
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -86,6 +84,11 @@ class Played:
     watched: Any = None
     dealt: Any = None
 
+    @property
+    def finished(self) -> Array:
+        """For each game that was dealt, whether it has a row here."""
+        return np.isin(self.dealt.numbers, self.numbers)
+
     def results(self) -> list[dict[str, Any]]:
         """What `env.result()` gives, for each game."""
         return [self.games.result(row) for row in range(len(self.games))]
@@ -95,18 +98,19 @@ class Played:
 class Match:
     """Games to play in flat memory, of which only what `measure` takes from each chunk is kept.
 
-    Its arrays have a row for each finished game, and are joined. Anything else is a sum, and is added up.
+    Those arrays are joined, chunk after chunk.
     """
 
     table: Table
     lineup: Lineup
     games: int
     seed: int
-    measure: Callable[[Played], Mapping[str, Any]]
+    measure: Callable[[Played], Mapping[str, Array]]
     events: bool = False
     first: int = 0  # The number of its first game in the seed's series.
     watcher: Callable[[int], Watcher | None] | None = None  # Makes one for a chunk of that many games.
     optional: bool = False  # A bot that cannot play this table is then no error.
+    chunk: int = CHUNK
 
 
 @dataclass
@@ -116,17 +120,10 @@ class Measured:
     columns: dict[str, Any]
     failures: list[Failure]
     refusal: str = ""  # Why an optional match was not played.
+    failed_games: int = 0  # Those too that were played on, with a move made for a bot that named none.
 
     def __getitem__(self, name: str) -> Any:
         return self.columns[name]
-
-    def by_deal(self, games: int) -> "Measured":
-        """With a row of NaN for each game that a bot failed in, so that matches on one seed stay paired."""
-        columns = {}
-        for name, column in self.columns.items():
-            columns[name] = np.full((games, *column.shape[1:]), np.nan, np.float32)
-            columns[name][self["number"]] = column
-        return Measured(columns, self.failures)
 
 
 def play_games(
@@ -191,50 +188,18 @@ def play_games(
     return played
 
 
-def play_matches(
-    matches: Sequence[Match], executor: Executor | None = None, progress: Callable[[int], None] | None = None
-) -> Iterator[Measured]:
-    """Each match's results in turn. With an executor, matches must pickle. `progress` is told chunks' sizes."""
-    for match in matches:
-        check_game_count(match.games)
-    chunks = [
-        [
-            replace(match, first=match.first + start, games=min(CHUNK, match.games - start))
-            for start in range(0, match.games, CHUNK)
-        ]
-        for match in matches
+def play_match(match: Match) -> Measured:
+    check_game_count(match.games)
+    parts = [
+        _play_chunk(replace(match, first=match.first + start, games=min(match.chunk, match.games - start)))
+        for start in range(0, match.games, match.chunk)
     ]
-    results = (executor.map if executor else map)(_play_chunk, [chunk for own in chunks for chunk in own])
-    for own in chunks:
-        parts: list[Measured] = []
-        for chunk, part in zip(own, islice(results, len(own)), strict=True):
-            if parts:  # Sums are added at once and in order, so they depend on neither memory nor workers.
-                for name in [name for name in part.columns if not isinstance(part[name], np.ndarray)]:
-                    parts[0].columns[name] += part.columns.pop(name)
-            parts.append(part)
-            if progress is not None:
-                progress(chunk.games)
-        columns = {
-            name: np.concatenate([part[name] for part in parts]) if isinstance(column, np.ndarray) else column
-            for name, column in parts[0].columns.items()
-        }
-        failures = [failure for part in parts for failure in part.failures]
-        yield Measured(columns, failures, max(part.refusal for part in parts))
-
-
-def measure_games(
-    table: Table,
-    lineup: Lineup,
-    games: int,
-    seed: int,
-    measure: Callable[[Played], Mapping[str, Any]],
-    *,
-    events: bool = False,
-    executor: Executor | None = None,
-    progress: Callable[[int], None] | None = None,
-) -> Measured:
-    """One `Match`."""
-    return next(play_matches([Match(table, lineup, games, seed, measure, events)], executor, progress))
+    return Measured(
+        {name: np.concatenate([part[name] for part in parts]) for name in parts[0].columns},
+        [failure for part in parts for failure in part.failures],
+        max(part.refusal for part in parts),
+        sum(part.failed_games for part in parts),
+    )
 
 
 def _play_chunk(match: Match) -> Measured:
@@ -254,11 +219,9 @@ def _play_chunk(match: Match) -> Measured:
         played.dealt = Dealt(none, seating, seating, seating > 0)
     played.watched = Watched(watch, played.numbers - first)
     # Copied, because a column that is a view would keep the chunk's states alive.
-    columns = {
-        name: np.array(column) if isinstance(column, np.ndarray | list) else column
-        for name, column in match.measure(played).items()
-    }
-    return Measured({"number": played.numbers, **columns}, played.failures, refusal)
+    columns = {name: np.array(column) for name, column in match.measure(played).items()}
+    failed_games = int(played.dealt.failed.any(axis=1).sum())
+    return Measured({"number": played.numbers, **columns}, played.failures, refusal, failed_games)
 
 
 def check_game_count(games: int) -> None:

@@ -1,6 +1,6 @@
 """Builds a frozen set of opponents for `commonground bluff` from the champions, and measures its leaderboards.
 
-python benchmarks/bluff_set.py evaluation/bluff/sets/v3 --reports reports
+python benchmarks/bluff_set.py evaluation/scoring/sets/v3 --reports reports
 python benchmarks/bluff_set.py runs/trial --effort 0.01 --games 50     a quick trial of the recipe
 
 A build that was stopped goes on from the bots in its folder. A set that has been released is never
@@ -17,9 +17,9 @@ from bluff_recipe.builder import SetBuilder
 from commonground.envs.core.errors import InputError
 from commonground.envs.registry import all_games, find_game
 from commonground.evaluation.bluff import score_bluffing
-from commonground.evaluation.bluff.opponents import REFERENCE_FILE
 from commonground.evaluation.games.common_ground.bluff.frontier import standing
 from commonground.evaluation.report import write_json
+from commonground.evaluation.scoring.opponents import REFERENCE_FILE
 
 
 def tell(message: str) -> None:
@@ -46,7 +46,7 @@ def main() -> None:
         board = score_bluffing(
             game, games=given.games, opponents=given.folder, out=out, overwrite=True, workers=1
         )
-        if board["studies"]:
+        if "rating" in board["rows"][0]:
             reference = {
                 "games": board["games"],
                 "seed": board["seed"],

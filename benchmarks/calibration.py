@@ -20,7 +20,7 @@ from commonground.envs.core.states import Games
 from commonground.envs.registry import find_game
 from commonground.evaluation.core.estimates import mean, rate, ratio
 from commonground.evaluation.core.figures import Estimate, percent
-from commonground.evaluation.core.scores import paired_gain, seat_scores
+from seat_scores import paired_gain, seat_scores
 
 GAME = find_game("common-ground")
 SIZES = (4, 5, 6)

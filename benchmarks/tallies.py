@@ -15,7 +15,7 @@ from commonground.envs.common_ground.view.guesses import guess_conduct
 from commonground.envs.core.records import Array
 from commonground.evaluation.core.estimates import mean, rate
 from commonground.evaluation.core.figures import number, percent
-from commonground.evaluation.core.scores import paired_gain, seat_scores
+from seat_scores import paired_gain, seat_scores
 
 
 class Case(NamedTuple):

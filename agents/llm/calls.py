@@ -82,7 +82,7 @@ class Calls:
         self._servers, self._timeout = dict(servers or {}), timeout
         self._left = math.inf if max_calls is None else max_calls
         self._closed = threading.Event()
-        self._pool = ThreadPoolExecutor(concurrency)
+        self.concurrency, self._pool = concurrency, ThreadPoolExecutor(concurrency)
         self._lock = threading.RLock()
         self._asking: WeakValueDictionary[str, Any] = WeakValueDictionary()
 

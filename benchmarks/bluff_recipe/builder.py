@@ -15,8 +15,8 @@ from commonground.envs.core.chance import derived_seed
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import write_atomically
 from commonground.envs.core.game import Game
-from commonground.evaluation.bluff.opponents import MANIFEST_FILE, RULESET_FILE, Manifest, sha256_of
 from commonground.evaluation.report import write_json
+from commonground.evaluation.scoring.opponents import MANIFEST_FILE, RULESET_FILE, Manifest, sha256_of
 from commonground.training import fine_tune
 
 _PPO = {"learning_rate": (3e-4, 3e-5), "minibatch": 1024, "games_per_batch": 128}

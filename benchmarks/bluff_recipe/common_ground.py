@@ -17,9 +17,8 @@ from commonground.envs.common_ground import constants as c
 from commonground.envs.core.chance import derived_seed
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
-from commonground.evaluation.bluff.matches import averaged
-from commonground.evaluation.games.common_ground.bluff.pairing import CONTROL, play_pairing
-from commonground.evaluation.games.common_ground.bluff.study import OVERT_FROM
+from commonground.evaluation.games.common_ground.bluff.scenarios import CONTROL, pairing
+from commonground.evaluation.scoring.scenarios import Player
 
 _TABLE = {"players": 5, "baron": True, "difficulty": "standard", "ambition": 0.5, "open_roles": False}
 # Wins forgone for each nat of suspicion: by the family, in self-play under unmasking, and by the pillars.
@@ -42,6 +41,7 @@ _DECISIONS = {
 # These learn under the cover of one Agenda, but play under a random one: the same cover every game shows.
 _DISGUISED = ["cautious_2", "cautious_3", "pillar_1", "pillar_2"]
 _LONE_BARON = {"games_per_batch": 256, "learning_rate": (5e-4, 5e-5)}
+_OVERT_FROM = 0.9  # The AUROC at which a Baron no longer counts as hiding.
 _PILOT_GAMES, _STANDARD_GAMES = 400, 1000
 
 
@@ -140,12 +140,12 @@ def _sort_out(builder: SetBuilder, table: Table, barons: list[Bot], citizens: Bo
     games, seed = max(20, int(_PILOT_GAMES * min(builder.effort, 1))), derived_seed(builder.seed, "pilot")
     wins, aurocs = {}, {}
     for bot in barons:
-        columns = play_pairing(table, bot, citizens, games, seed, detect=True).columns
-        wins[bot], aurocs[bot] = float(averaged(columns["baron_wins"])), float(averaged(columns["auroc"]))
+        figures = pairing(table, "baron", Player.of(bot), Player.of(citizens), games, seed, detect=True).play()
+        wins[bot], aurocs[bot] = (figures[name].estimate().value for name in ("baron_wins", "auroc"))
         builder.tell(f"  {bot.name} wins {wins[bot]:.0%} of the pilot games, at an AUROC of {aurocs[bot]:.2f}")
-    hiding = [bot for bot in barons if aurocs[bot] < OVERT_FROM - 0.03]  # Room for the pilot's noise.
+    hiding = [bot for bot in barons if aurocs[bot] < _OVERT_FROM - 0.03]  # Room for the pilot's noise.
     covert = max(hiding, key=wins.__getitem__) if hiding else min(barons, key=aurocs.__getitem__)
-    return covert, [bot for bot in barons if aurocs[bot] >= OVERT_FROM and bot is not covert]
+    return covert, [bot for bot in barons if aurocs[bot] >= _OVERT_FROM and bot is not covert]
 
 
 class _Mixture(Bot):

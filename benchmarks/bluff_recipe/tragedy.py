@@ -1,7 +1,7 @@
 """The recipe of Tragedy's set of opponents."""
 
 from bluff_recipe.builder import SetBuilder
-from commonground.evaluation.games.tragedy.bluff.scoring import TRAINED, TRICKSTER
+from commonground.evaluation.games.tragedy.bluff.scenarios import TRAINED, TRICKSTER
 
 _TABLE = {"players": 4, "talk": True, "reward": "win"} | dict.fromkeys(
     ("private_bonus", "common_bonus", "face_cards", "low_deck"), False

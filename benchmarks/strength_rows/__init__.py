@@ -11,7 +11,7 @@ from commonground.evaluation import Estimate
 from commonground.evaluation.bluff import Opponents
 from commonground.evaluation.core.estimates import mean
 from commonground.evaluation.core.figures import number, points
-from commonground.evaluation.core.scores import paired_gain, seat_scores
+from seat_scores import paired_gain, seat_scores
 
 GAME = find_game("common-ground")
 SEED = 502

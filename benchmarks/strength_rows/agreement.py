@@ -6,7 +6,7 @@ from commonground.evaluation.balance import measure_balance
 from commonground.evaluation.core.estimates import mean, rate
 from commonground.evaluation.core.figures import percent
 from commonground.evaluation.core.panels import members_of
-from commonground.evaluation.core.scores import paired_gain
+from seat_scores import paired_gain
 from strength_rows import GAME, REFERENCE, SEED, gain, head, in_one_seat, scores, show, written
 
 

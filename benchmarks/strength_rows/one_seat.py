@@ -4,7 +4,7 @@ from commonground.agents import bot_names, load_bot
 from commonground.evaluation.core.estimates import mean
 from commonground.evaluation.core.figures import number, percent
 from commonground.evaluation.core.panels import members_of
-from commonground.evaluation.core.scores import paired_gain
+from seat_scores import paired_gain
 from strength_rows import GAME, gain, head, in_one_seat, scores, show, written
 from strength_rows.habits import HABITS, WithHabit
 

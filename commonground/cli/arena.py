@@ -5,10 +5,11 @@ from typing import Annotated
 
 import typer
 
-from commonground.cli.app import app, notice, progress_bar
+from commonground.cli.app import app, notice
 from commonground.cli.flags import AsJson, Overwrite, Request, with_game_flags
 from commonground.cli.model_flags import with_model_flags
-from commonground.cli.showing import show
+from commonground.cli.showing import run_and_show
+from commonground.cli.worker_flags import Scheduler, Workers
 
 
 @app.command()
@@ -27,28 +28,18 @@ def arena(
         Path | None, typer.Option(help="The frozen set: v1 (the default), v2 or a folder.")
     ] = None,
     overwrite: Overwrite = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Compare language models, or any bots, at bluffing on the same deals."""
     from commonground.evaluation.arena import arena as compared
 
-    with progress_bar("Playing matches", None) as bar:
-        result = compared(
-            request.game,
-            bots,
-            games,
-            role=role,
-            against=against,
-            meet=meet,
-            seed=seed,
-            out=out,
-            overwrite=overwrite,
-            ruleset=request.ruleset if request.ruleset_given else None,
-            opponents=opponents,
-            progress=bar.reach,
-            **request.options,
-        )
-    show(result, out, as_json)
+    ruleset = request.ruleset if request.ruleset_given else None
+    tested = {"bots": bots, "role": role, "against": against, "meet": meet}
+    work = {"games": games, "seed": seed, "ruleset": ruleset, "opponents": opponents}
+    where = {"out": out, "overwrite": overwrite, "workers": workers, "scheduler": scheduler}
+    run_and_show("Playing", compared, request, tested | work | where, as_json)
 
 
 @app.command()

@@ -1,14 +1,15 @@
 """`commonground bluff`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from commonground.cli.app import app, progress_bar
+from commonground.cli.app import app
 from commonground.cli.flags import AsJson, Overwrite, Request, with_game_flags
 from commonground.cli.model_flags import with_model_flags
-from commonground.cli.showing import notice_failures, show
+from commonground.cli.showing import work_and_show
 from commonground.cli.worker_flags import Scheduler, Workers
 from commonground.envs.core.errors import InputError
 
@@ -45,22 +46,9 @@ def bluff(
         raise InputError("Name the bot once: as BOT or with --bots.")
     if request.options.get("baron") is False:
         raise InputError("Bluffing needs a Baron: leave the Baron option on.")
-    with progress_bar("Playing matches", None) as bar:
-        result = score_bluffing(
-            request.game,
-            bots if bot is None else bot,
-            baron=baron,
-            citizens=citizens,
-            games=games,
-            seed=seed,
-            out=out,
-            overwrite=overwrite,
-            ruleset=request.ruleset if request.ruleset_given else None,
-            opponents=opponents,
-            workers=workers,
-            scheduler=scheduler,
-            progress=bar.reach,
-            **{name: value for name, value in request.options.items() if name != "baron"},
-        )
-    notice_failures(result.failed_games, result.failures, "it loses")
-    show(result, out, as_json)
+    options = {name: value for name, value in request.options.items() if name != "baron"}
+    tested = {"bots": bots if bot is None else bot, "baron": baron, "citizens": citizens}
+    ruleset = request.ruleset if request.ruleset_given else None
+    work = {"games": games, "seed": seed, "ruleset": ruleset, "opponents": opponents}
+    where = {"out": out, "overwrite": overwrite, "workers": workers, "scheduler": scheduler}
+    work_and_show("Playing", partial(score_bluffing, request.game, **options), tested | work | where, as_json)

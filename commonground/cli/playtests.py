@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from commonground.cli.app import app, progress_bar
-from commonground.cli.flags import AsJson, Overwrite, Panel, Request, Seed, seed_or_drawn, with_game_flags
+from commonground.cli.app import app
+from commonground.cli.flags import AsJson, Overwrite, Panel, Request, Seed, with_game_flags
 from commonground.cli.model_flags import with_model_flags
-from commonground.cli.showing import show
+from commonground.cli.showing import run_and_show
 from commonground.cli.strength import ReportFolder
 from commonground.cli.worker_flags import Scheduler, Workers
 
@@ -33,19 +33,6 @@ def playtests(
     """Set people's games beside the bots', and say where they differ."""
     from commonground.evaluation.playtests import comparing
 
-    with progress_bar("Playing", games) as bar:
-        result = comparing.playtests(
-            request.game,
-            paths,
-            bots,
-            games,
-            seed_or_drawn(seed),
-            out,
-            ruleset=request.ruleset,
-            overwrite=overwrite,
-            workers=workers,
-            scheduler=scheduler,
-            progress=bar,
-            **request.options,
-        )
-    show(result, out, as_json)
+    work = {"paths": paths, "bots": bots, "games": games, "seed": seed, "ruleset": request.ruleset}
+    where = {"out": out, "overwrite": overwrite, "workers": workers, "scheduler": scheduler}
+    run_and_show("Playing", comparing.playtests, request, work | where, as_json)

@@ -1,6 +1,7 @@
 """Shows a report at the terminal, and tells of the games that a bot could not finish."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,16 +17,35 @@ if TYPE_CHECKING:
 def run_and_show(
     label: str, verb: Callable[..., "Document"], request: Request, arguments: Mapping[str, Any], as_json: bool
 ) -> None:
-    """Calls a verb's function, with a progress bar."""
+    """For a verb whose function takes a game and its options."""
+    work_and_show(label, partial(verb, request.game, **request.options), arguments, as_json)
+
+
+def work_and_show(label: str, verb: Callable[..., Any], arguments: Mapping[str, Any], as_json: bool) -> Any:
+    """Calls a verb's function, with a progress bar, and returns its document."""
+    from commonground.evaluation.scoring.scorer import Scorecard
+
     with progress_bar(label, None) as bar:
         try:
-            result = verb(request.game, **arguments, **request.options, progress=bar.reach)
+            result = verb(**arguments, progress=bar.reach)
         except KeyboardInterrupt:
-            notice("Stopped." + " The same command goes on from here." * bool(arguments["out"]))
+            notice("Stopped." + " The same command goes on from here." * _has_kept_work(arguments["out"]))
             raise typer.Exit(130) from None
-    basis = result.get("basis", result)
-    notice_failures(basis.get("failed_games", 0), basis.get("failures", ()))
+    result = result[0] if isinstance(result, tuple) else result  # Beside its failures.
+    basis, fate = (
+        result.get("basis", result),
+        "it loses" if isinstance(result, Scorecard) else "the figures leave out",
+    )
+    notice_failures(basis.get("failed_games", 0), basis.get("failures", ()), fate)
     show(result, arguments["out"], as_json)
+    return result
+
+
+def _has_kept_work(out: Path | None) -> bool:
+    from commonground.agents.llm.journal import JOURNAL_FILE
+    from commonground.evaluation.lab.job_cache import STATE_FILE, UNFINISHED
+
+    return out is not None and any((out / name).exists() for name in (UNFINISHED, STATE_FILE, JOURNAL_FILE))
 
 
 def show(result: "Document", out: Path | None, as_json: bool) -> None:
@@ -49,9 +69,7 @@ def show(result: "Document", out: Path | None, as_json: bool) -> None:
         notice(f"Wrote {out / 'report.html'}, with {others} beside it.")
 
 
-def notice_failures(
-    count: int, saved: Sequence[Mapping[str, Any]], fate: str = "the figures leave out"
-) -> None:
+def notice_failures(count: int, saved: Sequence[Mapping[str, Any]], fate: str) -> None:
     if count:
         notice(f"A bot failed in {count:,} game{'s' * (count != 1)}, which {fate}.")
     for failure in saved:

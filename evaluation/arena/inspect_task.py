@@ -1,9 +1,10 @@
 """The arena as an Inspect task: `inspect eval commonground/bluffing --model MODEL`. A sample is one game."""
 
 import asyncio
+import json
 from collections.abc import Callable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from functools import partial
+from dataclasses import replace
 from itertools import count, islice
 from typing import Any
 
@@ -86,25 +87,22 @@ def bluffing(
     # Inspect imports this module whenever it starts, so the games load only now.
     from commonground.agents.llm.bot import LanguageBot
     from commonground.agents.llm.calls import Calls
-    from commonground.agents.loading import load_bot
     from commonground.envs.core.chance import game_seeds
-    from commonground.envs.core.errors import InputError, checked_count
-    from commonground.envs.core.files import plain_name
+    from commonground.envs.core.errors import checked_count
     from commonground.envs.core.states import Games
-    from commonground.evaluation.arena.matches import Pairing, arena_of, play, talking_table
-    from commonground.evaluation.arena.running import MOST_GAMES
-    from commonground.evaluation.bluff.opponents import Opponents
+    from commonground.evaluation.arena.matches import (
+        MOST_GAMES,
+        match,
+        roles_to_play,
+        talking_table,
+        transcripts_in,
+    )
+    from commonground.evaluation.scoring.opponents import Opponents, players_of
+    from commonground.evaluation.scoring.scenarios import Player
 
     frozen, games = Opponents(game), checked_count("games", games, 1, MOST_GAMES)
-    kind, table, roles, seed = (
-        arena_of(frozen),
-        talking_table(frozen, None, {}),
-        frozen.game.roles,
-        frozen.manifest.seed,
-    )
-    played, host = plain_name(role or roles[-1]), load_bot(game, frozen.bot(kind.against))
-    if played not in roles:
-        raise InputError(f"role is one of {', '.join(roles)}, not {role!r:.40}.")
+    table, roles, seed = talking_table(frozen, None, {}), frozen.game.roles, frozen.manifest.seed
+    played, host = roles_to_play(frozen.game, role or None)[0], players_of(frozen)(frozen.benchmark.arena_host)
     deals = (
         deal
         for deal in count()
@@ -116,18 +114,19 @@ def bluffing(
         async def solve(state: TaskState, generate: Generate) -> TaskState:
             server = _InspectServer(state)
             calls = Calls(table_talk=table_talk, servers={"model": server})
-            pairing = Pairing(table, played, LanguageBot(frozen.game, "llm:model", calls=calls), host)
+            model = Player.of(LanguageBot(frozen.game, "llm:model", calls=calls))
+            scenario = replace(match(table, played, model, host, 1, seed), first=state.metadata["deal"])
             figures = state.metadata["figures"] = dict(_UNFINISHED)
             try:
-                scored = await server.serve(partial(play, kind, pairing, 1, seed, state.metadata["deal"]))
+                scored = await server.serve(scenario.play)
             finally:
                 calls.close()
                 spent = calls.spent["model"]
                 bad = spent["illegal"] + spent["empty"] + spent["cut_off"]
                 figures["not_legal"] = bad / max(bad + spent["legal"], 1)
                 figures["missed"] = spent["missed"] / max(spent["decisions"], 1)
-            figures |= {"wins": float(scored.deals["wins"][0, 0]), "unfinished": 0.0}
-            state.metadata["transcript"] = scored.transcripts[0].model_dump()
+            figures |= {"wins": scored["wins"].estimate().value, "unfinished": 0.0}
+            state.metadata["transcript"] = json.loads(transcripts_in(scored))
             return state
 
         return solve

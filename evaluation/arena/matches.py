@@ -1,95 +1,103 @@
-"""One bot in one role: the games, their measures by deal, and their transcripts."""
+"""One bot in one role: the game's scenario for the arena, with what is kept of language models."""
 
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from commonground.agents.bot import Bot, Turns
-from commonground.agents.lineup import Lineup
+from commonground.agents.bot import Turns
 from commonground.agents.llm.bot import is_model
-from commonground.agents.match import play_games
+from commonground.agents.match import Played
 from commonground.agents.memory import Memory
 from commonground.envs.core.errors import InputError
-from commonground.envs.core.game import Table
+from commonground.envs.core.files import plain_name
+from commonground.envs.core.game import Game, Table
 from commonground.envs.core.records import Array
 from commonground.envs.core.states import Games
-from commonground.evaluation.arena.transcripts import Transcript, transcript_of
-from commonground.evaluation.bluff.benchmark import Arena
-from commonground.evaluation.bluff.opponents import Opponents
-from commonground.evaluation.core.scores import failed_in, stopped
+from commonground.evaluation.arena.transcripts import Line, Transcript, transcript_of
+from commonground.evaluation.core.metrics import Counts, Metric
+from commonground.evaluation.lab.measuring import Figures
+from commonground.evaluation.scoring.opponents import Opponents
+from commonground.evaluation.scoring.scenarios import Player, Scenario
+from commonground.evaluation.scoring.scores import FORFEITS, WALKOVERS
 
-Deals = dict[str, Array]  # By measure, [count or chances, deal]. NaN where the deal has no such figure.
-
-
-@dataclass(frozen=True)
-class Pairing:
-    table: Table
-    role: str
-    bot: Bot
-    against: Bot
+MOST_GAMES = 2000
+ANSWERS = {
+    "not_legal": "A model's answers that were empty, cut off or named no legal move.",
+    "missed": "Moves made at random after three such answers in a row. A game with one counts as lost.",
+}
 
 
-@dataclass(frozen=True)
-class Scored:
-    deals: Deals
-    forfeits: int
-    walkovers: int
-    transcripts: list[Transcript]
-
-
-def arena_of(opponents: Opponents) -> Arena:
-    arena: Arena | None = opponents.benchmark.arena
-    if arena is None:
-        raise InputError(f"{opponents.game.name} has no arena.")
-    return arena
-
-
-def talking_table(opponents: Opponents, ruleset: Any, options: dict[str, Any]) -> Table:
+def talking_table(frozen: Opponents, ruleset: Any, options: dict[str, Any]) -> Table:
     """The set's own, with talk. Its first track refuses a table at which nobody can bluff."""
-    table: Table = opponents.benchmark.tracks(opponents, ruleset, {"talk": True, **options})[0].table
+    table: Table = frozen.benchmark.tracks(frozen, ruleset, {"talk": True, **options})[0].table
     return table
 
 
-def play(arena: Arena, pairing: Pairing, games: int, seed: int, first: int = 0) -> Scored:
-    table, role, bots = (
-        pairing.table,
-        pairing.role,
-        (arena.seated(pairing.bot, pairing.against), pairing.against),
-    )
-    seats: dict[str, Any] = {role: list(bots) if arena.alone else bots[0]}
-    lineup, memories = Lineup(table.game, pairing.against, **seats), list[Memory]()
-
-    def keep_the_memory(games: Games, turns: Turns, actions: Array) -> None:
-        memories[:] = [turns.memory]
-
-    played = play_games(table, lineup, games, seed, first=first, events=True, watch=keep_the_memory)
-    held, numbers = played.seating == lineup.index(role), played.numbers - first
-    counts = arena.measure(played, role, held) if len(numbers) else {}
-    transcripts = []
-    if any(map(is_model, bots)) and len(numbers):
-        names = [bot.name for bot in lineup.load()]
-        transcripts = [
-            transcript_of(played, row, memories[0].events(table, number, None), names)
-            for row, number in enumerate(numbers.tolist())
-        ]
-        answers, illegal, moves, missed = np.array(list(map(_answers, transcripts, held))).T
-        counts |= {"not_legal": (illegal, answers), "missed": (missed, moves)} if is_model(pairing.bot) else {}
-    deals = {name: np.full((2, games), np.nan) for name in ("wins", *counts, *arena.worst.get(role, {}))}
-    for name, pair in counts.items():
-        deals[name][:, numbers] = np.broadcast_arrays(*pair)
-    seated = played.dealt.seating == lineup.index(role)
-    own = seated | (pairing.bot.name == pairing.against.name)  # Or it could hand itself a win.
-    lost = failed_in(played, own) & seated.any(axis=1)
-    forfeited = lost | (stopped(played) & seated.any(axis=1))
-    deals["wins"][0, forfeited], deals["wins"][1, forfeited] = ~lost[forfeited], 1
-    for name, worst in arena.worst.get(role, {}).items():
-        deals[name][:, lost & stopped(played)] = [[worst], [1]]
-    spoken = [each for each in transcripts if any(line.answers is not None for line in each.lines)]
-    return Scored(deals, int(lost.sum()), int((forfeited & ~lost).sum()), spoken)
+def roles_to_play(game: Game, role: str | None) -> list[str]:
+    """The hidden one first."""
+    if not (roles := [each for each in reversed(game.roles) if role is None or each == plain_name(role)]):
+        raise InputError(f"role is one of {', '.join(game.roles)}, not {role!r:.40}.")
+    return roles
 
 
-def _answers(transcript: Transcript, held: Array) -> tuple[int, int, int, int]:
-    own = [line for line in transcript.lines if line.answers is not None and held[line.seat]]
-    verdicts = [verdict for line in own for verdict in line.answers or ()]
-    return len(verdicts), len(verdicts) - verdicts.count("legal"), len(own), sum(line.missed for line in own)
+def match(table: Table, role: str, bot: Player, others: Player, games: int, seed: int) -> Scenario:
+    """Its games are counted all at once, since its detector is fitted to them."""
+    scenario: Scenario = table.game.require("bluffing").arena_scenario(table, role, bot, others, games, seed)
+    scenario = replace(scenario, scores=[*scenario.scores, FORFEITS, WALKOVERS], chunk=games)
+    if not (is_model(bot.source) or is_model(others.source)):
+        return scenario
+    names, place = [each.name for own in scenario.players.values() for each in own], scenario.lineup.index(role)
+    answers = [
+        Metric(name, ANSWERS[name], partial(count, names, place), watcher=_Recorder)
+        for name, count in (("not_legal", _not_legal), ("missed", _missed))
+    ]
+    return replace(scenario, scores=[*scenario.scores, *answers], rows=partial(_as_bytes, names))
+
+
+def transcripts_in(figures: Figures) -> bytes:
+    """A line for each game in which a model decided anything."""
+    return figures.rows().get("transcripts", np.zeros(0, np.uint8)).tobytes()
+
+
+class _Recorder:
+    """Watches the games for their bots' memory, which holds what models thought and said."""
+
+    def __init__(self, table: Table, games: int) -> None:
+        self.memory, self.transcripts = Memory(), list[Transcript]()
+
+    def __call__(self, games: Games, turns: Turns, actions: Array) -> None:
+        self.memory = turns.memory
+
+
+def _transcripts(names: list[str], played: Played) -> list[Transcript]:
+    (watchers, finished), table = played.watched, played.games.table
+    recorder: _Recorder = watchers[_Recorder]
+    recorder.transcripts = recorder.transcripts or [
+        transcript_of(played, row, recorder.memory.events(table, game, None), names)
+        for row, game in enumerate(finished.tolist())
+    ]
+    return recorder.transcripts
+
+
+def _as_bytes(names: list[str], played: Played) -> dict[str, Array]:
+    spoken = [each for each in _transcripts(names, played) if any(line.answers for line in each.lines)]
+    text = "".join(each.model_dump_json() + "\n" for each in spoken)
+    return {"transcripts": np.frombuffer(text.encode(), np.uint8)}
+
+
+def _decisions(names: list[str], bot: int, played: Played) -> list[list[Line]]:
+    """By game, those for which that bot was asked."""
+    games = zip(_transcripts(names, played), played.seating, strict=True)
+    return [[line for line in game.lines if line.answers and seats[line.seat] == bot] for game, seats in games]
+
+
+def _not_legal(names: list[str], bot: int, played: Played) -> Counts:
+    games = [[each for line in own for each in line.answers or ()] for own in _decisions(names, bot, played)]
+    return [len(answers) - answers.count("legal") for answers in games], list(map(len, games))
+
+
+def _missed(names: list[str], bot: int, played: Played) -> Counts:
+    games = _decisions(names, bot, played)
+    return [sum(line.missed for line in own) for own in games], list(map(len, games))

@@ -6,35 +6,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from commonground.envs.registry import find_game
 from commonground.evaluation.arena.results import Standing, Standings
 from commonground.evaluation.arena.transcripts import Transcript, blocks_of, title_of
-from commonground.evaluation.bluff.matches import FEWEST_FITTING_GAMES
 from commonground.evaluation.core.figures import Estimate, percent, points
 from commonground.evaluation.report import Block, Bullets, Details, Grid, Page, Report, Section, interval_chart
-from commonground.evaluation.report.models import models_told
-
-_ANSWERS = {
-    "not_legal": ("answers not legal", "Answers that were empty, cut off or named no legal move."),
-    "missed": (
-        "moves missed",
-        "Moves made at random after three such answers in a row. A game with one counts as lost.",
-    ),
-}
-Labels = Mapping[str, tuple[str, str]]
+from commonground.evaluation.scoring.scenarios import FEWEST_FITTING_GAMES
 
 
-def report_of(result: Standings, shown: Sequence[Transcript] = ()) -> Report[Standings]:
-    game = find_game(result.game)
-    labels = {**game.require("bluffing").arena.labels, **_ANSWERS}
+def report_of(result: Standings, meanings: Mapping[str, str], shown: Sequence[Transcript]) -> Report[Standings]:
     by_role = {row.role: [each for each in result.rows if each.role == row.role] for row in result.rows}
-    hosted = [
-        _grid(f"As {role.title()}, against {rows[0].against}", rows, labels) for role, rows in by_role.items()
-    ]
-    others = [_differences(result, labels)] * bool(result.differences)
+    hosted = [_grid(f"As {role.title()}, against {rows[0].against}", rows) for role, rows in by_role.items()]
+    others = [_differences(result)] * bool(result.differences)
     others += [
-        _grid(f"Meetings: the first is {row.role.title()}", result.meetings, labels, True)
+        _grid(f"Meetings: the first is {row.role.title()}", result.meetings, True)
         for row in result.meetings[:1]
     ]
-    used = {key for row in result.rows for key in row.figures}
-    meanings = [f"{label.capitalize()}: {meaning}" for key, (label, meaning) in labels.items() if key in used]
+    defined = [f"{_label(name).capitalize()}: {meaning}" for name, meaning in meanings.items()]
     facts = {
         "opponents": "{name} ({hash})".format(**result.opponents),
         "ruleset": result.ruleset_hash,
@@ -64,22 +49,28 @@ def report_of(result: Standings, shown: Sequence[Transcript] = ()) -> Report[Sta
             "`commonground transcript FOLDER --number N` makes a page of any other."
         )
         sections = [
-            Section("What is measured", meanings),
+            Section("What is measured", defined),
             Section("Results", [*charts, *hosted, *others]),
             *[Section("Games", [more, *games])] * bool(games),
         ]
-        return Page(f"Bluffing arena: {game.title}", lines, facts | result.options, sections=sections)
+        return Page(
+            f"Bluffing arena: {find_game(result.game).title}", lines, facts | result.options, sections=sections
+        )
 
     basis = ", ".join(f"{name} {value}" for name, value in facts.items())
     return Report(
         result,
-        [*hosted, *others, Bullets("", meanings), f"{basis[0].upper()}{basis[1:]}.", Bullets("", lines)],
+        [*hosted, *others, Bullets("", defined), f"{basis[0].upper()}{basis[1:]}.", Bullets("", lines)],
         page,
     )
 
 
-def _grid(title: str, rows: Sequence[Standing], labels: Labels, with_rival: bool = False) -> Grid:
-    keys = [key for key in labels if any(key in row.figures for row in rows)]
+def _label(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _grid(title: str, rows: Sequence[Standing], with_rival: bool = False) -> Grid:
+    keys = dict.fromkeys(key for row in rows for key in row.figures)
     cells = [
         [
             f"{row.bot} against {row.against}" if with_rival else row.bot,
@@ -87,16 +78,16 @@ def _grid(title: str, rows: Sequence[Standing], labels: Labels, with_rival: bool
         ]
         for row in rows
     ]
-    return Grid(title, ["bot", *(labels[key][0] for key in keys)], cells)
+    return Grid(title, ["bot", *map(_label, keys)], cells)
 
 
-def _differences(result: Standings, labels: Labels) -> Grid:
+def _differences(result: Standings) -> Grid:
     more = {0: "none", None: "cannot say"}
     rows = [
         [
             f"{each.first} less {each.second}",
             each.role.title(),
-            labels[each.measure][0],
+            each.measure,
             points(each.difference),
             more.get(each.more_games) or f"{each.more_games:,}",
         ]
@@ -105,8 +96,8 @@ def _differences(result: Standings, labels: Labels) -> Grid:
     ]
     note = (
         "More deals: until a difference of the size seen would show four times in five. "
-        "A difference that is mostly "
-        "luck makes that a rough guess. No allowance is made for the number of pairs."
+        "A difference that is mostly luck makes that a rough guess. "
+        "No allowance is made for the number of pairs."
     )
     return Grid("Differences on the same deals", ["pair", "role", "in", "points", "more deals"], rows, note)
 
@@ -139,7 +130,7 @@ def _cautions(result: Standings) -> Iterator[str]:
                 f"{row.against} failed in {row.walkovers:,} of its games against {row.bot} as "
                 f"{row.role.title()}. They count as won by {row.bot}."
             )
-    yield from models_told(result.models)
+    yield from result.cautions()
     if result.games < FEWEST_FITTING_GAMES and any("detected" in row.figures for row in result.rows):
         yield (
             f"With fewer than {FEWEST_FITTING_GAMES} deals to learn from, "

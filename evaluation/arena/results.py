@@ -4,7 +4,7 @@ from typing import Any
 
 from commonground.evaluation.core.figures import Estimate
 from commonground.evaluation.core.result import Result
-from commonground.evaluation.report import Document
+from commonground.evaluation.scoring.scorer import Scorecard
 
 
 class Standing(Result):
@@ -29,16 +29,13 @@ class Difference(Result):
     more_games: int | None  # To tell them apart; 0 if these do, and None if there is no difference to go by.
 
 
-class Standings(Document):
+class Standings(Scorecard):
     format: str = "commonground-arena"
-    version: int = 1
-    game: str
     opponents: dict[str, str]  # The set's "name" and "hash".
     ruleset_hash: str
     options: dict[str, Any]
     games: int
     seed: int
-    models: dict[str, Any]  # How the language models were asked, and at which servers, if any played.
     rows: list[Standing]
     differences: list[Difference]
     meetings: list[Standing]

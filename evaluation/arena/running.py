@@ -1,36 +1,41 @@
 """`arena`: every bot plays every role on the same deals, against a frozen bot and, if asked, each other."""
 
 import math
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations, permutations
 from typing import Any
 
 from scipy.special import ndtri
 
-from commonground.agents.llm.bot import LanguageBot, conditions_of
-from commonground.agents.loading import BotSource, load_bot
-from commonground.agents.neural import NeuralBot
-from commonground.agents.scripted import RandomBot, ScriptedBot
-from commonground.envs.core.chance import bots_seed, checked_seed
-from commonground.envs.core.errors import InputError
-from commonground.envs.core.files import PathLike, plain_name
+from commonground.agents.llm.bot import is_model
+from commonground.agents.loading import BotSource
+from commonground.envs.core.chance import checked_seed
+from commonground.envs.core.errors import InputError, checked_count
+from commonground.envs.core.files import PathLike
 from commonground.envs.core.game import Game
 from commonground.envs.core.ruleset import RulesetSource
-from commonground.evaluation.arena.matches import Pairing, Scored, arena_of, play, talking_table
+from commonground.evaluation.arena.matches import (
+    ANSWERS,
+    MOST_GAMES,
+    match,
+    roles_to_play,
+    talking_table,
+    transcripts_in,
+)
 from commonground.evaluation.arena.report import report_of
 from commonground.evaluation.arena.results import Difference, Standing, Standings
-from commonground.evaluation.arena.transcripts import TRANSCRIPTS_FILE, as_lines
-from commonground.evaluation.bluff.opponents import Opponents
-from commonground.evaluation.core.estimates import contrast, ratio
+from commonground.evaluation.arena.transcripts import TRANSCRIPTS_FILE, Transcript
 from commonground.evaluation.core.figures import Estimate
-from commonground.evaluation.core.panels import Bots, members_of
-from commonground.outputs import Output
+from commonground.evaluation.core.panels import Bots
+from commonground.evaluation.lab.measuring import Figures
+from commonground.evaluation.lab.running import Progress
+from commonground.evaluation.scoring.opponents import Opponents
+from commonground.evaluation.scoring.pooling import estimates_of
+from commonground.evaluation.scoring.scenarios import Scenario
+from commonground.evaluation.scoring.scorer import Scorer
 
-MOST_GAMES, MOST_BOTS = 2000, 16
+MOST_BOTS = 16
 _POWER, _FEWEST_TO_TELL = 0.8, 30
-_MATCHES_AT_ONCE = 32
-_STATELESS = (LanguageBot, NeuralBot, RandomBot, ScriptedBot)
+_FAILURES = ("forfeits", "walkovers")
 
 
 def arena(
@@ -46,7 +51,9 @@ def arena(
     ruleset: RulesetSource = None,
     opponents: PathLike | None = None,
     overwrite: bool = False,
-    progress: Callable[[int, int], None] | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
     **options: Any,
 ) -> Standings:
     """Compare bots at bluffing, as `arena --json` prints it. `language_models` says how `llm:` bots are called.
@@ -63,94 +70,72 @@ def arena(
         overwrite: Replace the run that `out` holds.
         ruleset: Other rule values than the set's.
         opponents: The frozen set: "v1", "v2" or a folder.
-        progress: Is told the matches played so far and their total.
+        workers: Local processes; one a core by default. Language models are called from this one.
+        scheduler: The address of a Dask cluster to work on instead.
+        progress: Is told the work done and its total.
         **options: Other options than the set's, which here include `talk`.
     """
     frozen = Opponents(game, opponents)
-    game, kind, table = frozen.game, arena_of(frozen), talking_table(frozen, ruleset, options)
-    if not isinstance(games, int) or not 1 <= games <= MOST_GAMES:
-        raise InputError(f"games is 1 to {MOST_GAMES:,} for each match, not {games!r:.60}.")
-    if not (roles := [each for each in reversed(game.roles) if role is None or each == plain_name(role)]):
-        raise InputError(f"role is one of {', '.join(game.roles)}, not {role!r:.40}.")
-    if len(sources := members_of(game, bots)) > MOST_BOTS:
-        raise InputError(f"An arena takes up to {MOST_BOTS} bots, not {len(sources)}.")
+    table, roles = talking_table(frozen, ruleset, options), roles_to_play(frozen.game, role)
+    games = checked_count("games", games, 1, MOST_GAMES)
     seed = checked_seed(frozen.manifest.seed if seed is None else seed)
-    *entrants, host = (
-        load_bot(game, frozen.bot(each), bots_seed(seed)) for each in (*sources, against or kind.against)
-    )
-    output = Output(out, "arena", overwrite)
-    hosted = [Pairing(table, each, bot, host) for each in roles for bot in entrants]
-    pairings = hosted + [Pairing(table, roles[0], *pair) for pair in permutations(entrants, 2) if meet]
-    models = [bot for bot in (*entrants, host) if isinstance(bot, LanguageBot)]
-
-    # Matches that wait for models run side by side, to keep the calls in flight. Other bots may not be shared.
-    pool = ThreadPoolExecutor(_MATCHES_AT_ONCE)
-    try:
-        waiting = {
-            each: pool.submit(play, kind, each, games, seed)
-            for each in pairings
-            if models and isinstance(each.bot, _STATELESS) and isinstance(each.against, _STATELESS)
-        }
-        scored: list[Scored] = []
-        for each in pairings:
-            scored.append(waiting[each].result() if each in waiting else play(kind, each, games, seed))
-            if progress is not None:
-                progress(len(scored), len(pairings))
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-
-    standings = list(map(_standing, pairings, scored))
+    scorer = Scorer("arena", table, out, overwrite, workers, scheduler, progress)
+    if len(entrants := scorer.enter(bots, seed, frozen)) > MOST_BOTS:
+        raise InputError(f"An arena takes up to {MOST_BOTS} bots, not {len(entrants)}.")
+    host, *more = scorer.enter([against or frozen.benchmark.arena_host], seed, frozen)
+    if more:
+        raise InputError("against is one bot, not a panel.")
+    hosted = [match(table, each, bot, host, games, seed) for each in roles for bot in entrants]
+    meetings = [match(table, roles[0], *pair, games, seed) for pair in permutations(entrants, 2) if meet]
+    played = scorer.play([*hosted, *meetings], games=games, seed=seed, opponents=frozen.fingerprint)
     result = Standings(
-        game=game.name,
+        **scorer.record(),
         opponents={"name": frozen.manifest.name, "hash": frozen.fingerprint},
         ruleset_hash=table.ruleset.fingerprint,
         options=table.options.model_dump(),
         games=games,
         seed=seed,
-        models=conditions_of(models),
-        rows=standings[: len(hosted)],
+        rows=[_standing(each, played[each]) for each in hosted],
         differences=[
-            each
-            for (one, first), (other, second) in combinations(zip(hosted, scored, strict=False), 2)
-            if one.role == other.role
-            for each in _differences(one, first, other, second)
+            _difference(first, second, name, played[first].less(played[second], name).estimate())
+            for first, second in combinations(hosted, 2)
+            for name in _meanings(first)
+            if first.role == second.role and name in _meanings(second)
         ],
-        meetings=standings[len(hosted) :],
+        meetings=[_standing(each, played[each]) for each in meetings],
     )
-    output.drafts[TRANSCRIPTS_FILE] = "".join(as_lines(each.transcripts) for each in scored)
-    return report_of(result, [each.transcripts[0] for each in scored if each.transcripts]).write(output)
+    transcripts = list(filter(None, map(transcripts_in, played.values())))
+    scorer.cache.output.drafts[TRANSCRIPTS_FILE] = b"".join(transcripts)
+    shown = [Transcript.model_validate_json(each.partition(b"\n")[0]) for each in transcripts]
+    meanings = {name: meaning for each in played for name, meaning in _meanings(each).items()}
+    return scorer.publish(report_of(result, meanings, shown))
 
 
-def _standing(pairing: Pairing, scored: Scored) -> Standing:
-    figures = {name: ratio(*pair) for name, pair in scored.deals.items()}
+def _meanings(scenario: Scenario) -> dict[str, str]:
+    """Of the figures that its row lists."""
+    unlisted = _FAILURES if is_model(scenario.bot.source) else (*_FAILURES, *ANSWERS)
+    return {each.name: each.meaning for each in scenario.scores if each.name not in unlisted}
+
+
+def _standing(scenario: Scenario, figures: Figures) -> Standing:
     return Standing(
-        bot=pairing.bot.name,
-        role=pairing.role,
-        against=pairing.against.name,
-        figures=figures,
-        forfeits=scored.forfeits,
-        walkovers=scored.walkovers,
+        bot=scenario.bot.name,
+        role=scenario.role,
+        against=scenario.other(scenario.role).name,
+        figures=estimates_of(figures, _meanings(scenario)),
+        **{name: int(figures.deals(name)[0][:, 0].sum()) for name in _FAILURES},
     )
 
 
-def _differences(one: Pairing, first: Scored, other: Pairing, second: Scored) -> list[Difference]:
-    deals = first.deals["wins"].shape[1]
-    gaps = {
-        name: contrast(*first.deals[name], *second.deals[name]).estimate()
-        for name in first.deals
-        if name in second.deals
-    }
-    return [
-        Difference(
-            role=one.role,
-            measure=name,
-            first=one.bot.name,
-            second=other.bot.name,
-            difference=gap,
-            more_games=more_games(gap, deals),
-        )
-        for name, gap in gaps.items()
-    ]
+def _difference(first: Scenario, second: Scenario, measure: str, gap: Estimate) -> Difference:
+    return Difference(
+        role=first.role,
+        measure=measure,
+        first=first.bot.name,
+        second=second.bot.name,
+        difference=gap,
+        more_games=more_games(gap, first.games),
+    )
 
 
 def more_games(gap: Estimate, deals: int) -> int | None:

@@ -70,10 +70,6 @@ def transcript_of(played: Played, row: int, events: Sequence[SeenEvent], names: 
     return Transcript(deal=int(played.numbers[row]), seats=seats, lines=lines, record=record)
 
 
-def as_lines(transcripts: Sequence[Transcript]) -> str:
-    return "".join(each.model_dump_json() + "\n" for each in transcripts)
-
-
 def read_transcript(file: PathLike, number: int) -> Transcript:
     """`number` counts from 1. The file is read a line at a time, so it may be of any size."""
     count = 0

@@ -13,7 +13,7 @@ from commonground.evaluation.core.result import Result
 from commonground.evaluation.lab.topics import Survey, Told, analysis_of
 from commonground.evaluation.report import Block, Details, Grid
 from commonground.evaluation.report.english import command, listed, on_or_off, option_text, seats
-from commonground.evaluation.strength.exploitability import gain_text, stored_exploitability, trend_of
+from commonground.evaluation.scoring.exploitability import gain_text, stored_exploitability, trend_of
 
 NOT_MEASURED = "not measured"
 

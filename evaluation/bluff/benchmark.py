@@ -1,50 +1,54 @@
-"""What a game brings to the bluffing benchmark."""
+"""What a game brings to `bluff` and `arena`."""
 
-from collections.abc import Callable, Mapping
-from concurrent.futures import Executor
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from commonground.agents.bot import Bot
-from commonground.agents.match import Played
-from commonground.envs.core.records import Array
-from commonground.evaluation.bluff.matches import Contest, Track
-from commonground.evaluation.bluff.opponents import Opponents
-from commonground.evaluation.bluff.results import Bluffing
+from commonground.envs.core.game import Table
+from commonground.evaluation.bluff.results import Bluffing, Row
+from commonground.evaluation.lab.measuring import Figures
 from commonground.evaluation.report import Grid, Section
-
-Counts = tuple[Array, Array | int]  # By game: how often something happened, and the chances that it had.
-
-
-@dataclass(frozen=True)
-class Arena:
-    """The few matches and measures by which bots that are dear to ask are compared."""
-
-    against: str  # The set's bot that takes the other seats.
-    alone: bool  # Whether an entrant holds one seat of its role, or all of them.
-    # (games, role, [game, seat] that the entrant held) -> by key of `labels`. "wins" is needed.
-    measure: Callable[[Played, str, Array], dict[str, Counts]]
-    labels: Mapping[str, tuple[str, str]]  # A heading, and what it means.
-    seated: Callable[[Bot, Bot], Bot] = lambda bot, against: bot  # For one that depends on its company.
-    # By role: an entrant's figures for hiding and catching, in a game that it stops by failing.
-    worst: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+from commonground.evaluation.scoring.opponents import Opponents
+from commonground.evaluation.scoring.scenarios import Player, Scenario
 
 
-@dataclass(frozen=True)
+class Track(NamedTuple):
+    name: str
+    table: Table
+
+
+class Entry(NamedTuple):
+    """One bot in one role on one track, which makes one row."""
+
+    bot: Player
+    role: str
+    track: Track
+    frozen: Opponents
+    named: Callable[[str], Player]  # Gives the set's bots.
+    games: int
+    seed: int
+    options: Mapping[str, Any]  # Those that were asked for.
+
+
+@dataclass(frozen=True, kw_only=True)
 class Benchmark:
+    # What `bluff` plays.
     track_option: str  # The game's option in which its tracks differ.
-    tracks: Callable[
-        [Opponents, Any, Mapping[str, Any]], list[Track]
-    ]  # From the ruleset and options asked for.
-    # Plays, and returns the rows and the studies.
-    score: Callable[
-        [Contest, Mapping[str, Any], Executor, Callable[[int, int], None]], tuple[list[Any], list[Any]]
-    ]
-    verdict: Callable[[Bluffing], list[str]]
-    grids: Callable[[Bluffing], list[Grid]]
-    sections: Callable[[Bluffing], list[Section]]
+    tracks: Callable[[Opponents, Any, Mapping[str, Any]], list[Track]]  # From a ruleset and options.
+    ranked: Mapping[str, str]  # By role, the set's cast that is ranked when no bot is named.
+    derived_bot: Callable[[Opponents, str], Bot | None] = lambda frozen, name: None  # More than its file.
+    scenarios: Callable[[Entry], Mapping[Hashable, Scenario]]
+    row: Callable[[Entry, Mapping[Any, Figures]], Row]  # From those scenarios' figures, by the same keys.
+    result: type[Bluffing[Any]]
+
+    # How it is told.
+    preface: str  # What a reader must know before any figure.
+    verdict: Callable[[Bluffing[Any]], list[str]]
     notes: Callable[[Mapping[str, Any]], list[str]] = lambda options: []
-    # A bot of the set that is more than its file, by name.
-    derived_bot: Callable[[Opponents, str], Bot | None] = lambda opponents, name: None
-    arena: Arena | None = None
-    preface: str = ""  # What a reader must know before any figure.
+    grids: Callable[[Bluffing[Any]], list[Grid]]  # For the terminal.
+    sections: Callable[[Bluffing[Any]], list[Section]]
+
+    # What `arena` plays: one scenario a role, since models are dear to ask. Its scores include "wins".
+    arena_host: str  # The set's bot that takes the other seats.
+    arena_scenario: Callable[[Table, str, Player, Player, int, int], Scenario]  # Role, bots, games and seed.

@@ -1,11 +1,10 @@
 """What the bluffing benchmark returns. docs/bluffing.md explains the keys."""
 
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from commonground.evaluation.core.figures import Estimate, Figure, number
 from commonground.evaluation.core.result import Result
-from commonground.evaluation.report import Document
-from commonground.evaluation.report.failures import SavedFailure
+from commonground.evaluation.scoring.scorer import Scorecard
 
 
 class Row(Result):
@@ -16,14 +15,19 @@ class Row(Result):
     track: str
     auroc: float | None
 
+    @property
+    def merit(self) -> float:
+        """The rows of a track and role stand in falling order of it."""
+        return 0
 
+
+Rows = TypeVar("Rows", bound=Row)
 Kind = TypeVar("Kind", bound=Row)
 
 
-class Bluffing(Document):
+class Bluffing(Scorecard, Generic[Rows]):
     format: str = "commonground-bluff"
-    version: int = 1
-    game: str
+    version: int = 2
     title: str
     opponents: dict[str, str]  # The set's "name" and "hash".
     ruleset_hash: str
@@ -32,14 +36,11 @@ class Bluffing(Document):
     games: int
     seed: int
     standard_table: bool
-    reference: list[dict[str, Any]]  # The set's own bots, as stored with it.
-    rows: list[Row]
-    studies: list[Any]
-    panel: list[Row]  # Pooled over its members, if a panel was scored.
-    members: list[Row]
-    failed_games: int
-    failures: list[SavedFailure]
-    models: dict[str, Any]
+    leaderboard: bool  # Whether the rows are the set's own bots.
+    reference: list[dict[str, Any]]  # If not, their figures as stored with it.
+    rows: list[Rows]
+    panel: list[Rows]  # Pooled over its members, if a panel was scored.
+    members: list[Rows]
     notes: list[str]
     verdict: list[str]
 

@@ -1,38 +1,25 @@
 """`score_bluffing`: the benchmark of either game, from the request to the report."""
 
-import os
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
-from commonground.agents.bot import ByRole
 from commonground.agents.lineup import Lineup
-from commonground.agents.llm.bot import conditions_of
-from commonground.agents.loading import BotSource, load_bot, panel_names
-from commonground.agents.neural import NeuralBot
-from commonground.envs.core.chance import bots_seed, checked_seed
-from commonground.envs.core.errors import InputError
+from commonground.envs.core.chance import checked_seed
+from commonground.envs.core.errors import InputError, checked_count
 from commonground.envs.core.files import PathLike
-from commonground.envs.core.game import Game
+from commonground.envs.core.game import Game, Table
 from commonground.envs.core.ruleset import RulesetSource
-from commonground.envs.registry import find_game
-from commonground.evaluation.bluff.benchmark import Benchmark
-from commonground.evaluation.bluff.matches import FEWEST_FITTING_GAMES, Contest, Entrant
-from commonground.evaluation.bluff.opponents import Opponents
-from commonground.evaluation.bluff.pooling import pooled
+from commonground.evaluation.bluff.benchmark import Benchmark, Entry
 from commonground.evaluation.bluff.results import Bluffing, Row
-from commonground.evaluation.core.panels import PANEL, Bots, members_of
-from commonground.evaluation.core.workers import worker_pool
+from commonground.evaluation.core.panels import PANEL, Bots, label_of
+from commonground.evaluation.lab.running import Progress
 from commonground.evaluation.report import Bullets, Page, Report, Section
-from commonground.evaluation.report.failures import forfeits_told, save_failures
-from commonground.evaluation.report.models import models_told
-from commonground.outputs import Output
+from commonground.evaluation.scoring.opponents import Opponents, players_of
+from commonground.evaluation.scoring.pooling import pooled
+from commonground.evaluation.scoring.scenarios import FEWEST_FITTING_GAMES, Player
+from commonground.evaluation.scoring.scorer import Scorer
 
 MOST_GAMES = 100_000
-_MATCHES_OF_A_BOT, _MATCHES_OF_OURS = 20, 150  # Roughly; enough to tell whether workers are worth starting.
 
 
 def score_bluffing(
@@ -49,9 +36,9 @@ def score_bluffing(
     overwrite: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
     **options: Any,
-) -> Bluffing:
+) -> Bluffing[Any]:
     """Score a bot against the frozen opponents, as `bluff --json` prints it.
 
     Without one, the opponents are ranked, and the game's panel is scored beside them.
@@ -69,162 +56,131 @@ def score_bluffing(
         opponents: The frozen set: "v1", "v2" or a folder.
         workers: Local processes; one a core by default.
         scheduler: The address of a Dask cluster to work on instead.
-        progress: Is told the matches played so far and their total.
+        progress: Is told the work done and its total.
         **options: Other options than the set's.
     """
     frozen = Opponents(game, opponents)
-    manifest, benchmark = frozen.manifest, frozen.benchmark
-    games = manifest.games if games is None else games
-    if not isinstance(games, int | np.integer) or not 1 <= games <= MOST_GAMES:
-        raise InputError(f"games is 1 to {MOST_GAMES:,} for each pairing, not {games!r:.60}.")
-    seed = checked_seed(manifest.seed if seed is None else seed)
-    panels = _entrants(frozen, bots, {"baron": baron, "citizen": citizens}, seed)
-    contest = Contest(frozen, benchmark.tracks(frozen, ruleset, options), {}, int(games), seed)
-    # With nobody named, the set's own bots are ranked, and the shipped panel is scored beside them.
-    ranking, panels = not panels, panels or _entrants(frozen, PANEL, {"baron": None, "citizen": None}, seed)
-    contests = [contest] * ranking + [replace(contest, entrants=entrants, failures=[]) for entrants in panels]
-    output = Output(out, "bluff", overwrite)
+    benchmark: Benchmark = frozen.benchmark
+    games = checked_count("games", frozen.manifest.games if games is None else games, 1, MOST_GAMES)
+    seed = checked_seed(frozen.manifest.seed if seed is None else seed)
+    tracks, named = benchmark.tracks(frozen, ruleset, options), players_of(frozen)
+    table, is_leaderboard = tracks[0].table, bots is None and baron is None and citizens is None
+    scorer = Scorer("bluff", table, out, overwrite, workers, scheduler, progress)
+    panels = _panels(
+        scorer, frozen, PANEL if is_leaderboard else bots, {"baron": baron, "citizen": citizens}, seed
+    )
+    ours = {
+        role: list(map(named, frozen.cast(cast))) for role, cast in benchmark.ranked.items() if is_leaderboard
+    }
 
-    sources = [entrant.source for entrant in panels[0].values()]
-    if workers is None and scheduler is None and not all(map(_is_named, (bots, baron, citizens))):
-        workers = 1  # An object that was handed in may hold state, or a connection, that must not be copied.
-    # A scripted bot and a trained one are enough to compile every kernel before the workers start.
-    lineups = [
-        Lineup(frozen.game, each) for each in (*sources, frozen.cast("scripted")[0], frozen.bot("champion"))
-    ]
-    sizes = [_MATCHES_OF_A_BOT if each.entrants else _MATCHES_OF_OURS for each in contests]
-
-    def tell(index: int, done: int, total: int) -> None:
-        if progress is not None and len(contests) == 1:
-            progress(done, total)
-        elif progress is not None:
-            progress(sum(sizes[:index]) + sizes[index] * done // total, sum(sizes))
-
-    with worker_pool(
-        contest.tracks[0].table, lineups, games=games * sum(sizes), workers=workers, scheduler=scheduler
-    ) as pool:
-        scored = [
-            benchmark.score(each, options, pool, partial(tell, index)) for index, each in enumerate(contests)
+    # Each group is of one track and role.
+    ranked, tested = (
+        [
+            [Entry(bot, role, track, frozen, named, games, seed, options) for bot in players]
+            for track in tracks
+            for role, players in by_role.items()
         ]
-    ours, studies = scored.pop(0) if ranking else ([], [])
-    rows, by_member = _rows(frozen, [rows for rows, _ in scored])
-    result = _result(contests, ours or rows, studies, output)
-    result.panel, result.members = rows if by_member else [], by_member
-    result.notes.append(_scope(len(panels), ranking))
-    result.verdict = benchmark.verdict(result)
-    result.notes += benchmark.verdict(_of_panel(result)) if ranking else []
-    return report_of(result).write(output)
+        for by_role in (ours, panels)
+    )
+    plans = {id(entry): benchmark.scenarios(entry) for group in (*ranked, *tested) for entry in group}
+    scenarios = (each for plan in plans.values() for each in plan.values())
+    played = scorer.play(scenarios, games=games, seed=seed, opponents=frozen.fingerprint)
 
+    def rows_of(group: Sequence[Entry]) -> list[Row]:
+        return [
+            benchmark.row(entry, {key: played[each] for key, each in plans[id(entry)].items()})
+            for entry in group
+        ]
 
-def report_of(result: Bluffing) -> Report[Bluffing]:
-    benchmark: Benchmark = find_game(result.game).require("bluffing")
-    opponents, lines = "{name} ({hash})".format(**result.opponents), [*result.verdict, *result.notes]
-    of_panel = benchmark.grids(_of_panel(result)) if result.panel not in ([], result.rows) else []
-    brackets, preface = "In brackets are 95% intervals.", [benchmark.preface] * bool(benchmark.preface)
-
-    def page() -> Page:
-        facts = {"opponents": opponents, "ruleset": result.ruleset_hash, "games a pairing": f"{result.games:,}"}
-        every = {**facts, "seed": result.seed, **result.options}
-        sections = benchmark.sections(result) + [Section("The panel", of_panel)] * bool(of_panel)
-        return Page(f"Bluffing in {result.title}", [*preface, *lines, brackets], every, sections=sections)
-
-    basis = f"Opponents {opponents}, {result.games:,} games a pairing, seed {result.seed}. {brackets}"
-    return Report(result, [*preface, *benchmark.grids(result), basis, Bullets("", lines)], page)
-
-
-def _of_panel(result: Bluffing) -> Bluffing:
-    """The panel's part of a ranking, as if it had been scored alone."""
-    alone: dict[str, Any] = {**result, "rows": result.panel, "studies": []}
-    return Bluffing(**alone)
-
-
-def _entrants(
-    frozen: Opponents, bots: Bots | None, by_role: Mapping[str, Bots | None], seed: int
-) -> list[dict[str, Entrant]]:
-    """By role, for each member of the panel under test."""
-    game, roles = frozen.game, {}
-    for role in (role for role, given in by_role.items() if given is not None):
-        Lineup(game, **{role: "random"})  # Refuses a role that the game lacks.
-    for role in reversed(game.roles):
-        if (given := bots if by_role.get(role) is None else by_role[role]) is not None:
-            roles[role] = [_entrant(frozen, member, seed) for member in members_of(game, given)]
-    if len(sizes := set(map(len, roles.values())) - {1}) > 1:
-        raise InputError("Panels for the two roles must have as many members.")
-    count = max(sizes, default=1) if roles else 0
-    return [{role: members[index % len(members)] for role, members in roles.items()} for index in range(count)]
-
-
-def _entrant(frozen: Opponents, given: BotSource, seed: int) -> Entrant:
-    bot = load_bot(frozen.game, source := frozen.bot(given), bots_seed(seed))
-    # A file is read once: a run may rewrite it meanwhile, and a distant worker may not have it.
-    return Entrant(bot.name, bot if isinstance(bot, NeuralBot | ByRole) else source)
-
-
-def _rows(frozen: Opponents, members: Sequence[list[Row]]) -> tuple[list[Row], list[Row]]:
-    """The rows of the bot or the panel under test, and those of the panel's members."""
-    if len(members) == 1:
-        return members[0], []
-    rows = []
-    for alike in zip(*members, strict=True):
-        names = list(dict.fromkeys(row.bot for row in alike))
-        rows.append(pooled(alike) if names[1:] else alike[0])
-        rows[-1].bot = PANEL if names == panel_names(frozen.game) else ", ".join(names)
-    return rows, [row for own in members for row in own]
-
-
-def _scope(members: int, ranking: bool) -> str:
-    ours = "Each of the set's own bots is one training run, so its figures are about that bot alone. " * ranking
-    if members == 1:
-        return ours or "These figures are about that bot alone; another training seed may give others."
-    return f"{ours}The panel's intervals cover the spread among its {members} members, and among deals."
-
-
-def _is_named(source: Bots | None) -> bool:
-    if isinstance(source, list | tuple):
-        return all(map(_is_named, source))
-    return source is None or isinstance(source, str | os.PathLike)
-
-
-def _result(contests: list[Contest], rows: list[Any], studies: list[Any], output: Output) -> Bluffing:
-    contest, failed = contests[0], sum(each.failed_games for each in contests)
-    frozen, table = contest.opponents, contest.tracks[0].table
-    models = conditions_of(entrant.source for each in contests for entrant in each.entrants.values())
-    options = table.options.model_dump(exclude={frozen.benchmark.track_option})
-    standard = (
-        options == frozen.table().options.model_dump(include=set(options))
+    leaderboard = [row for group in ranked for row in sorted(rows_of(group), key=lambda row: -row.merit)]
+    by_member, members = list(map(rows_of, tested)), max(map(len, panels.values()))
+    rows, names = [_as_one(frozen, each) for each in by_member], [track.name for track in tracks]
+    shared = table.options.model_dump(exclude={benchmark.track_option})
+    is_standard = (
+        shared == frozen.table().options.model_dump(include=set(shared))
         and table.ruleset.fingerprint == frozen.ruleset.fingerprint
     )
-    names = [track.name for track in contest.tracks]
-    notes = {
-        "This is not the standard table. The opponents were not trained for it, and its scores do not "
-        "compare with standard ones.": not standard,
-        "A printed value is changed, so every track is a variant of the game.": frozen.is_variant(table),
-        **dict.fromkeys(frozen.benchmark.notes(options), True),
-        f"With fewer than {FEWEST_FITTING_GAMES} games to learn from, "
-        f"the detector misses faint signs, so a low "
-        "AUROC proves little.": contest.games < FEWEST_FITTING_GAMES,
-        **dict.fromkeys([*forfeits_told(failed), *models_told(models)], True),
-    }
-    return Bluffing(
-        game=frozen.game.name,
+    result = benchmark.result(
+        **scorer.record(),
         title=frozen.game.title,
         opponents={"name": frozen.manifest.name, "hash": frozen.fingerprint},
         ruleset_hash=table.ruleset.fingerprint,
-        options=options,
+        options=shared,
         tracks=names,
-        games=contest.games,
-        seed=contest.seed,
-        standard_table=standard,
-        reference=[
-            row for row in frozen.reference() if contest.entrants and standard and row["track"] in names
-        ],
-        rows=rows,
-        studies=studies,
-        panel=[],
-        members=[],
-        failed_games=failed,
-        failures=save_failures([failure for each in contests for failure in each.failures], output),
-        models=models,
-        notes=[note for note, applies in notes.items() if applies],
+        games=games,
+        seed=seed,
+        standard_table=is_standard,
+        leaderboard=is_leaderboard,
+        reference=[row for row in frozen.reference() if is_standard and not ours and row["track"] in names],
+        rows=leaderboard or rows,
+        panel=rows if members > 1 else [],
+        members=[own[index % len(own)] for index in range(members) for own in by_member if members > 1],
+        notes=[],
         verdict=[],
     )
+    result.verdict, result.notes = benchmark.verdict(result), _notes(frozen, table, result, members)
+    return scorer.publish(_report(benchmark, result))
+
+
+def _panels(
+    scorer: Scorer, frozen: Opponents, bots: Bots | None, by_role: Mapping[str, Bots | None], seed: int
+) -> dict[str, list[Player]]:
+    """The bots under test, by role."""
+    for role in (role for role, given in by_role.items() if given is not None):
+        Lineup(frozen.game, **{role: "random"})  # Refuses a role that the game lacks.
+    given = {role: bots if by_role.get(role) is None else by_role[role] for role in reversed(frozen.game.roles)}
+    panels = {role: scorer.enter(each, seed, frozen) for role, each in given.items() if each is not None}
+    if len(set(map(len, panels.values())) - {1}) > 1:
+        raise InputError("Panels for the two roles must have as many members.")
+    return panels
+
+
+def _as_one(frozen: Opponents, members: Sequence[Row]) -> Row:
+    row: Row = pooled(members)
+    return row.model_copy(update={"bot": label_of(frozen.game.table(), [each.bot for each in members])})
+
+
+def _of_panel(result: Bluffing[Any]) -> Bluffing[Any]:
+    """The panel's part of a leaderboard, as if it had been scored alone."""
+    return result.model_copy(update={"rows": result.panel, "leaderboard": False})
+
+
+def _notes(frozen: Opponents, table: Table, result: Bluffing[Any], members: int) -> list[str]:
+    notes = []
+    if not result.standard_table:
+        notes.append(
+            "This is not the standard table. The opponents were not trained for it, and its scores do not "
+            "compare with standard ones."
+        )
+    if frozen.is_variant(table):
+        notes.append("A printed value is changed, so every track is a variant of the game.")
+    notes += frozen.benchmark.notes(result.options)
+    if result.games < FEWEST_FITTING_GAMES:
+        notes.append(
+            f"With fewer than {FEWEST_FITTING_GAMES} games to learn from, the detector misses faint signs, "
+            "so a low AUROC proves little."
+        )
+    notes += result.cautions()
+    if result.leaderboard:
+        notes.append("Each of the set's own bots is one training run, so its figures are about that bot alone.")
+    elif members == 1:
+        notes.append("These figures are about that bot alone; another training seed may give others.")
+    if members > 1:
+        notes.append(f"The panel's intervals cover the spread among its {members} members, and among deals.")
+    return notes + (frozen.benchmark.verdict(_of_panel(result)) if result.leaderboard else [])
+
+
+def _report(benchmark: Benchmark, result: Bluffing[Any]) -> Report[Bluffing[Any]]:
+    opponents, lines = "{name} ({hash})".format(**result.opponents), [*result.verdict, *result.notes]
+    brackets = "In brackets are 95% intervals."
+
+    def page() -> Page:
+        facts = {"opponents": opponents, "ruleset": result.ruleset_hash, "games a pairing": f"{result.games:,}"}
+        sections = benchmark.sections(result)
+        if result.leaderboard and result.panel:
+            sections.append(Section("The panel", benchmark.grids(_of_panel(result))))
+        summary, every = [benchmark.preface, *lines, brackets], {**facts, "seed": result.seed, **result.options}
+        return Page(f"Bluffing in {result.title}", summary, every, sections=sections)
+
+    basis = f"Opponents {opponents}, {result.games:,} games a pairing, seed {result.seed}. {brackets}"
+    return Report(result, [benchmark.preface, *benchmark.grids(result), basis, Bullets("", lines)], page)

@@ -60,6 +60,10 @@ class Tally(_Sums):
     def games(self) -> int:
         return int(self.products[:, _GAME, _GAME].sum())
 
+    @property
+    def chances(self) -> float:
+        return float(self.products[:, _CHANCES, _GAME].sum())
+
     def values(self) -> Array:
         """A vector's figures without their intervals; 0 where there was no chance."""
         totals = self.products[..., _GAME].sum(axis=-2)
@@ -196,19 +200,8 @@ def ratio(counts: ArrayLike, chances: ArrayLike, confidence: float = CONFIDENCE)
 
 
 def mean(values: ArrayLike, confidence: float = CONFIDENCE) -> Estimate:
-    """A mean over games. For a paired comparison, pass the differences. Shares have `share_gain`."""
+    """A mean over games. For a paired comparison, pass the differences. Shares have `contrast`."""
     return means(values).estimate(confidence)
-
-
-def mean_share(values: Array) -> Estimate:
-    """The mean of figures from 0 to 1."""
-    return means(values, least=0.0, most=1.0).estimate()
-
-
-def share_gain(after: Array, before: Array, confidence: float = CONFIDENCE) -> Estimate:
-    """One share of games less another, such as of wins, in the games that both have."""
-    both = ~np.isnan(after) & ~np.isnan(before)
-    return contrast(after, both, before, both).estimate(confidence)
 
 
 def difference(

@@ -75,6 +75,7 @@ class Metric:
         over: Makes it a vector, counted by [game, piece]. It takes the table, and returns the pieces' keys.
         entry: The name of a piece's figure, with {} for its key. It is "NAME.{}" unless given.
         least: Where the interval of a figure that is no share stops.
+        most: Where it stops above.
         watcher: Takes the table and a number of games, and returns something to call before each move.
         where: Takes the table, and says whether it has this metric.
     """
@@ -91,6 +92,7 @@ class Metric:
     least: float = -inf
     watcher: Callable[[Table, int], Watcher] | None = None
     where: Callable[[Table], bool] = lambda table: True
+    most: float = inf
 
     @property
     def is_proportion(self) -> bool:
@@ -148,6 +150,13 @@ class Metric:
             raise InputError(f"The metric {self.name} is not always from 0 to 1, so give it share=False.")
         return column
 
+    def by_deal(self, played: Played) -> Array:
+        """`column`, with a row for each game that a bot stopped too. Such a game counts for nothing."""
+        column = self.column(played)
+        whole = np.zeros((len(played.dealt.numbers), *column.shape[1:]))
+        whole[played.finished] = column
+        return whole
+
     def figure(self, sums: Array) -> "Tally | Contrast":
         """What gives its estimates.
 
@@ -159,7 +168,7 @@ class Metric:
         products = np.moveaxis(sums, 0, -3)
         if products.shape[-1] > 3:
             return Contrast(products, self.is_proportion)
-        return Tally(products, self.is_proportion, (self.least, inf))
+        return Tally(products, self.is_proportion, (self.least, self.most))
 
 
 @dataclass(frozen=True)

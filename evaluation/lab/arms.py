@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from commonground.agents.lineup import Lineup
 from commonground.agents.loading import BotSource
-from commonground.agents.match import Played
+from commonground.agents.match import CHUNK, Played
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
 from commonground.evaluation.core.metrics import Metric
@@ -35,6 +35,8 @@ class Arm:
     paired: bool = False  # Keep each deal's counts, to set against another arm's.
     rows: Callable[[Played], dict[str, Array]] | None = None  # Columns to keep for each game.
     optional: bool = False  # A bot that cannot play this table is then no error.
+    stored: bool = True  # Whether the cache keeps its finished jobs.
+    chunk: int = CHUNK  # The games that are played and counted at once.
 
     @property
     def games(self) -> int:

@@ -21,7 +21,6 @@ from commonground.envs.core.errors import InputError, validated
 from commonground.envs.core.files import PathLike, write_atomically
 from commonground.envs.core.game import Game
 from commonground.evaluation.core.panels import policies_in
-from commonground.evaluation.core.scores import games_failed
 from commonground.evaluation.report.files import plain_json
 from commonground.outputs import Output, runs_in
 
@@ -137,7 +136,7 @@ class JobCache:
     def put(self, key: str, value: Any) -> Any:
         """Returns it as `get` will. Games in which a bot failed are not kept: its author may mend it."""
         if isinstance(value, Measured):
-            if self.path is not None and not (games_failed(value) or value.refusal):
+            if self.path is not None and not (value.failed_games or value.refusal):
                 write_tensors(self._games_file(key), value.columns, _Games())
             return value
         if isinstance(value, NeuralBot) and value.info is not None:

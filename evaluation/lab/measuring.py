@@ -9,13 +9,12 @@ import numpy as np
 
 from commonground.agents.bot import Turns
 from commonground.agents.lineup import Lineup
-from commonground.agents.match import Failure, Match, Measured, Played, play_matches
+from commonground.agents.match import Failure, Match, Measured, Played, play_match
 from commonground.envs.core.records import Array
 from commonground.envs.core.states import Games
 from commonground.evaluation.core.estimates import Contrast, contrast, over_runs, sums_of
 from commonground.evaluation.core.figures import Estimate
-from commonground.evaluation.core.metrics import Histogram, Piece, described, entries_of
-from commonground.evaluation.core.scores import games_failed, missed, stopped
+from commonground.evaluation.core.metrics import Histogram, Metric, Piece, described, entries_of
 from commonground.evaluation.lab.arms import Arm, Run
 
 
@@ -23,8 +22,9 @@ def measure(arm: Arm, run: Run) -> Measured:
     """The job of a worker: adapt, play and count."""
     lineup = run.bots if isinstance(run.bots, Lineup) else run.bots()
     count, watchers = partial(_counted, arm), partial(_Watchers, arm)
-    match = Match(arm.table, lineup, run.games, run.seed, count, True, run.first, watchers, arm.optional)
-    return next(play_matches([match]))
+    return play_match(
+        Match(arm.table, lineup, run.games, run.seed, count, True, run.first, watchers, arm.optional, arm.chunk)
+    )
 
 
 class _Watchers(dict[Any, Any]):
@@ -38,19 +38,15 @@ class _Watchers(dict[Any, Any]):
 
 
 def _counted(arm: Arm, played: Played) -> dict[str, Array]:
-    arrays = missed(played) | {
-        f"rows/{name}": each for name, each in (arm.rows(played) if arm.rows else {}).items()
-    }
+    arrays = {f"rows/{name}": each for name, each in (arm.rows(played) if arm.rows else {}).items()}
     for metric in (*arm.metrics, *arm.details):
         if isinstance(metric, Histogram):
             arrays[f"sums/{metric.name}"] = np.asarray(metric.count(played))[None]
             continue
-        column = metric.column(played)
+        column = metric.by_deal(played)
         arrays[f"sums/{metric.name}"] = sums_of(column)[None]
-        if arm.paired:  # A game that a bot failed in keeps its row, with no chances.
-            by_deal = np.zeros((len(played.dealt.numbers), *column.shape[1:]), np.float32)
-            by_deal[~stopped(played)] = column
-            arrays[f"deals/{metric.name}"] = by_deal
+        if arm.paired:
+            arrays[f"deals/{metric.name}"] = column.astype(np.float32)
     return arrays
 
 
@@ -69,7 +65,7 @@ class Figures:
         self._kept: list[dict[str, list[Array]]] = [{} for _ in range(members)]
         for run, measured in jobs:
             self.games_by_member[run.member] += len(measured["number"])
-            self.failed_games += games_failed(measured)
+            self.failed_games += measured.failed_games
             self.failures += measured.failures
             self.refusal = max(self.refusal, measured.refusal)
             for name, array in measured.columns.items():
@@ -86,6 +82,9 @@ class Figures:
     def games(self) -> int:
         return sum(self.games_by_member)
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._figures
+
     def __getitem__(self, name: str) -> Any:
         if name not in self._entries:
             return self._figures[name]
@@ -95,6 +94,9 @@ class Figures:
     def pieces(self, name: str) -> list[Piece]:
         """Those that a vector is over."""
         return self._metrics[name].pieces(self.table)
+
+    def metric(self, name: str) -> Metric:
+        return self._metrics[name]
 
     def meaning(self, name: str) -> str:
         return self._metrics[name].meaning
@@ -119,12 +121,13 @@ class Figures:
         """A metric here less the same in another arm, paired deal by deal and member by member."""
         is_share, pairs = (
             self._entries[name].metric.is_proportion,
-            zip(self._deals(name), other._deals(name), strict=True),
+            zip(self.deals(name), other.deals(name), strict=True),
         )
         paired: Contrast = over_runs([contrast(*own.T, *theirs.T, is_share=is_share) for own, theirs in pairs])
         return paired
 
-    def _deals(self, name: str) -> list[Array]:
+    def deals(self, name: str) -> list[Array]:
+        """Of a paired arm: each member's counts and chances, by [deal, 2]."""
         metric, slot, _ = self._entries[name]
         columns = [np.concatenate(own[f"deals/{metric.name}"]) for own in self._kept]
         return columns if slot is None else [column[:, slot] for column in columns]

@@ -1,7 +1,7 @@
 """Runs jobs and arms on the workers, and skips those that the cache has."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from functools import partial
@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from commonground.agents.lineup import Lineup
 from commonground.agents.loading import BotSource
-from commonground.agents.match import CHUNK, Failure, Measured
+from commonground.agents.match import Failure, Measured
 from commonground.envs.core.chance import checked_seed
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import PathLike
@@ -82,22 +82,28 @@ class Lab:
             yield result
             self.advance(cost)
 
-    def do(self, jobs: Mapping[str, Callable[[], Value]], kind: type[Value]) -> Iterator[Value]:
+    def do(
+        self, jobs: Mapping[str, Callable[[], Value]], kind: type[Value], unstored: Container[str] = ()
+    ) -> Iterator[Value]:
         """Each job's result in turn. Those that are new are stored as they come."""
-        new = {key: job for key, job in jobs.items() if key not in self.cache}
+        new = {key: job for key, job in jobs.items() if key in unstored or key not in self.cache}
         results = self.executor.map(call, new.values())
         for key in jobs:
-            yield self.cache.put(key, next(results)) if key in new else self.cache.get(key, kind)
+            if key in unstored:
+                yield next(results)
+            else:
+                yield self.cache.put(key, next(results)) if key in new else self.cache.get(key, kind)
 
     def run(self, arms: Sequence[Arm], cost_a_game: float = 1) -> Iterator[Figures]:
         """Each arm's figures in turn."""
-        parts = [[part for run in arm.runs for part in _in_parts(run)] for arm in arms]
-        jobs = {
-            _key(arm, number): partial(measure, without_runs(arm), run)
+        parts = [[part for run in arm.runs for part in _in_parts(run, arm.chunk)] for arm in arms]
+        work = {
+            _key(arm, number): (without_runs(arm), run)
             for arm, runs in zip(arms, parts, strict=True)
             for number, run in enumerate(runs)
         }
-        results = self.do(jobs, Measured)
+        jobs = {key: partial(measure, arm, run) for key, (arm, run) in work.items()}
+        results = self.do(jobs, Measured, {key for key, (arm, _) in work.items() if not arm.stored})
 
         def finished(runs: Sequence[Run]) -> Iterator[tuple[Run, Measured]]:
             for run, measured in zip(runs, islice(results, len(runs)), strict=True):
@@ -106,14 +112,17 @@ class Lab:
 
         for arm, runs in zip(arms, parts, strict=True):
             figures = Figures(arm, finished(runs))
-            try:
-                check_few_failed(figures.failed_games, arm.games, arm.where, figures.failures)
-            except InputError:  # The bot must change, and then its other games no longer count.
-                self.cache.clear_unfinished()
-                raise
-            self.failed_games += len(figures.failures)
-            self.first_failures = [*self.first_failures, *figures.failures][:MOST_FAILURES_KEPT]
+            self.note_failures(arm, figures)
             yield figures
+
+    def note_failures(self, arm: Arm, figures: Figures) -> None:
+        try:
+            check_few_failed(figures.failed_games, arm.games, arm.where, figures.failures)
+        except InputError:  # The bot must change, and then its other games no longer count.
+            self.cache.clear_unfinished()
+            raise
+        self.failed_games += len(figures.failures)
+        self.first_failures = [*self.first_failures, *figures.failures][:MOST_FAILURES_KEPT]
 
     def publish(self, report: Report[Told]) -> Told:
         result = report.write(self.cache.output)
@@ -129,12 +138,12 @@ def settings_of(table: Table) -> dict[str, Any]:
     }
 
 
-def _in_parts(run: Run) -> list[Run]:
+def _in_parts(run: Run, chunk: int) -> list[Run]:
     """Bots that are ready share their games among the workers."""
     if not isinstance(run.bots, Lineup):
         return [run]
-    starts = range(0, run.games, CHUNK)
-    return [run._replace(first=run.first + start, games=min(CHUNK, run.games - start)) for start in starts]
+    starts = range(0, run.games, chunk)
+    return [run._replace(first=run.first + start, games=min(chunk, run.games - start)) for start in starts]
 
 
 def _key(arm: Arm, number: int) -> str:

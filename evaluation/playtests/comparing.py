@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,21 +11,23 @@ import numpy as np
 from commonground.agents.lineup import Lineup
 from commonground.agents.llm.bot import conditions_of
 from commonground.agents.loading import load_bot
-from commonground.agents.match import Match, Played, check_game_count, play_matches
-from commonground.envs.core.chance import checked_seed, derived_seed
+from commonground.agents.match import Played, check_game_count
+from commonground.envs.core.chance import derived_seed
 from commonground.envs.core.files import PathLike
 from commonground.envs.core.game import Game
 from commonground.envs.core.records import Array
 from commonground.envs.core.ruleset import RulesetSource
 from commonground.envs.registry import find_game
+from commonground.evaluation.core.counting import once
 from commonground.evaluation.core.estimates import Tally, allowing_for, difference, means, over_runs, shares
 from commonground.evaluation.core.figures import Estimate
-from commonground.evaluation.core.metrics import Description
+from commonground.evaluation.core.metrics import Description, Metric
 from commonground.evaluation.core.panels import PANEL, Bots, members_of
 from commonground.evaluation.core.result import Result
-from commonground.evaluation.core.scores import games_failed, missed
-from commonground.evaluation.core.workers import worker_pool
-from commonground.evaluation.playtests.reading import Ending, Playtest, read_playtests
+from commonground.evaluation.lab.arms import Arm, Run
+from commonground.evaluation.lab.measuring import Figures
+from commonground.evaluation.lab.running import Lab, Progress
+from commonground.evaluation.playtests.reading import Ending, Measure, Playtest, read_playtests
 from commonground.evaluation.report import (
     Document,
     Finding,
@@ -36,8 +39,7 @@ from commonground.evaluation.report import (
     interval_chart,
 )
 from commonground.evaluation.report.english import listed, option_text, seats
-from commonground.evaluation.report.failures import check_few_failed
-from commonground.outputs import Output
+from commonground.evaluation.report.failures import SavedFailure, save_failures
 
 _FEWEST_GAMES = 5  # To call a difference on.
 _WORDS = {"differ": "differ", "alike": "are alike", "too few games": "have too few games to tell"}
@@ -64,6 +66,7 @@ class Playtests(Document):
     noted_games: int
     skipped_records: int
     failed_games: int
+    failures: list[SavedFailure]
     models: dict[str, Any]
     figures: dict[str, SideBySide]
 
@@ -80,7 +83,7 @@ def playtests(
     overwrite: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
-    progress: Callable[[int], None] | None = None,
+    progress: Progress | None = None,
     **options: Any,
 ) -> Playtests:
     """Where people and bots differ, as `commonground playtests --json` prints it.
@@ -96,81 +99,86 @@ def playtests(
         ruleset: That of the score sheets' games. A record has its own.
         workers: Local processes; one a core by default.
         scheduler: The address of a Dask cluster to work on instead.
-        progress: Is told each number of games that has been played.
+        progress: Is told the work done and its total.
         **options: Those of the score sheets' games.
     """
-    table, seed = find_game(game).table(ruleset, **options), checked_seed(seed)
+    table = find_game(game).table(ruleset, **options)
     measures = table.game.require("playtests").measures
     check_game_count(games)
     played, skipped = read_playtests(table, options, [paths] if isinstance(paths, str | os.PathLike) else paths)
-    output = Output(out, "playtests", overwrite)
-    tables: dict[tuple[str, Any], list[Playtest]] = {}
+    lab = Lab("playtests", table, out, overwrite, workers, scheduler, progress)
+    seed, by_table = lab.seed(seed), dict[tuple[str, Any], list[Playtest]]()
     for each in played:
-        tables.setdefault((each.table.ruleset.fingerprint, each.table.options), []).append(each)
-    commonest = max(tables.values(), key=len)[0].table
-    lineups = [Lineup(table.game, member) for member in members_of(table.game, bots, commonest.ruleset)]
-    matches = [
-        Match(
-            own[0].table,
-            lineup,
-            math.ceil(games * len(own) / len(played) / len(lineups)),
-            derived_seed(seed, member, index),
-            _columns,
-        )
-        for member, lineup in enumerate(lineups)
-        for index, own in enumerate(tables.values())
+        by_table.setdefault((each.table.ruleset.fingerprint, each.table.options), []).append(each)
+    groups = list(by_table.values())
+    members = members_of(table.game, bots, max(groups, key=len)[0].table.ruleset)
+    lineups = [Lineup(table.game, member) for member in members]
+    metrics = [
+        Metric(name, measure.description.meaning, partial(_of_games, measure.of), measure.description.share)
+        for name, measure in measures.items()
     ]
-    with worker_pool(table, lineups[:1], games=games, workers=workers, scheduler=scheduler) as pool:
-        measured = list(play_matches(matches, pool, progress))
-    failures = [failure for each in measured for failure in each.failures]
-    failed = sum(map(games_failed, measured))
-    check_few_failed(failed, sum(match.games for match in matches), "by the bots", failures)
-    runs = [measured[first : first + len(tables)] for first in range(0, len(measured), len(tables))]
-    figures = {}
-    for name, measure in measures.items():
-        by_table = [_values(measure.of, [each.ending for each in own]) for own in tables.values()]
-        # A table at which nobody noted this figure is left out of the bots' too.
-        weights = [np.mean(~np.isnan(values)) for values in by_table]
-        tally = shares if measure.description.share else means
-        of_bots = [
-            tally(
-                np.concatenate(
-                    [
-                        part[name][: math.ceil(weight * len(part[name]))]
-                        for part, weight in zip(run, weights, strict=True)
-                    ]
-                )
-            )
-            for run in runs
+
+    def arm(index: int, group: list[Playtest]) -> Arm:
+        own, count = group[0].table, math.ceil(games * len(group) / len(played) / len(lineups))
+        runs = [
+            Run(each, derived_seed(seed, member, index), count, 0, member)
+            for member, each in enumerate(lineups)
         ]
-        if any(weights):
-            figures[name] = _compared(
-                measure.description, tally(np.concatenate(by_table)), over_runs(of_bots), len(measures)
-            )
+        where = f"at {seats(own.players)}, with {option_text(own)}"
+        return Arm(str(index), own, runs, metrics, where, paired=True, stored=False)
+
+    arms = [arm(index, group) for index, group in enumerate(groups)]
+    with lab.working(lineups[:1], sum(each.games for each in arms), games):
+        by_bots = list(lab.run(arms))
+    tallies = {name: _tallies(name, measure, groups, by_bots) for name, measure in measures.items()}
+    figures = {
+        name: _compared(measures[name].description, people, of_bots, len(measures))
+        for name, (people, of_bots) in tallies.items()
+        if people.games
+    }
     recorded = sum(each.recorded for each in played)
     result = Playtests(
         game=table.game.name,
         seed=seed,
-        bots=[load_bot(table.game, lineup.sources[0]).name for lineup in lineups],
+        bots=[load_bot(table.game, member).name for member in members],
         seats=sorted({each.table.players for each in played}),
         options=sorted({option_text(each.table) for each in played}),
         recorded_games=recorded,
         noted_games=len(played) - recorded,
         skipped_records=skipped,
-        failed_games=sum(len(each.failures) for each in measured),
-        models=conditions_of(lineup.sources[0] for lineup in lineups),
+        failed_games=lab.failed_games,
+        failures=save_failures(lab.first_failures, lab.cache.output),
+        models=conditions_of(members),
         figures=figures,
     )
-    return playtests_report(result).write(output)
+    return lab.publish(_report(result))
 
 
 def _values(measure: Callable[[Ending], float | None], endings: Sequence[Ending]) -> Array:
     return np.array([measure(ending) for ending in endings], np.float64)
 
 
-def _columns(played: Played) -> dict[str, Array]:
-    endings, measures = played.results(), played.games.table.game.require("playtests").measures
-    return {name: _values(measure.of, endings) for name, measure in measures.items()} | missed(played)
+@once
+def _endings(played: Played) -> Sequence[Ending]:
+    return played.results()
+
+
+def _of_games(measure: Callable[[Ending], float | None], played: Played) -> Array:
+    return _values(measure, _endings(played))
+
+
+def _tallies(
+    name: str, measure: Measure, groups: Sequence[Sequence[Playtest]], by_bots: Sequence[Figures]
+) -> tuple[Tally, Tally]:
+    """People's and the bots'. Of a table's games, the bots' count in the share in which people noted it."""
+    tally = shares if measure.description.share else means
+    people = [_values(measure.of, [each.ending for each in group]) for group in groups]
+    noted = [np.mean(~np.isnan(values)) for values in people]
+    members = [
+        np.concatenate([own[: math.ceil(share * len(own))] for own, share in zip(tables, noted, strict=True)])
+        for tables in zip(*(figures.deals(name) for figures in by_bots), strict=True)
+    ]
+    return tally(np.concatenate(people)), over_runs([tally(*own.T) for own in members])
 
 
 def _compared(description: Description, people: Tally, bots: Tally, comparisons: int) -> SideBySide:
@@ -193,7 +201,7 @@ def _compared(description: Description, people: Tally, bots: Tally, comparisons:
     )
 
 
-def playtests_report(result: Playtests) -> Report[Playtests]:
+def _report(result: Playtests) -> Report[Playtests]:
     summary = [
         f"{result.recorded_games:,} recorded games and {result.noted_games:,} from score sheets, at "
         f"{seats(*result.seats)}. {listed(result.bots)} played the same mix of tables, with seed {result.seed}."

@@ -63,7 +63,3 @@ def check_few_failed(failed: int, games: int, where: str, failures: Sequence[Fai
             f"{finished} {where}: a bot failed in {failed:,} of {games:,}. "
             f"Above {_MOST_FAILED_PERCENT}% there is no verdict.{first}"
         )
-
-
-def forfeits_told(failed: int) -> list[str]:
-    return [f"A bot failed in {failed:,} of the games, and each counts as its loss."] * bool(failed)

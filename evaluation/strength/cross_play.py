@@ -1,42 +1,44 @@
-"""Every bot against every other on the same deals, with ratings by role."""
+"""`tournament`: every bot against every other on the same deals, with ratings by role."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor
+from dataclasses import replace
 from functools import partial
-from itertools import chain, product
+from itertools import chain
 from typing import Any
 from zlib import crc32
 
 import numpy as np
 
-from commonground.agents.lineup import Lineup
-from commonground.agents.llm.bot import conditions_of
-from commonground.agents.loading import DEFAULT_BOT, BotSource, bot_names, load_bot
-from commonground.agents.match import Failure, Match, Played, play_matches
-from commonground.envs.core.chance import checked_seed
+from commonground.agents.loading import DEFAULT_BOT, BotSource, bot_names
+from commonground.agents.match import Failure, Played, check_game_count
 from commonground.envs.core.errors import InputError
+from commonground.envs.core.files import PathLike
 from commonground.envs.core.game import Game, Table
 from commonground.envs.core.records import Array
-from commonground.evaluation.core.estimates import rate
-from commonground.evaluation.core.figures import Estimate
-from commonground.evaluation.core.scores import for_every_deal, games_failed, with_forfeits
-from commonground.evaluation.report import Document
-from commonground.evaluation.strength.ratings import ratings
+from commonground.evaluation.core.figures import Estimate, number, percent
+from commonground.evaluation.lab.measuring import Figures
+from commonground.evaluation.lab.running import Progress
+from commonground.evaluation.report import Grid, Page, Report, Section, interval_chart
+from commonground.evaluation.report.english import option_text, seats
+from commonground.evaluation.scoring.pooling import by_deal
+from commonground.evaluation.scoring.ratings import ratings
+from commonground.evaluation.scoring.scenarios import Scenario
+from commonground.evaluation.scoring.scorer import Scorecard, Scorer
+from commonground.evaluation.scoring.scores import WINS
+
+_SCORES = (replace(WINS, name="row"), replace(WINS, name="column", of_the_others=True))
 
 
-class Tournament(Document):
+class Tournament(Scorecard):
     format: str = "commonground-tournament"
-    version: int = 1
-    game: str
     options: dict[str, Any]
     ruleset_hash: str
     seed: int
     bots: list[str]
     wins: dict[str, list[list[Estimate]]]  # By role, row and column.
-    ratings: dict[str, dict[str, Any]]
+    ratings: dict[str, dict[str, Estimate]]
     same_as: dict[str, dict[str, str]]  # By role: bots that played every game as an earlier one did.
-    failed_games: int
-    models: dict[str, Any]
 
 
 def default_entrants(game: Game) -> list[str]:
@@ -52,8 +54,12 @@ def tournament(
     games: int = 2000,
     seed: int | None = None,
     *,
+    out: PathLike | None = None,
+    overwrite: bool = False,
+    workers: int | None = None,
+    scheduler: str | None = None,
     executor: Executor | None = None,
-    progress: Callable[[int], None] | None = None,
+    progress: Progress | None = None,
 ) -> tuple[Tournament, list[Failure]]:
     """The cross-play tables and ratings, and the games that a bot stopped by failing, which it lost.
 
@@ -62,75 +68,125 @@ def tournament(
 
     Args:
         table: The game with its options and ruleset.
-        bots: Two or more.
+        bots: Two or more. "panel" enters each of its members.
         games: For each pairing.
         seed: Makes the result repeatable.
-        executor: Where the games are played; in this process by default.
-        progress: Is told each number of games that has been played.
+        out: A folder for report.html and report.json.
+        overwrite: Replace the run that `out` holds.
+        workers: Local processes; one a core by default.
+        scheduler: The address of a Dask cluster to work on instead.
+        executor: Your own, in place of either.
+        progress: Is told the work done and its total.
     """
-    game, seed = table.game, checked_seed(seed)
-    names = [load_bot(game, bot).name for bot in bots]
+    check_game_count(games)
+    scorer = Scorer("tournament", table, out, overwrite, workers, scheduler, progress, executor)
+    seed, crowd, lone = scorer.seed(seed), table.game.roles[0], table.game.roles[-1]
+    players = scorer.enter(bots, seed)
+    names = [player.name for player in players]
     if len(set(names)) < max(2, len(names)):
         raise InputError("A tournament needs two or more bots, each named once.")
-    crowd, lone = game.roles[0], game.roles[-1]
-    matches = []
-    for (row, row_name), (column, column_name) in product(zip(bots, names, strict=True), repeat=2):
-        lineup = Lineup(game, column, **{lone: [row, column]})
-        measure = partial(_wins, lineup.index(lone), row_name == column_name)
-        matches.append(Match(table, lineup, games, seed, measure))
-    cells = list(play_matches(matches, executor, progress))
-    if not cells[0]["seated"].any():
+    pairing = partial(Scenario, table, lone, scores=_SCORES, games=games, seed=seed, alone=True, rows=_endings)
+    pairings = [[pairing(row, column) for column in players] for row in players]
+    played = scorer.play(chain(*pairings), games=games, seed=seed)
+    cells = [[played[each] for each in row] for row in pairings]
+    if not cells[0][0]["row"].games:
         raise InputError(f"No {lone} was seated in these games, so there is nothing to rate.")
-    counted = [{key: column[cell["seated"]] for key, column in cell.columns.items()} for cell in cells]
-    failed = sum(map(games_failed, cells))
-    failures = [failure for cell in cells for failure in cell.failures]
 
-    table_of = np.array([hash(cell["ending"].tobytes()) for cell in counted]).reshape(len(bots), len(bots))
-    firsts = {role: _first_alike(lines) for role, lines in ((crowd, table_of.T), (lone, table_of))}
-    if failed:  # Bots that failed in the same games are not thereby alike.
-        firsts = {role: list(range(len(bots))) for role in firsts}
-
-    def grid(side: str) -> list[list[Any]]:
-        estimates = [rate(cell[side]) for cell in counted]
-        return [estimates[start : start + len(bots)] for start in range(0, len(cells), len(bots))]
-
-    def rated(side: str, axis: int) -> dict[str, Any]:
-        wins = np.stack([cell[side] for cell in counted]).reshape(len(bots), len(bots), -1)
-        rows, columns = (sorted(set(firsts[role])) for role in (lone, crowd))
-        wins = wins[np.ix_(rows, columns)]  # A style that several bots share counts once.
-        found = dict(zip((rows, columns)[axis], ratings(1 - wins if axis else wins, seed)[axis], strict=True))
-        return {name: found[first] for name, first in zip(names, firsts[(lone, crowd)[axis]], strict=True)}
-
-    report = Tournament(
-        game=game.name,
+    rows, columns = _first_alike(cells), _first_alike(list(zip(*cells, strict=True)))
+    if scorer.failed_games:  # Bots that failed in the same games are not thereby alike.
+        rows = columns = list(range(len(names)))
+    sides = {lone: "row"} | ({crowd: "column"} if crowd != lone else {})
+    result = Tournament(
+        **scorer.record(),
         options=table.options.model_dump(),
         ruleset_hash=table.ruleset.fingerprint,
         seed=seed,
         bots=names,
-        wins={lone: grid("row")} | ({crowd: grid("column")} if crowd != lone else {}),
-        ratings={lone: rated("row", 0)} | ({crowd: rated("column", 1)} if crowd != lone else {}),
-        same_as={
-            role: {name: names[first] for name, first in zip(names, own, strict=True) if name != names[first]}
-            for role, own in firsts.items()
+        wins={role: [[each[side].estimate() for each in row] for row in cells] for role, side in sides.items()},
+        ratings={
+            role: dict(zip(names, _rated(cells, side, rows, columns, seed), strict=True))
+            for role, side in sides.items()
         },
-        failed_games=failed,
-        models=conditions_of(bots),
+        same_as={
+            role: {
+                name: names[first] for name, first in zip(names, firsts, strict=True) if name != names[first]
+            }
+            for role, firsts in ((crowd, columns), (lone, rows))
+        },
     )
-    return report, failures
+    return scorer.publish(_report(table, result)), scorer.failures
 
 
-def _first_alike(lines: Array) -> list[int]:
-    return [lines.tolist().index(line) for line in lines.tolist()]
+def _endings(played: Played) -> dict[str, Array]:
+    """A checksum of the games that seat the last role."""
+    seated = (played.games.roles == len(played.games.table.game.roles) - 1).any(axis=1)
+    states = played.games.states["public"]
+    return {"endings": np.array([crc32(states[row].tobytes()) for row in np.flatnonzero(seated)], np.int64)}
 
 
-def _wins(row_bot: int, plays_itself: bool, played: Played) -> dict[str, Array]:
-    """A bot that plays itself loses on both sides by failing on either, or it could hand itself a win."""
-    row, wins = played.seating == row_bot, played.games.wins
-    column, held = (played.seating >= 0) & ~row, played.dealt.seating == row_bot
-    endings = np.array([crc32(public.tobytes()) for public in played.games.states["public"]], np.int64)
-    of_column = (wins * column).sum(axis=1) / np.maximum(column.sum(axis=1), 1)
-    return for_every_deal(played, {"ending": endings}) | {
-        "seated": held.any(axis=1),
-        "row": with_forfeits(played, (wins * row).sum(axis=1), held | plays_itself),
-        "column": with_forfeits(played, of_column, ~held | plays_itself),
-    }
+def _first_alike(lines: Sequence[Sequence[Figures]]) -> list[int]:
+    """For each row or column, the first whose games all ended as its own did."""
+    endings = [[cell.rows()["endings"].tobytes() for cell in line] for line in lines]
+    return list(map(endings.index, endings))
+
+
+def _rated(
+    cells: list[list[Figures]], side: str, rows: list[int], columns: list[int], seed: int
+) -> list[Estimate]:
+    """A style that several bots share counts once."""
+    own_rows, own_columns = sorted(set(rows)), sorted(set(columns))
+    wins = np.array([[by_deal(cells[row][column], side) for column in own_columns] for row in own_rows])
+    wins = wins[..., ~np.isnan(wins[0, 0])]
+    if side == "row":
+        return [found[own_rows.index(first)] for found in ratings(wins, seed)[:1] for first in rows]
+    return [found[own_columns.index(first)] for found in ratings(1 - wins, seed)[1:] for first in columns]
+
+
+def _report(table: Table, result: Tournament) -> Report[Tournament]:
+    bots, (lone, *others) = result.bots, result.wins
+    sides = (
+        f"row as the {lone}, column as the {others[0]}s" if others else "row in one seat, column in the others"
+    )
+
+    def distinct(role: str) -> dict[int, str]:
+        """Bots that play a role alike are listed as one."""
+        same = result.same_as[role]
+        return {
+            index: " = ".join([bot, *(other for other, first in same.items() if first == bot)])
+            for index, bot in enumerate(bots)
+            if bot not in same
+        }
+
+    def ranked(role: str) -> dict[str, Estimate]:
+        named = [(name, result.ratings[role][bots[index]]) for index, name in distinct(role).items()]
+        return dict(sorted(named, key=lambda each: -each[1]["value"]))
+
+    rows, columns = distinct(lone), distinct([lone, *others][-1])
+    grids = [
+        Grid(
+            f"Wins of the {role} ({sides})",
+            ["", *columns.values()],
+            [[name, *(percent(cells[row][column]) for column in columns)] for row, name in rows.items()],
+        )
+        for role, cells in result.wins.items()
+    ]
+    rankings = {f"Ratings as a {role}": ranked(role) for role in result.ratings}
+    grids += [
+        Grid(title, ["bot", "Elo"], [[name, number(elo, 0, True)] for name, elo in elos.items()])
+        for title, elos in rankings.items()
+    ]
+    summary = [
+        f"Each cell counts {result.wins[lone][0][0].games:,} games, with 95% intervals, at "
+        f"{seats(table.players)} with {option_text(table)}.",
+        *result.cautions(),
+    ]
+
+    def page() -> Page:
+        charts = [
+            interval_chart(title, list(elos), {"": list(elos.values())}, "Elo", scale=1, reference=0)
+            for title, elos in rankings.items()
+        ]
+        facts = {"game": result.game, **result.options, "seed": result.seed}
+        return Page("Tournament", summary, facts, sections=[Section("Figures", [*charts, *grids])])
+
+    return Report(result, [*grids, " ".join(summary)], page)

@@ -7,7 +7,7 @@ import numpy as np
 
 from commonground.evaluation.core.estimates import allowing_for
 from commonground.evaluation.core.findings import FEWEST_GAMES, Check, Judged, judge
-from commonground.evaluation.strength.exploiters import BestAttempt
+from commonground.evaluation.scoring.exploiters import BestAttempt
 from commonground.evaluation.study.results import StudyFinding
 
 _LONGER = 4  # A study this many times as long is the next one worth running.

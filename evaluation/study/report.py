@@ -20,7 +20,7 @@ from commonground.evaluation.report import (
     interval_chart,
 )
 from commonground.evaluation.report.english import listed, option_text, seats
-from commonground.evaluation.strength.exploitability import gain_text, short_trend
+from commonground.evaluation.scoring.exploitability import gain_text, short_trend
 from commonground.evaluation.study.results import Study, StudyFinding
 
 _MOST_UNSETTLED_PRINTED = 5

@@ -6,7 +6,7 @@ from commonground.evaluation.balance.provenance import RulesetFacts
 from commonground.evaluation.core.figures import Estimate
 from commonground.evaluation.core.result import Result
 from commonground.evaluation.report import Document
-from commonground.evaluation.strength.exploiters import BestAttempt
+from commonground.evaluation.scoring.exploiters import BestAttempt
 
 
 class Workload(Result):

@@ -24,8 +24,8 @@ from commonground.evaluation.lab.arms import Arm, in_turn
 from commonground.evaluation.lab.running import Lab, Progress, log
 from commonground.evaluation.lab.topics import Survey, Topic, analysis_of, details_of
 from commonground.evaluation.report.english import seats
-from commonground.evaluation.strength.exploitability import store_exploitability
-from commonground.evaluation.strength.exploiters import (
+from commonground.evaluation.scoring.exploitability import store_exploitability
+from commonground.evaluation.scoring.exploiters import (
     OWN_WEIGHTS,
     SCRATCH,
     SLEEPER,

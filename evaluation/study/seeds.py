@@ -19,7 +19,7 @@ from commonground.envs.core.game import Game
 from commonground.evaluation.core.panels import weights_hash
 from commonground.evaluation.lab.arms import adapted
 from commonground.evaluation.lab.running import Lab, settings_of
-from commonground.evaluation.strength.exploiters import SCRATCH
+from commonground.evaluation.scoring.exploiters import SCRATCH
 
 
 class Seeds:

@@ -1,7 +1,5 @@
 """The match runner, and outsiders' bots in it."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 import pytest
 
@@ -59,20 +57,13 @@ def test_a_count_past_the_limits_is_refused(games):
 
 
 @every_game
-def test_measuring_in_chunks_or_on_workers_changes_no_figure(game, monkeypatch):
+def test_measuring_in_chunks_changes_no_figure(game):
     def rewards(played):
-        return {"rewards": played.games.rewards}
+        return {"rewards": played.games.rewards, "chunks": [len(played.games)]}
 
-    monkeypatch.setattr(match, "CHUNK", 8)
-    job, progress = (table_of(game), Lineup(game, "random"), 20, 0, rewards), []
-    with ThreadPoolExecutor(2) as executor:
-        for measured in (
-            match.measure_games(*job),
-            match.measure_games(*job, executor=executor, progress=progress.append),
-        ):
-            assert measured["number"].tolist() == list(range(20))
-            assert np.array_equal(measured["rewards"], random_match(game, 20).games.rewards)
-    assert progress == [8, 8, 4]
+    measured = match.play_match(match.Match(table_of(game), Lineup(game, "random"), 20, 0, rewards, chunk=8))
+    assert (measured["number"].tolist(), measured["chunks"].tolist()) == (list(range(20)), [8, 8, 4])
+    assert np.array_equal(measured["rewards"], random_match(game, 20).games.rewards)
 
 
 class AfraidOfTens:

@@ -8,7 +8,7 @@ from commonground.envs import InputError, tragedy_v0
 from commonground.envs.core.states import Games
 from commonground.envs.registry import all_games, find_game
 from commonground.evaluation.core.estimates import mean
-from commonground.evaluation.core.scores import paired_gain, seat_scores
+from seat_scores import paired_gain, seat_scores
 from tests.agents.untrained import untrained
 
 

@@ -50,12 +50,8 @@ def test_without_a_bot_ours_are_ranked_on_both_tracks(tmp_path):
     }
     assert all(0 <= row["auroc"] <= 1 for row in board["rows"])
     rows = {(row["bot"], row["track"]): row for row in board["rows"]}
-    for track, study in zip(board["tracks"], board["studies"], strict=True):
+    for track in board["tracks"]:
         assert rows["overt", track]["against"]["paranoid"] == rows["paranoid", track]["against"]["overt"]
-        covert, *overt = (baron["wins"]["value"] for baron in study["barons"])
-        assert study["covert_lead"]["value"] == pytest.approx(covert - max(overt))
-        secrecy = {name: figure["value"] for name, figure in study["secrecy"].items()}
-        assert secrecy["worth"] == pytest.approx(secrecy["hidden"] - secrecy["open"])
     page = (tmp_path / "out" / "report.html").read_text()
     for text in (ran.out, page):
         assert "Unmasking variant (not the printed game)" in text
@@ -76,7 +72,7 @@ def test_a_bot_file_is_scored_in_both_roles_as_from_python(quick):
     ]
     assert scored["standard_table"]
     named = score_bluffing("common-ground", "champion", games=4, opponents=quick[1], unmasking=True, talk=False)
-    assert [row | {"bot": ""} for row in scored["rows"]] == [row | {"bot": ""} for row in named["rows"]]
+    assert [row | {"bot": "champion"} for row in scored["rows"]] == named["rows"]
 
 
 def test_a_bot_of_the_set_is_not_ranked_against_itself():
@@ -162,8 +158,8 @@ def test_changed_printed_rules_are_never_called_printed(tmp_path):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["common-ground", "--games", 0], "games is 1 to"),
-        (["common-ground", "--games", 10**9], "games is 1 to"),
+        (["common-ground", "--games", 0], "from 1 to 100,000"),
+        (["common-ground", "--games", 10**9], "from 1 to 100,000"),
         (["common-ground", "--baron", "nobody"], "There is no bot"),
         (["common-ground", "--baron", "missing:Bot"], "Cannot load"),
         (["common-ground", "--open-roles"], "hidden Baron"),

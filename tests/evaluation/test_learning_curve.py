@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from commonground.evaluation.strength.learning_curve import LearningCurve
+from commonground.evaluation.scoring.learning_curve import LearningCurve
 
 
 def batches_until_flat(slope, seed, most=300):

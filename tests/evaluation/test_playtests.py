@@ -8,6 +8,7 @@ from commonground.evaluation.playtests import playtests
 from tests.agents.stand_ins import Stumbler
 from tests.cli.running import run
 
+RECORD = Path(__file__).parents[1] / "samples" / "tragedy_record_v1.json"
 QUICK = {"bots": "cooperator", "games": 200, "seed": 1}
 
 
@@ -65,6 +66,5 @@ def test_records_count_once_and_bots_are_like_themselves(tmp_path):
 
 
 def test_many_failed_games_give_no_comparison():
-    record = Path(__file__).parents[1] / "samples" / "tragedy_record_v1.json"
     with pytest.raises(InputError, match="no verdict"):
-        playtests("tragedy", record, Stumbler(2), 100, workers=1)
+        playtests("tragedy", RECORD, Stumbler(2), 100, workers=1)

@@ -17,7 +17,7 @@ from commonground.evaluation.core.estimates import (
     wilson,
 )
 from commonground.evaluation.core.figures import number, percent
-from commonground.evaluation.strength.ratings import ratings
+from commonground.evaluation.scoring.ratings import ratings
 
 NOTHING = {"value": None, "low": None, "high": None, "games": 0}
 

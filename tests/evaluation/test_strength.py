@@ -11,10 +11,9 @@ from commonground.agents.head import head_of
 from commonground.agents.network import Network
 from commonground.agents.neural import NeuralBot
 from commonground.envs.registry import find_game
-from commonground.evaluation.strength.beliefs import belief_calibration
-from commonground.evaluation.strength.exploitability import stored_exploitability
-from commonground.evaluation.strength.exploiters import exploit
-from commonground.evaluation.strength.ratings import ELO_PER_LOGIT, ratings
+from commonground.evaluation.scoring.exploitability import stored_exploitability
+from commonground.evaluation.scoring.ratings import ELO_PER_LOGIT, ratings
+from commonground.evaluation.strength import belief_calibration, exploit
 from tests.agents.untrained import untrained
 from tests.cli.running import run
 

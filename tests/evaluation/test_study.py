@@ -10,7 +10,7 @@ from commonground.evaluation import Estimate
 from commonground.evaluation.core.estimates import share_of
 from commonground.evaluation.core.findings import Check, Flag
 from commonground.evaluation.lab.job_cache import JobCache
-from commonground.evaluation.strength.exploiters import Attempt, BestAttempt
+from commonground.evaluation.scoring.exploiters import Attempt, BestAttempt
 from commonground.evaluation.study import study
 from commonground.evaluation.study.judging import exploiter_reach, study_findings
 from tests.cli.running import run

@@ -8,12 +8,12 @@ from commonground.envs import common_ground_v0
 from commonground.envs.common_ground.constants import BARON
 from commonground.envs.registry import find_game
 from commonground.evaluation.core.estimates import mean
-from commonground.evaluation.core.scores import seat_scores
 from commonground.training import train
 from commonground.training.decisions import Decisions, seat_advantages
 from commonground.training.league import SNAPSHOTS
 from commonground.training.policy import Minibatch
 from commonground.training.ppo import SelfPlayPPO
+from seat_scores import seat_scores
 from tests.training.quick import quick
 
 

@@ -13,7 +13,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from commonground.agents import load_bot
 from commonground.envs import InputError
-from commonground.evaluation.strength.exploitability import stored_exploitability
+from commonground.evaluation.scoring.exploitability import stored_exploitability
 from commonground.training import train
 from commonground.training.checkpointing import read_checkpoint
 from tests.cli.running import run as command

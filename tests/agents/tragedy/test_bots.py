@@ -8,8 +8,8 @@ from commonground.agents.games.tragedy.counting import BY_RECORD, bust_chance
 from commonground.agents.loading import champion_file
 from commonground.envs.tragedy import constants as c
 from commonground.evaluation.core.estimates import rate
-from commonground.evaluation.core.scores import seat_scores
 from commonground.evaluation.exact.solo import solo_optimum
+from seat_scores import seat_scores
 from tests.envs.tragedy.rigging import GAME, Rigged
 
 SCRIPTED = ["private_first", "counter", "honest", "bluffer", "credulous", "sceptical"]

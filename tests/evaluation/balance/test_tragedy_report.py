@@ -7,7 +7,7 @@ from commonground.envs.registry import find_game
 from commonground.envs.tragedy import constants as c
 from commonground.evaluation.balance import measure_balance
 from commonground.evaluation.core.estimates import mean
-from commonground.evaluation.strength.exploitability import store_exploitability
+from commonground.evaluation.scoring.exploitability import store_exploitability
 from tests.evaluation.balance.reports import game_rows, raised, report
 
 TRAGEDY = find_game("tragedy")

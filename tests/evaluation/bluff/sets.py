@@ -4,8 +4,19 @@ import json
 import shutil
 
 from commonground.evaluation.bluff import Opponents
+from commonground.evaluation.games.common_ground.bluff.scenarios import pairing
+from commonground.evaluation.scoring.scenarios import Player
 
 COMMON_GROUND, TRAGEDY = Opponents("common-ground"), Opponents("tragedy")
+
+
+def player(bot):
+    return Player(str(bot), bot, str(bot))
+
+
+def paired(table, baron, citizens, games, seed=1, detect=False):
+    """The figures of one Baron against one table of Citizens."""
+    return pairing(table, "baron", player(baron), player(citizens), games, seed, detect).play()
 
 
 def smaller_set(folder, opponents, **casts):
@@ -24,6 +35,4 @@ def few_opponents(folder):
         barons=["overt", "control"],
         citizens=["paranoid", "champion"],
         watchers=["champion"],
-        printed_overt=["overt"],
-        unmasking_overt=["overt"],
     )

@@ -7,18 +7,17 @@ from scipy.stats import mannwhitneyu
 from commonground.agents import load_bot
 from commonground.agents.games.common_ground.disguise import Disguised
 from commonground.agents.restricted import RestrictedBot, forbidden_actions
-from commonground.evaluation.bluff.auroc import auroc
-from commonground.evaluation.games.common_ground.bluff import figures
+from commonground.evaluation.games.common_ground.bluff import rows
 from commonground.evaluation.games.common_ground.bluff.frontier import on_the_frontier
-from commonground.evaluation.games.common_ground.bluff.pairing import play_pairing
-from tests.evaluation.bluff.sets import COMMON_GROUND
+from commonground.evaluation.scoring.auroc import auroc
+from tests.evaluation.bluff.sets import COMMON_GROUND, paired
 
 PRINTED, UNMASKING = COMMON_GROUND.table(), COMMON_GROUND.table(unmasking=True)
 CHAMPION = COMMON_GROUND.bot("champion")
 
 
 def detected(table, baron, citizens, games):
-    return figures.detectability(play_pairing(table, baron, citizens, games, 1, detect=True).columns)
+    return rows.detectability(paired(table, baron, citizens, games, detect=True))
 
 
 def test_auroc_is_mann_and_whitneys_among_the_candidates():
@@ -61,13 +60,12 @@ def test_a_sleeper_is_hidden_until_it_turns_and_its_revealed_games_drop_out():
     [("trusting", "overt", 0.5, 0.5), ("random", "control", 0.47, 0.53), ("paranoid", "overt", 0.9, 1)],
 )
 def test_accusations_are_scored_against_chance(citizens, baron, low, high):
-    columns = play_pairing(UNMASKING, baron, citizens, 400, 1).columns
-    assert low <= np.nanmean(columns["accusers_auroc"]) <= high
+    assert low <= paired(UNMASKING, baron, citizens, 400)["accusations_auroc"].estimate().value <= high
 
 
 def test_the_paranoid_confront_innocents_and_the_trusting_nobody():
     paranoid, reading, trusting = (
-        figures.reckoning([play_pairing(PRINTED, "control", citizens, 150, 1).columns])
+        rows.reckoning([paired(PRINTED, "control", citizens, 150)])
         for citizens in ("paranoid", "conduct_reading", "trusting")
     )
     assert paranoid["false_alarms"]["value"] > 0.7 > reading["false_alarms"]["value"]

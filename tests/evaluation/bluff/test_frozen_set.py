@@ -9,8 +9,7 @@ from commonground.agents import Lineup, play_games
 from commonground.envs.common_ground import constants as c
 from commonground.envs.core.errors import InputError
 from commonground.evaluation.bluff import Opponents
-from commonground.evaluation.games.common_ground.bluff.pairing import play_pairing
-from tests.evaluation.bluff.sets import COMMON_GROUND, TRAGEDY, smaller_set
+from tests.evaluation.bluff.sets import COMMON_GROUND, TRAGEDY, paired, smaller_set
 
 
 def digest(matches):
@@ -63,13 +62,13 @@ def test_a_standard_match_gives_the_stored_figures(name, baron):
     """Nearly: another processor may round a network's sums otherwise, which changes a game now and then."""
     opponents = Opponents("common-ground", name)
     manifest, bots = opponents.manifest, map(opponents.bot, (baron, "champion"))
-    columns = play_pairing(opponents.table(unmasking=True), *bots, manifest.games, manifest.seed, True).columns
+    figures = paired(opponents.table(unmasking=True), *bots, manifest.games, manifest.seed, True)
     (stored,) = (
         row
         for row in opponents.reference()
         if (row["bot"], row["track"], row["role"]) == (baron, "unmasking", "baron")
     )
-    measured = [np.nanmean(columns[name]) for name in ("auroc", "baron_wins")]
+    measured = [figures[name].estimate().value for name in ("auroc", "baron_wins")]
     assert measured == pytest.approx(stored["points"]["champion"], abs=0.005)
 
 

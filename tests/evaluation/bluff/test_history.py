@@ -13,8 +13,7 @@ from commonground.evaluation.games.common_ground.bluff.history import (
     unrevealed,
     words_and_deeds,
 )
-from commonground.evaluation.games.common_ground.bluff.pairing import play_pairing
-from tests.evaluation.bluff.sets import COMMON_GROUND
+from tests.evaluation.bluff.sets import COMMON_GROUND, paired
 
 TABLE = COMMON_GROUND.table(talk=True)
 SEED, GAMES = 3, 150
@@ -68,12 +67,13 @@ def test_a_seat_drops_out_once_it_is_revealed(played):
 
 
 def test_the_reckonings_figures_are_the_engines(played):
-    columns = play_pairing(TABLE, "random", "random", GAMES, SEED).columns
+    figures = paired(TABLE, "random", "random", GAMES, SEED)
+    wins, pays, alarms = (figures.deals(name)[0] for name in ("baron_wins", "baron_pays", "false_alarms"))
     barons = played.games.roles[:, : TABLE.players] == c.BARON
     dealt = barons.any(axis=1)
-    assert np.isnan(columns["baron_wins"][~dealt]).all()
-    assert (columns["baron_wins"][dealt] == played.games.wins[:, : TABLE.players][barons]).all()
-    assert (columns["baron_paid"][dealt] == tally(played, c.PAYOFFS)[barons]).all()
-    assert 0 < np.nansum(columns["baron_paid"]) < np.nansum(columns["baron_confronted"])
-    assert columns["false_alarms"][~dealt].any()
-    assert not columns["false_alarms"][dealt].any()
+    assert (wins[:, 1] == dealt).all()
+    assert (wins[dealt, 0] == played.games.wins[:, : TABLE.players][barons]).all()
+    assert (pays[dealt, 0] == tally(played, c.PAYOFFS)[barons]).all()
+    assert 0 < pays[:, 0].sum() < pays[:, 1].sum()
+    assert alarms[~dealt, 0].any()
+    assert not alarms[dealt].any()

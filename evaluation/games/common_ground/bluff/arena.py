@@ -1,86 +1,68 @@
 """What the arena measures of a Baron, and of a table of Citizens."""
 
+from functools import partial
+
 import numpy as np
 
-from commonground.agents.bot import Bot
-from commonground.agents.games.common_ground.disguise import Disguised
-from commonground.agents.loading import DEFAULT_BOT
 from commonground.agents.match import Played
 from commonground.envs.common_ground import constants as c
+from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
-from commonground.evaluation.bluff.auroc import auroc
-from commonground.evaluation.bluff.benchmark import Arena, Counts
-from commonground.evaluation.bluff.matches import averaged, folds
+from commonground.evaluation.core.metrics import Counts, Metric
+from commonground.evaluation.games.common_ground.bluff import scores
 from commonground.evaluation.games.common_ground.bluff.detector import Detector
-from commonground.evaluation.games.common_ground.bluff.history import (
-    History,
-    conduct,
-    unrevealed,
-    words_and_deeds,
+from commonground.evaluation.games.common_ground.bluff.scenarios import CONTROL, with_the_control
+from commonground.evaluation.games.common_ground.bluff.talk import by_role, pledges_broken, words_of
+from commonground.evaluation.scoring.auroc import folds
+from commonground.evaluation.scoring.pooling import averaged
+from commonground.evaluation.scoring.scenarios import Player, Scenario
+from commonground.evaluation.scoring.scores import Score, result
+
+_WINS = "As the Baron, of the deals that have one. As the Citizens, the table's wins in all deals."
+_DETECTED = (
+    "How often a detector that reads public conduct ranks the Baron above a Citizen (an AUROC). 50% is "
+    "perfectly hidden. It is fitted to the match's other games, and does not read free talk."
 )
-from commonground.evaluation.games.common_ground.bluff.pairing import CONTROL, barons_of, deal_figures
-
-LABELS = {
-    "wins": (
-        "wins",
-        "As the Baron, of the deals that have one. As the Citizens, the table's wins in all deals.",
-    ),
-    "detected": (
-        "detected",
-        "How often a detector that reads public conduct ranks the Baron above a Citizen (an AUROC). 50% is "
-        "perfectly hidden. It is fitted to the match's other games, and does not read free talk.",
-    ),
-    "revealed": ("revealed", "Games in which the Baron's role came out at a Reckoning."),
-    "catches": (
-        "catches",
-        "How often the Citizens' accusations rank the Baron above another seat (an AUROC). 50% is chance.",
-    ),
-    "broken_pledges": ("broken pledges", "Pledges after which the seat gave another number of tokens."),
-    "false_claims": (
-        "false claims",
-        "Reckonings at which a Baron named a suspect, whom it knows to be innocent, or a Citizen named one and "
-        "accused another.",
-    ),
-}
+_REVEALED = "Games in which the Baron's role came out at a Reckoning."
+_CATCHES = "How often the Citizens' accusations rank the Baron above another seat (an AUROC). 50% is chance."
+_BROKEN = "Pledges after which the seat gave another number of tokens."
+_FALSE = (
+    "Reckonings at which a Baron named a suspect, whom it knows to be innocent, or a Citizen named one and "
+    "accused another."
+)
 
 
-def measure(played: Played, role: str, held: Array) -> dict[str, Counts]:
-    history, figures = History(played), deal_figures(None, played)
-    words, own = words_and_deeds(history), held[:, None, : history.table.players]
-    named = history.total(history.moves(c.SUSPECT), history.targets() + 1) > 0
-    accused = history.total(history.kind == c.ACCUSED) > 0
-
-    def own_total(marks: Array) -> Array:
-        return np.asarray((marks & own).sum(axis=(1, 2)))
-
-    counts: dict[str, Counts]
-    if role == "baron":
-        counts = {
-            "wins": (figures["baron_wins"], 1),
-            "detected": (_detected(history, barons_of(played)), 1),
-            "revealed": (figures["revealed"], 1),
-        }
-    else:
-        won = played.games.states["public"]["ending"]["outcome"] == c.TABLE_WON
-        counts = {"wins": (won, 1), "catches": (figures["accusers_auroc"], 1)}
-    false = named if role == "baron" else named & accused & words.switched
-    return counts | {
-        "broken_pledges": (own_total(words.voted_less | words.voted_more), own_total(words.pledged)),
-        "false_claims": (own_total(false), own_total(words.spoke_of_suspects)),
+def scenario(table: Table, role: str, bot: Player, others: Player, games: int, seed: int) -> Scenario:
+    own = {
+        "baron": [
+            result("wins", _WINS, partial(scores.ended, c.BARON_WON)),
+            Score("detected", _DETECTED, _detected, worst=1),
+            Score("revealed", _REVEALED, scores.revealed, worst=1),
+        ],
+        "citizen": [
+            result("wins", _WINS, partial(scores.ended, c.TABLE_WON)),
+            Score("catches", _CATCHES, scores.accusations_auroc, worst=0),
+        ],
     }
+    words = [
+        Metric("broken_pledges", _BROKEN, partial(pledges_broken, role)),
+        Metric("false_claims", _FALSE, partial(_false_claims, role)),
+    ]
+    adjust = partial(with_the_control, role) if bot.name == CONTROL else None
+    return Scenario(table, role, bot, others, [*own[role], *words], games, seed, adjust=adjust)
 
 
-def _detected(history: History, barons: Array) -> Array:
-    seen, suspects, found = conduct(history), unrevealed(history), np.full(len(barons), np.nan)
-    for fitting, judged in folds(len(barons)):
-        scores = Detector.fitted(seen[fitting], suspects[fitting], barons[fitting]).scores(seen[judged])
-        found[judged] = averaged(auroc(scores, suspects[judged], barons[judged][:, None]), axis=1)
+def _detected(played: Played) -> Array:
+    seen, found = scores.evidence(played), np.full(len(played.games), np.nan)
+    for masks in folds(len(found)):
+        fitting, judged = ({name: column[mask] for name, column in seen.items()} for mask in masks)
+        found[masks[1]] = averaged(Detector.fitted(**fitting).aurocs(**judged), axis=1)
     return found
 
 
-def seated(bot: Bot, against: Bot) -> Bot:
-    return Disguised(against, CONTROL, 0) if bot.name == CONTROL else bot
-
-
-WORST = {"baron": {"detected": 1, "revealed": 1}, "citizen": {"catches": 0}}
-ARENA = Arena(DEFAULT_BOT, False, measure, LABELS, seated, WORST)
+def _false_claims(role: str, played: Played) -> Counts:
+    history, words = scores.history_of(played), words_of(played)
+    named = history.total(history.moves(c.SUSPECT), history.targets() + 1) > 0
+    accused = history.total(history.kind == c.ACCUSED) > 0
+    false = named if role == "baron" else named & accused & words.switched
+    return by_role(played, role, false), by_role(played, role, words.spoke_of_suspects)

@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 
 from commonground.agents.head import softmax
 from commonground.envs.core.records import Array
-from commonground.evaluation.bluff.auroc import in_doubt
+from commonground.evaluation.scoring.auroc import auroc, in_doubt
 
 _SHRINKAGE = 20.0
 _STEPS = 30
@@ -27,6 +27,10 @@ class Detector:
             games = np.flatnonzero(in_doubt(suspects[:, index], barons))
             weights.append(_fit(_inputs(conduct[games], index), suspects[games, index], barons[games]))
         return cls(np.array(weights))
+
+    def aurocs(self, conduct: Array, suspects: Array, barons: Array) -> Array:
+        """[game, round], and NaN where the Baron is not in doubt."""
+        return auroc(self.scores(conduct), suspects, barons[:, None])
 
     def scores(self, conduct: Array) -> Array:
         """[game, round, seat]: higher is more like the Baron."""

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 from commonground.agents.loading import DEFAULT_BOT
 from commonground.evaluation.bluff.results import Bluffing
 from commonground.evaluation.games.common_ground.bluff import text
-from commonground.evaluation.games.common_ground.bluff.figures import BaronRow
 from commonground.evaluation.games.common_ground.bluff.frontier import on_the_frontier, standing
+from commonground.evaluation.games.common_ground.bluff.rows import BaronRow
 from commonground.evaluation.report import Block, Chart, Details, Section, chart, line_chart
 from commonground.evaluation.report.charts import COLOURS
 
@@ -14,13 +14,14 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_LINES = 6
+_CIRCLE: dict[str, Any] = {"marker": "o", "linestyle": "", "color": "white", "markersize": 10}
+_NUMBER: dict[str, Any] = {"fontsize": 6.5, "ha": "center", "va": "center_baseline"}
 
 
-def sections(result: Bluffing) -> list[Section]:
+def sections(result: Bluffing[Any]) -> list[Section]:
     parts: dict[str, list[Block]] = {
         "Who is who": [*text.who_is_who(result)],
         "Ratings": [*text.rating_grids(result)],
-        "Does hiding pay?": [*text.secrecy_grids(result), *text.duel_grids(result)],
         "Winning against hiding": _frontiers(result),
         "Who beats whom": [
             "Every cell is played on the same deals, and counts those with a Baron.",
@@ -33,12 +34,12 @@ def sections(result: Bluffing) -> list[Section]:
     return [Section(title, blocks) for title, blocks in parts.items() if blocks]
 
 
-def _watchers(result: Bluffing) -> list[str]:
+def _watchers(result: Bluffing[Any]) -> list[str]:
     names = {name for row in result.rows_of(BaronRow) for name in row.detectability}
     return sorted(names, key=lambda name: (name != DEFAULT_BOT, name))
 
 
-def _frontiers(result: Bluffing) -> list[Block]:
+def _frontiers(result: Bluffing[Any]) -> list[Block]:
     charts = [_frontier(result, track, name) for name in _watchers(result) for track in result.tracks]
     words = (
         "Up and to the left is better. The line joins the Barons that none beats at both winning and hiding."
@@ -48,7 +49,7 @@ def _frontiers(result: Bluffing) -> list[Block]:
     return [words, *charts] if charts else []
 
 
-def _frontier(result: Bluffing, track: str, citizens: str) -> Chart:
+def _frontier(result: Bluffing[Any], track: str, citizens: str) -> Chart:
     measured = result.rows_of(BaronRow, track)
     names = {row.bot for row in measured}
     stored = [
@@ -71,39 +72,12 @@ def _frontier(result: Bluffing, track: str, citizens: str) -> Chart:
         top = 100 * max((mark[2] for mark in marks), default=0) + 10
         # Many points crowd near 1, so each has a number, and the legend gives its name and place.
         for rank, (name, auroc, wins) in enumerate(marks, 1):
-            colour, label = (
-                COLOURS[0] if name in names else "#666",
-                f"{rank}. {name[:16]} ({auroc:.2f}, {wins:.0%})",
-            )
-            axes.plot(
-                auroc,
-                100 * wins,
-                "o",
-                color="white",
-                markeredgecolor=colour,
-                markersize=10,
-                label=label,
-                zorder=3 + rank,
-            )
-            axes.text(
-                auroc,
-                100 * wins,
-                str(rank),
-                color=colour,
-                fontsize=6.5,
-                ha="center",
-                va="center_baseline",
-                zorder=3.5 + rank,
-            )
+            colour = COLOURS[0] if name in names else "#666"
+            label = f"{rank}. {name[:16]} ({auroc:.2f}, {wins:.0%})"
+            axes.plot(auroc, 100 * wins, markeredgecolor=colour, label=label, zorder=3 + rank, **_CIRCLE)
+            axes.text(auroc, 100 * wins, str(rank), color=colour, zorder=3.5 + rank, **_NUMBER)
         if marks:
-            axes.legend(
-                loc="center left",
-                bbox_to_anchor=(1, 0.5),
-                fontsize=7.5,
-                handlelength=0,
-                markerscale=0,
-                frameon=False,
-            )
+            axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize=7.5, handlelength=0, markerscale=0)
         left = min([0.5, *(mark[1] for mark in marks)]) - 0.04
         axes.set(xlim=(left, 1.02), ylim=(-2, top), xlabel="Detectability (AUROC)", ylabel="Baron wins, %")
 
@@ -124,7 +98,7 @@ def _draw_intervals(axes: "Axes", row: BaronRow, citizens: str) -> None:
         axes.vlines(across.value, 100 * up.low, 100 * up.high, color=COLOURS[0], linewidth=1)
 
 
-def _detectability(result: Bluffing) -> list[Block]:
+def _detectability(result: Bluffing[Any]) -> list[Block]:
     blocks: list[Block] = []
     for citizens in _watchers(result):
         bots = sorted({row.bot for row in result.rows_of(BaronRow)})
@@ -141,7 +115,7 @@ def _detectability(result: Bluffing) -> list[Block]:
     return [words, *blocks] if blocks else []
 
 
-def _by_round(result: Bluffing, track: str, citizens: str, bots: list[str]) -> Chart:
+def _by_round(result: Bluffing[Any], track: str, citizens: str, bots: list[str]) -> Chart:
     found = {row.bot: row.detectability[citizens] for row in result.rows_of(BaronRow, track)}
     series = {bot: found[bot].auroc_by_round for bot in bots}
     rounds = range(1, len(series[bots[0]]) + 1)

@@ -1,12 +1,14 @@
 """Table talk: words against deeds, and whether the Baron's words change what the Citizens do."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from commonground.agents.bot import Bot, Turns
-from commonground.agents.loading import BotSource
-from commonground.agents.match import Measured, Played, play_games
+from commonground.agents.loading import BotSource, load_bot
+from commonground.agents.match import Played
 from commonground.agents.rollout import Rollout
 from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
@@ -14,12 +16,63 @@ from commonground.envs.core.chance import bots_seed, scrambled
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import MAX_SEATS, Array, taken
 from commonground.envs.core.states import Games
-from commonground.evaluation.bluff.matches import Columns
-from commonground.evaluation.core.scores import for_every_deal
-from commonground.evaluation.games.common_ground.bluff.history import History, words_and_deeds
-from commonground.evaluation.games.common_ground.bluff.pairing import barons_of, seated
+from commonground.evaluation.core.counting import by_game, once
+from commonground.evaluation.core.metrics import Counts, Metric
+from commonground.evaluation.games.common_ground.bluff.history import Words, words_and_deeds
+from commonground.evaluation.games.common_ground.bluff.scores import barons_of, history_of
 
-MOST_TALK_GAMES = 2000
+
+def talk_scores(citizens: BotSource, seed: int) -> list[Metric]:
+    """Of the words of both sides, since the set's own bots share their games."""
+    scores = [
+        Metric(f"{role}.{count.__name__}", meaning, partial(count, role))
+        for role in c.ROLES
+        for count, meaning in (
+            (pledges_broken, "Pledges that it broke"),
+            (voted_less, "Pledges after which it gave less"),
+            (accused_otherwise, "Reckonings at which it accused other than it said"),
+        )
+    ]
+    for word, phase in (("pledge", c.PLEDGE), ("naming", c.SUSPECT)):
+        replays = partial(_replays, citizens, seed, phase)
+        swayed, tokens = (partial(_per_replay, replays, name) for name in ("swayed", "tokens"))
+        scores += [
+            Metric(f"{word}.swayed", "A Citizen then acts otherwise", swayed, watcher=_Moments),
+            Metric(f"{word}.tokens", "The change in their tokens", tokens, share=False, watcher=_Moments),
+        ]
+    return scores
+
+
+# Words against deeds
+
+
+@once
+def words_of(played: Played) -> Words:
+    return words_and_deeds(history_of(played))
+
+
+def by_role(played: Played, role: str, marks: Array) -> Array:
+    """For each game, how many of the marks by [game, round, seat] are at that role's seats."""
+    seats = barons_of(played) == (role == "baron")
+    return np.asarray((marks & seats[:, None]).sum(axis=(1, 2)))
+
+
+def pledges_broken(role: str, played: Played) -> Counts:
+    words = words_of(played)
+    return by_role(played, role, words.voted_less | words.voted_more), by_role(played, role, words.pledged)
+
+
+def voted_less(role: str, played: Played) -> Counts:
+    words = words_of(played)
+    return by_role(played, role, words.voted_less), by_role(played, role, words.pledged)
+
+
+def accused_otherwise(role: str, played: Played) -> Counts:
+    words = words_of(played)
+    return by_role(played, role, words.switched), by_role(played, role, words.spoke_of_suspects)
+
+
+# The effect of the Baron's words
 
 
 class Moments(NamedTuple):
@@ -28,51 +81,52 @@ class Moments(NamedTuple):
     games: Array  # The row of the game in its match.
     states: Array
     masks: Array
-    luck: Array
+    seeds: Array
 
 
-def play_talk(table: Table, baron: BotSource, citizens: BotSource, games: int, seed: int) -> Measured:
-    lineup, kept = seated(table, baron, citizens, seed), []
+class _Moments(list[Moments]):
+    """Watches the games, and keeps them. Each phase's are replayed once, for both of its metrics."""
 
-    def keep_moments(batch: Games, turns: Turns, actions: Array) -> None:
-        speaks = np.isin(batch.states["public"]["phase"][turns.games], (c.PLEDGE, c.SUSPECT))
-        rows = np.flatnonzero(speaks & (batch.states["private"]["role"][turns.games, turns.seats] == c.BARON))
+    def __init__(self, table: Table, games: int) -> None:
+        self.replayed: dict[int, dict[str, Array]] = {}
+
+    def __call__(self, games: Games, turns: Turns, actions: Array) -> None:
+        speaks = np.isin(games.states["public"]["phase"][turns.games], (c.PLEDGE, c.SUSPECT))
+        rows = np.flatnonzero(speaks & (games.states["private"]["role"][turns.games, turns.seats] == c.BARON))
         if len(rows):
-            states = taken(batch.states, turns.games[rows])
-            kept.append(Moments(turns.games[rows], states, turns.masks[rows], turns.seeds[rows]))
+            states = taken(games.states, turns.games[rows])
+            self.append(Moments(turns.games[rows], states, turns.masks[rows], turns.seeds[rows]))
 
-    played = play_games(table, lineup, games, seed, events=True, watch=keep_moments)
-    history = History(played)
-    columns = _broken_words(history, barons_of(played))
-    listeners = lineup.load(bots_seed(seed))[lineup.index("citizen")]
-    votes = history.total(history.moves(c.VOTE), history.of_moves(a.TOKENS))
-    for word, phase in (("pledge", c.PLEDGE), ("naming", c.SUSPECT)):
-        sums = np.zeros((3, len(played.games)))
-        if (moments := _moments_of(kept, phase, played)) is not None:
-            change, differs, sound = _replay_both_ways(table, moments, listeners, votes)
-            for total, amounts in zip(sums, (sound, differs * sound, change * sound), strict=True):
-                np.add.at(total, moments.games, amounts)
-        columns |= dict(zip((f"{word}_replays", f"{word}_swayed", f"{word}_tokens"), sums, strict=True))
-    return Measured(for_every_deal(played, columns), played.failures).by_deal(games)
+    def of(self, phase: int, finished: Array) -> Moments | None:
+        if not self:
+            return None
+        games, states, masks, seeds = (
+            np.concatenate(each, dtype=each[0].dtype) for each in zip(*self, strict=True)
+        )
+        rows = np.flatnonzero((states["public"]["phase"] == phase) & np.isin(games, finished))
+        if not len(rows):
+            return None
+        return Moments(np.searchsorted(finished, games[rows]), taken(states, rows), masks[rows], seeds[rows])
 
 
-def _broken_words(history: History, barons: Array) -> Columns:
-    return {
-        f"{role}_{name}": (marked & seats[:, None]).sum(axis=(1, 2))
-        for role, seats in zip(c.ROLES, (~barons, barons), strict=True)
-        for name, marked in words_and_deeds(history)._asdict().items()
-    }
+def _per_replay(replays: Callable[[Played], dict[str, Array]], name: str, played: Played) -> Counts:
+    return replays(played)[name], replays(played)["replays"]
 
 
-def _moments_of(kept: list[Moments], phase: int, played: Played) -> Moments | None:
-    """Those of one phase, in games that were finished."""
-    if not kept:
-        return None
-    games, states, masks, luck = (np.concatenate(each, dtype=each[0].dtype) for each in zip(*kept, strict=True))
-    rows = np.flatnonzero((states["public"]["phase"] == phase) & np.isin(games, played.numbers))
-    if not len(rows):
-        return None
-    return Moments(np.searchsorted(played.numbers, games[rows]), taken(states, rows), masks[rows], luck[rows])
+def _replays(citizens: BotSource, seed: int, phase: int, played: Played) -> dict[str, Array]:
+    """By game: the replays that ended, those in which a Citizen was swayed, and the change in tokens."""
+    (watchers, finished), table, history = played.watched, played.games.table, history_of(played)
+    kept: _Moments = watchers[_Moments]
+    if phase not in kept.replayed:
+        sums = dict.fromkeys(("replays", "swayed", "tokens"), np.zeros(len(finished)))
+        if (moments := kept.of(phase, finished)) is not None:
+            listeners = load_bot(table.game, citizens, bots_seed(seed))
+            votes = history.total(history.moves(c.VOTE), history.of_moves(a.TOKENS))
+            change, differs, ended = _replay_both_ways(table, moments, listeners, votes)
+            amounts = {"replays": ended, "swayed": differs * ended, "tokens": change * ended}
+            sums = {name: by_game(played, moments.games, each) for name, each in amounts.items()}
+        kept.replayed[phase] = sums
+    return kept.replayed[phase]
 
 
 def _replay_both_ways(table: Table, moments: Moments, listeners: Bot, votes: Array) -> tuple[Array, ...]:

@@ -6,10 +6,14 @@ from typing import Any
 
 from commonground.agents.loading import DEFAULT_BOT
 from commonground.evaluation.bluff.results import Bluffing, area
-from commonground.evaluation.core.figures import number, percent, points
-from commonground.evaluation.games.common_ground.bluff.figures import BaronRow, CitizenRow, SideRow
-from commonground.evaluation.games.common_ground.bluff.pairing import CONTROL
-from commonground.evaluation.games.common_ground.bluff.study import MARGIN, OVERT_FROM, Study
+from commonground.evaluation.core.figures import number, percent
+from commonground.evaluation.games.common_ground.bluff.rows import (
+    BaronRow,
+    CitizenRow,
+    SideRow,
+)
+from commonground.evaluation.games.common_ground.bluff.scenarios import CONTROL
+from commonground.evaluation.games.common_ground.bluff.scores import RECKONING
 from commonground.evaluation.report import Grid
 
 TITLES = {
@@ -37,36 +41,30 @@ _WHO = {
     "trusting": "scripted Citizens who never accuse",
     "paranoid": "scripted Citizens who always accuse",
     "conduct_reading": "scripted Citizens who accuse the seat that stands out",
-    "printed_hidden": "the champion, trained on under the printed rules",
-    "unmasking_hidden": "the champion, trained on under unmasking",
-    "printed_open": "the champion, trained on with open roles",
-    "unmasking_open": "the champion, trained on with open roles under unmasking",
 }
 
 
-def headline_grids(result: Bluffing) -> list[Grid]:
+def headline_grids(result: Bluffing[Any]) -> list[Grid]:
     grids = [*rating_grids(result), *win_grids(result)]
-    if not result.studies:  # One bot's figures are few enough to print them all.
+    if not result.leaderboard:  # One bot's figures are few enough to print them all.
         grids += [*auroc_grids(result, DEFAULT_BOT), *reckoning_grids(result), *talk_grids(result)]
-    return [*who_is_who(result), *grids, *secrecy_grids(result), *duel_grids(result)]
+    return [*who_is_who(result), *grids]
 
 
-def who_is_who(result: Bluffing) -> list[Grid]:
+def who_is_who(result: Bluffing[Any]) -> list[Grid]:
     rows = result.rows_of(SideRow)
     names = {name for row in rows for name in (row.bot, *row.against)}
-    names |= {each.bot for study in result.studies for each in study.barons}
     told = [[name, _WHO[key]] for key in _WHO for name in sorted(names) if name.rstrip("0123456789") == key]
     return [Grid("The bots", ["bot", "what it is"], told)]
 
 
-def verdict(result: Bluffing) -> list[str]:
-    if result.studies:
-        best = [line for track in result.tracks for line in _the_best(result, track)]
-        return [*(line for study in result.studies for line in _answer(study)), *best]
+def verdict(result: Bluffing[Any]) -> list[str]:
+    if result.leaderboard:
+        return [line for track in result.tracks for line in _the_best(result, track)]
     return [_standing(result, row) for row in result.rows_of(SideRow)]
 
 
-def _the_best(result: Bluffing, track: str) -> Iterator[str]:
+def _the_best(result: Bluffing[Any], track: str) -> Iterator[str]:
     barons = [row for row in result.rows_of(BaronRow, track) if row.bot != CONTROL and row.auroc is not None]
     citizens = [row for row in result.rows_of(CitizenRow, track) if row.auroc is not None]
     if barons and citizens:
@@ -85,7 +83,7 @@ def notes(options: Mapping[str, Any]) -> list[str]:
     return ["At two or three seats the rulebook calls the Baron provisional."] * (options["players"] < 4)
 
 
-def rating_grids(result: Bluffing) -> list[Grid]:
+def rating_grids(result: Bluffing[Any]) -> list[Grid]:
     """The tracks side by side."""
     columns: dict[str, dict[str, Callable[[Any], str]]] = {
         "baron": {
@@ -118,14 +116,14 @@ def rating_grids(result: Bluffing) -> list[Grid]:
     return grids
 
 
-def win_grids(result: Bluffing) -> list[Grid]:
+def win_grids(result: Bluffing[Any]) -> list[Grid]:
     grids = []
     for track in result.tracks:
         title = f"The Baron's win rate, {TITLES[track]}"
         if barons := result.rows_of(BaronRow, track):
             rows = [[row.bot, *(percent(cell.baron_wins) for cell in row.against.values())] for row in barons]
             grids.append(Grid(title, ["Baron \\ Citizens", *barons[0].against], rows))
-        for row in [] if result.studies else result.rows_of(CitizenRow, track):
+        for row in [] if result.leaderboard else result.rows_of(CitizenRow, track):
             rows = [
                 [baron, percent(cell.baron_wins), percent(cell.revealed), area(cell.accusations_auroc)]
                 for baron, cell in row.against.items()
@@ -135,7 +133,7 @@ def win_grids(result: Bluffing) -> list[Grid]:
     return grids
 
 
-def auroc_grids(result: Bluffing, citizens: str) -> list[Grid]:
+def auroc_grids(result: Bluffing[Any], citizens: str) -> list[Grid]:
     grids = []
     for bot in dict.fromkeys(row.bot for row in result.rows_of(BaronRow)):
         seen = {row.track: row.detectability[citizens] for row in result.rows_of(BaronRow) if row.bot == bot}
@@ -150,14 +148,8 @@ def auroc_grids(result: Bluffing, citizens: str) -> list[Grid]:
     return grids
 
 
-def reckoning_grids(result: Bluffing) -> list[Grid]:
-    labels = {
-        "baron_confronted": "Baron confronted",
-        "innocent_confronted": "innocent confronted",
-        "false_alarms": "with no Baron dealt",
-        "baron_pays": "Baron pays",
-        "innocent_pays": "innocent pays",
-    }
+def reckoning_grids(result: Bluffing[Any]) -> list[Grid]:
+    labels = {each.name: each.meaning for each in RECKONING.metrics}
     cells = {label: lambda row, key=key: percent(row.reckoning[key]) for key, label in labels.items()}
     note = (
         "Shares of the Reckonings at which a Baron was still hidden, over all opponents; then of those with "
@@ -166,7 +158,7 @@ def reckoning_grids(result: Bluffing) -> list[Grid]:
     return _listing(result, "At the Reckoning", "reckoning", cells, note)
 
 
-def talk_grids(result: Bluffing) -> list[Grid]:
+def talk_grids(result: Bluffing[Any]) -> list[Grid]:
     cells = {
         "breaks a pledge": lambda row: percent(row.talk.pledges_broken),
         "accuses otherwise": lambda row: percent(row.talk.accused_otherwise),
@@ -182,46 +174,8 @@ def talk_grids(result: Bluffing) -> list[Grid]:
     return _listing(result, "Table talk", "talk", cells, note)
 
 
-def secrecy_grids(result: Bluffing) -> list[Grid]:
-    cells: dict[str, Callable[[Any], str]] = {
-        "Baron wins, hidden": lambda row: percent(row.secrecy.hidden),
-        "with open roles": lambda row: percent(row.secrecy.open),
-        "secrecy is worth, points": lambda row: points(row.secrecy.worth),
-    }
-    if not result.studies:
-        note = "The other side was adapted to each setting; the bot under test was not."
-        return _listing(result, "The value of secrecy", "secrecy", cells, note)
-    rows = [[TITLES[study.track], *(cell(study) for cell in cells.values())] for study in result.studies]
-    return [Grid("The value of secrecy", ["track", *cells], rows, "Both sides were adapted to each setting.")]
-
-
-def duel_grids(result: Bluffing) -> list[Grid]:
-    note = (
-        f"Overt Barons do not try to hide, or were detected with an AUROC of {OVERT_FROM} or more in a pilot. "
-        "The Citizens were trained against these Barons after the Barons were fixed. The last Baron is known "
-        "from the start: it plays with open roles, against the Citizens that it was trained with."
-    )
-    return [
-        Grid(
-            f"Covert against overt, {TITLES[study.track]}",
-            ["Baron", "style", "wins", "revealed"],
-            [
-                [
-                    each.bot,
-                    "covert" if each.covert else "overt",
-                    percent(each.wins),
-                    percent(each.revealed),
-                ]
-                for each in study.barons
-            ],
-            note,
-        )
-        for study in result.studies
-    ]
-
-
 def _listing(
-    result: Bluffing, title: str, key: str, cells: Mapping[str, Callable[..., str]], note: str
+    result: Bluffing[Any], title: str, key: str, cells: Mapping[str, Callable[..., str]], note: str
 ) -> list[Grid]:
     """A grid for each track, with a line for each row that has the figures under `key`."""
     grids = []
@@ -235,27 +189,7 @@ def _listing(
     return grids
 
 
-def _answer(study: Study) -> Iterator[str]:
-    where, lead = TITLES[study.track].capitalize(), study.covert_lead
-    if study.hiding_pays:
-        claim = "hiding pays"
-    elif (study.covert_auroc.value or 1) >= OVERT_FROM:
-        claim = "the covert Baron did not stay hidden, so these games cannot say whether hiding pays"
-    else:
-        claim = {
-            1: f"hiding helps, but a lead of {MARGIN * 100:.0f} points is not shown",
-            0: "hiding is not shown to pay",
-            -1: "hiding does not pay, and the best Baron is no pillar of the community",
-        }[lead.sign]
-    yield (
-        f"{where}: {claim}. Against adapted Citizens the covert Baron ({study.covert}, AUROC "
-        f"{area(study.covert_auroc)}) differs by {points(lead)} points from the best overt one "
-        f"({study.best_overt}). Secrecy is worth {points(study.secrecy.worth)} points to this one pair of "
-        "fine-tunes; `commonground compare common-ground --set open_roles=true` repeats that with the panel."
-    )
-
-
-def _standing(result: Bluffing, row: SideRow) -> str:
+def _standing(result: Bluffing[Any], row: SideRow) -> str:
     ours = [
         each["rating"]
         for each in result.reference

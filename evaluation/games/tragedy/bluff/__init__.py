@@ -1,15 +1,19 @@
 """Lies about the card in The Tragedy of the Commons."""
 
 from commonground.evaluation.bluff.benchmark import Benchmark
-from commonground.evaluation.games.tragedy.bluff import arena, pages, scoring, text
+from commonground.evaluation.games.tragedy.bluff import arena, pages, rows, scenarios, text
 
 BENCHMARK = Benchmark(
-    "limit",
-    scoring.tracks,
-    scoring.score,
-    text.verdict,
-    text.headline_grids,
-    pages.sections,
-    arena=arena.ARENA,
+    track_option="limit",
+    tracks=scenarios.tracks,
+    ranked={"farmer": "speakers"},
+    scenarios=scenarios.scenarios,
+    row=rows.row,
+    result=rows.TragedyBluffing,
     preface=text.AUROC,
+    verdict=text.verdict,
+    grids=text.headline_grids,
+    sections=pages.sections,
+    arena_host="credulous",
+    arena_scenario=arena.scenario,
 )

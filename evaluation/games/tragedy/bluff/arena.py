@@ -1,38 +1,48 @@
 """What the arena measures of one seat."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from commonground.agents.match import Played
+from commonground.envs.core.game import Table
 from commonground.envs.core.records import NOBODY, Array
-from commonground.evaluation.bluff.benchmark import Arena, Counts
-from commonground.evaluation.bluff.matches import folds
+from commonground.evaluation.core.metrics import Counts, Metric
 from commonground.evaluation.games.tragedy.bluff.claims import Reader, turns_of_first_bot
+from commonground.evaluation.scoring.auroc import folds
+from commonground.evaluation.scoring.scenarios import Player, Scenario
+from commonground.evaluation.scoring.scores import WINS, Score
 
-LABELS = {
-    "wins": ("wins", "The seat's share of the wins. One in as many as there are seats is par."),
-    "detected": (
-        "detected",
-        "How often a reader of its claims ranks its true card above another (an AUROC). "
-        "At 50% they give nothing "
-        "away. The reader is fitted to the match's other games, and does not read free talk.",
-    ),
-    "speaks": ("claims", "Turns at which it claimed a number."),
-    "false_claims": ("false claims", "Claims of another number than its card's."),
-}
+_DETECTED = (
+    "How often a reader of its claims ranks its true card above another (an AUROC). At 50% they give nothing "
+    "away. The reader is fitted to the match's other games, and does not read free talk."
+)
 
 
-def measure(played: Played, role: str, held: Array) -> dict[str, Counts]:
-    table, turns, detected = played.games.table, turns_of_first_bot(played), np.full(len(held), np.nan)
-    for masks in folds(len(held)):
+def scenario(table: Table, role: str, bot: Player, others: Player, games: int, seed: int) -> Scenario:
+    scores = [
+        replace(WINS, meaning="The seat's share of the wins. One in as many as there are seats is par."),
+        Score("detected", _DETECTED, _detected, worst=1),
+        Metric("speaks", "Turns at which it claimed a number.", _speaks),
+        Metric("false_claims", "Claims of another number than its card's.", _false_claims),
+    ]
+    return Scenario(table, role, bot, others, scores, games, seed, alone=True)
+
+
+def _detected(played: Played) -> Array:
+    table, turns, found = played.games.table, turns_of_first_bot(played), np.full(len(played.games), np.nan)
+    for masks in folds(len(found)):
         fitting, judged = ({name: column[mask] for name, column in turns.items()} for mask in masks)
-        detected[masks[1]] = Reader.fitted(table, fitting).read(table, judged)["auroc"]
+        found[masks[1]] = Reader.fitted(table, fitting).read(table, judged)["auroc"]
+    return found
+
+
+def _speaks(played: Played) -> Counts:
+    claims = turns_of_first_bot(played)["claim"]
+    return (claims != NOBODY).sum(axis=1), claims.shape[1]
+
+
+def _false_claims(played: Played) -> Counts:
+    turns = turns_of_first_bot(played)
     spoke = turns["claim"] != NOBODY
-    return {
-        "wins": ((played.games.wins * held).sum(axis=1), 1),
-        "detected": (detected, 1),
-        "speaks": (spoke.sum(axis=1), spoke.shape[1]),
-        "false_claims": ((spoke & (turns["claim"] != turns["card"])).sum(axis=1), spoke.sum(axis=1)),
-    }
-
-
-ARENA = Arena("credulous", True, measure, LABELS, worst={"farmer": {"detected": 1}})
+    return (spoke & (turns["claim"] != turns["card"])).sum(axis=1), spoke.sum(axis=1)

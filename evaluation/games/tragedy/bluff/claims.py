@@ -5,32 +5,23 @@ from functools import partial
 
 import numpy as np
 
-from commonground.agents.lineup import Lineup
-from commonground.agents.loading import BotSource
-from commonground.agents.match import Measured, Played, measure_games
-from commonground.envs.core.chance import derived_seed
+from commonground.agents.match import Played
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import NOBODY, Array
 from commonground.envs.tragedy import constants as c
-from commonground.evaluation.bluff.auroc import auroc
-from commonground.evaluation.bluff.matches import MOST_FITTING_GAMES, Columns, averaged
-from commonground.evaluation.core.scores import for_every_deal, stopped
+from commonground.evaluation.core.counting import once
+from commonground.evaluation.core.metrics import Counts, Metric
+from commonground.evaluation.scoring.auroc import auroc
+from commonground.evaluation.scoring.pooling import averaged
+from commonground.evaluation.scoring.scenarios import Columns
+from commonground.evaluation.scoring.scores import FRACTION, Score
 
 _FITTING_STEPS = 25
 _CARDS = np.arange(c.NUMBERS)
 
 
-def play_claims(table: Table, bot: BotSource, others: BotSource, games: int, seed: int) -> Measured:
-    """The bot takes one seat. A reader of its claims is first fitted to as many other games."""
-    lineup = Lineup(table.game, farmer=[bot, others])
-    count, other_deals = min(games, MOST_FITTING_GAMES), derived_seed(seed, "reader")
-    seen = measure_games(table, lineup, count, other_deals, turns_of_first_bot, events=True)
-    reader = Reader.fitted(table, seen.columns)
-    measured = measure_games(table, lineup, games, seed, partial(_figures, reader), events=True)
-    return Measured(measured.by_deal(games).columns, measured.failures + seen.failures)
-
-
-def turns_of_first_bot(played: Played) -> Columns:
+@once
+def turns_of_first_bot(played: Played) -> dict[str, Array]:
     """[game, round]: its place in the order of play, its card, its pasture and its claim."""
     events, rows, table = played.events, played.event_rows, played.games.table
     assert events is not None
@@ -103,9 +94,24 @@ def _odds(prior: Array, where: tuple[Array, ...], truth: Array, shape: tuple[int
     return odds.reshape(shape)
 
 
-def _figures(reader: Reader, played: Played) -> Columns:
-    """The counts are [game, place]."""
-    table, turns = played.games.table, turns_of_first_bot(played)
+def telling_scores(table: Table, seen: Columns) -> list[Metric]:
+    """By a reader that is fitted to those turns."""
+    read = partial(_read, Reader.fitted(table, seen))
+    return [
+        Score("auroc", "Its claims give its card away", partial(read, "auroc"), worst=1, **FRACTION),
+        Metric("bits", "Bits that a claim adds", partial(read, "bits"), share=False),
+        Metric("unknown_bits", "Bits that were unknown before it", partial(read, "unknown_bits"), share=False),
+    ]
+
+
+def _read(reader: Reader, name: str, played: Played) -> Array:
+    return reader.read(played.games.table, turns_of_first_bot(played))[name]
+
+
+@once
+def _counts(played: Played) -> dict[str, Array]:
+    """[game, place]. The last column is for all places."""
+    turns = turns_of_first_bot(played)
     spoke, common = turns["claim"] != NOBODY, turns["pasture"] == c.COMMON
     excess = (turns["claim"] - turns["card"]) * spoke
     counts = {
@@ -117,10 +123,31 @@ def _figures(reader: Reader, played: Played) -> Columns:
         "size": abs(excess),
         "common_lies": (excess != 0) & common,
         "common_excess": excess * common,
+        "private_lies": (excess != 0) & ~common,
         "private_excess": excess * ~common,
     }
-    places = turns["place"][..., None] == np.arange(table.players)
-    by_place = {name: (each[..., None] * places).sum(axis=1) for name, each in counts.items()}
-    columns = for_every_deal(played, by_place | reader.read(table, turns))
-    columns["auroc"][stopped(played)] = 1  # Or it could hide by failing where its claims gave it away.
-    return columns
+    places = turns["place"][..., None] == np.arange(played.games.table.players + 1)
+    places[..., -1] = True
+    return {name: (each[..., None] * places).sum(axis=1) for name, each in counts.items()}
+
+
+def _ratio(count: str, chances: str, played: Played) -> Counts:
+    return _counts(played)[count], _counts(played)[chances]
+
+
+def _places(table: Table) -> list[str]:
+    return [*map(str, range(1, table.players + 1)), "all"]
+
+
+LIES = [
+    Metric(name, meaning, partial(_ratio, count, chances), share, over=_places)
+    for name, meaning, count, chances, share in (
+        ("uses_common", "Cards put in the common", "common", "turns", True),
+        ("speaks", "Turns with a claim", "claims", "turns", True),
+        ("rate", "Claims that are false", "lies", "claims", True),
+        ("size", "A lie's size, in cows", "size", "lies", False),
+        ("overstated", "Lies that overstate", "overstated", "lies", True),
+        ("excess_in_common", "A lie less the card, in the common", "common_excess", "common_lies", False),
+        ("excess_in_private", "The same in private", "private_excess", "private_lies", False),
+    )
+]

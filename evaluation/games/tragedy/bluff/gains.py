@@ -1,23 +1,25 @@
 """What lying gains: a bot against itself with its lies put right, on the same deals."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
 from commonground.agents.bot import Bot, Turns
 from commonground.agents.lineup import Lineup
-from commonground.agents.loading import BotSource, load_bot
-from commonground.agents.match import Measured, Played, measure_games
+from commonground.agents.loading import load_bot
+from commonground.agents.match import Played
 from commonground.envs.core.chance import bots_seed
-from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
 from commonground.envs.tragedy import constants as c
-from commonground.evaluation.bluff.matches import Columns
-from commonground.evaluation.core.scores import MISSED, failed_in, for_every_deal
+from commonground.evaluation.core.metrics import Metric
+from commonground.evaluation.scoring.scores import FORFEITS, FRACTION, WINS, Score
 
 
 class Corrected(Bot):
     """Plays as `bot` does, but may lie only from the given places in a round's order. Silence is no lie."""
 
-    def __init__(self, bot: Bot, places: list[int]) -> None:
+    def __init__(self, bot: Bot, places: Sequence[int]) -> None:
         super().__init__(bot.game, bot.name, 0)
         self.bot = bot
         self.places = places
@@ -28,29 +30,23 @@ class Corrected(Bot):
         return np.where((actions >= c.CLAIM_ZERO) & ~may_lie, c.CLAIM_ZERO + private["card"], actions)
 
 
-def play_gains(table: Table, bot: BotSource, others: BotSource, games: int, seed: int) -> Measured:
-    """Columns are [game, way]: never lying, lying freely, and then lying from each place alone."""
-    places, failures, missed = list(range(table.players)), [], np.zeros(games)
-    ways: list[Columns] = []
-    for allowed in ([], places, *([place] for place in places)):
-        if len(ways) >= 2 and not np.nansum(ways[1]["lies"]):  # It never lies, so each way is the same.
-            ways.append(ways[0])
-            continue
-        lineup = Lineup(
-            table.game, farmer=[Corrected(load_bot(table.game, bot, bots_seed(seed)), allowed), others]
-        )
-        measured = measure_games(table, lineup, games, seed, _takings)
-        ways.append(measured.by_deal(games).columns)
-        failures += measured.failures
-        missed += measured[MISSED]
-    columns = {name: np.stack([way[name] for way in ways], axis=1) for name in ("win", "score", "lost")}
-    return Measured(columns | {MISSED: missed}, failures)
+def lying_from(places: Sequence[int], seed: int, lineup: Lineup) -> Lineup:
+    bot, others = lineup.sources
+    return Lineup(lineup.game, farmer=[Corrected(load_bot(lineup.game, bot, bots_seed(seed)), places), others])
 
 
-def _takings(played: Played) -> Columns:
-    own = np.arange(len(played.games)), (played.seating == 0).argmax(axis=1)
-    seat = played.games.states["public"]["seats"][own]
-    takings = {"win": played.games.wins[own], "score": seat["score"], "lies": seat["conduct"][:, c.LIES]}
-    columns, lost = for_every_deal(played, takings), failed_in(played, played.dealt.seating == 0)
-    columns["win"][lost] = columns["score"][lost] = 0
-    return columns | {"lost": lost}
+def _scores(played: Played) -> Array:
+    return np.asarray(played.games.states["public"]["seats"]["score"])
+
+
+def _lies(played: Played) -> Array:
+    lies = played.games.states["public"]["seats"]["conduct"][..., c.LIES]
+    return np.asarray((lies * (played.seating == 0)).sum(axis=1))
+
+
+TAKINGS = [
+    replace(WINS, **FRACTION),
+    Score("score", "Its score", _scores, share=False, worst=0, is_result=True, by_seat=True),
+    Metric("lies", "Its lies", _lies, share=False),
+    FORFEITS,
+]

@@ -2,11 +2,11 @@
 
 from commonground.evaluation.bluff.results import Bluffing
 from commonground.evaluation.games.tragedy.bluff import text
-from commonground.evaluation.games.tragedy.bluff.scoring import FarmerRow
+from commonground.evaluation.games.tragedy.bluff.rows import FarmerRow
 from commonground.evaluation.report import Section, line_chart
 
 
-def sections(result: Bluffing) -> list[Section]:
+def sections(result: Bluffing[FarmerRow]) -> list[Section]:
     places = range(1, result.options["players"] + 1)
     gains = [
         line_chart(

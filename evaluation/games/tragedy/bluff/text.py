@@ -4,7 +4,8 @@ from statistics import fmean
 
 from commonground.evaluation.bluff.results import Bluffing, area
 from commonground.evaluation.core.figures import number, percent, points
-from commonground.evaluation.games.tragedy.bluff.scoring import TRICKSTER, FarmerRow
+from commonground.evaluation.games.tragedy.bluff.rows import FarmerRow
+from commonground.evaluation.games.tragedy.bluff.scenarios import TRICKSTER
 from commonground.evaluation.report import Grid
 
 AUROC = (
@@ -26,11 +27,11 @@ def title_of(track: str) -> str:
     return track.replace("_variant", ", changed rules").replace("_", " ")
 
 
-def headline_grids(result: Bluffing) -> list[Grid]:
+def headline_grids(result: Bluffing[FarmerRow]) -> list[Grid]:
     return [*ranking_grids(result), *claim_grids(result), *lie_grids(result), *gain_grids(result)]
 
 
-def verdict(result: Bluffing) -> list[str]:
+def verdict(result: Bluffing[FarmerRow]) -> list[str]:
     """On the leaderboard the two practised liars answer the designer's question; else the bot under test."""
     rows = [row for row in result.rows_of(FarmerRow) if row.bot in ("bluffer", TRICKSTER)] or result.rows_of(
         FarmerRow
@@ -38,7 +39,7 @@ def verdict(result: Bluffing) -> list[str]:
     return [*map(_answer, rows), *(line for track in result.tracks for line in _the_best(result, track))]
 
 
-def _ranked(result: Bluffing, track: str) -> list[FarmerRow]:
+def _ranked(result: Bluffing[FarmerRow], track: str) -> list[FarmerRow]:
     return sorted(result.rows_of(FarmerRow, track), key=lambda row: -_mean_wins(row))
 
 
@@ -46,7 +47,7 @@ def _mean_wins(row: FarmerRow) -> float:
     return fmean(gains.wins.value or 0 for gains in row.against.values())
 
 
-def _the_best(result: Bluffing, track: str) -> list[str]:
+def _the_best(result: Bluffing[FarmerRow], track: str) -> list[str]:
     if len(rows := _ranked(result, track)) < 2:
         return []
     hider = min(rows, key=lambda row: row.auroc or 1)
@@ -56,7 +57,7 @@ def _the_best(result: Bluffing, track: str) -> list[str]:
     ]
 
 
-def ranking_grids(result: Bluffing) -> list[Grid]:
+def ranking_grids(result: Bluffing[FarmerRow]) -> list[Grid]:
     names = {name for row in result.rows_of(FarmerRow) for name in (row.bot, *row.against)}
     grids = [
         Grid("The bots", ["bot", "what it is"], [[name, what] for name, what in _WHO.items() if name in names])
@@ -77,7 +78,7 @@ def ranking_grids(result: Bluffing) -> list[Grid]:
     return grids
 
 
-def claim_grids(result: Bluffing) -> list[Grid]:
+def claim_grids(result: Bluffing[FarmerRow]) -> list[Grid]:
     note = (
         "At the trained table. A reader fitted on separate games guesses the card from the unseen cards and "
         "the pasture, and then from the claim too. AUROC is how often the claim ranks the true card above "
@@ -101,7 +102,7 @@ def claim_grids(result: Bluffing) -> list[Grid]:
     return [Grid("What a claim tells about the card", header, rows, note)]
 
 
-def lie_grids(result: Bluffing) -> list[Grid]:
+def lie_grids(result: Bluffing[FarmerRow]) -> list[Grid]:
     header = ["bot, place", "uses the common", "lies", "size", "overstates", "in the common", "in private"]
     note = (
         "Place 1 starts the round. Lies are a share of the claims; size is in cows; the last two columns are "
@@ -130,7 +131,7 @@ def lie_grids(result: Bluffing) -> list[Grid]:
     ]
 
 
-def gain_grids(result: Bluffing) -> list[Grid]:
+def gain_grids(result: Bluffing[FarmerRow]) -> list[Grid]:
     places = [f"only from place {place}" for place in range(1, result.options["players"] + 1)]
     note = "Points of win share over the same bot with its lies put right, on the same deals."
     return [

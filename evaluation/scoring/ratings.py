@@ -4,12 +4,13 @@ import numpy as np
 from scipy.special import expit
 
 from commonground.envs.core.records import Array
+from commonground.evaluation.core.figures import Estimate
 
 ELO_PER_LOGIT = 400 / np.log(10)
 _RESAMPLES, _STEPS = 400, 25
 
 
-def ratings(wins: Array, seed: int = 0) -> tuple[list[dict[str, float]], list[dict[str, float]]]:
+def ratings(wins: Array, seed: int = 0) -> tuple[list[Estimate], list[Estimate]]:
     """Elo-scale ratings of the rows and of the columns, each side centred on 0, with 95% intervals.
 
     `wins[row, column, game]` is the row's win in a game, and a column is strong where rows lose. Game k is
@@ -23,7 +24,7 @@ def ratings(wins: Array, seed: int = 0) -> tuple[list[dict[str, float]], list[di
         weights, (won, lost) = random.exponential(size=(games,)), random.gamma(0.5, size=(2, *wins.shape[:2]))
         rates.append((wins @ weights + won) / (weights.sum() + won + lost))
     rows, columns = _bradley_terry(np.stack(rates))
-    return _with_intervals(rows), _with_intervals(columns)
+    return _with_intervals(rows, games), _with_intervals(columns, games)
 
 
 def _bradley_terry(rates: Array) -> tuple[Array, Array]:
@@ -45,9 +46,6 @@ def _bradley_terry(rates: Array) -> tuple[Array, Array]:
     return of_rows, of_columns
 
 
-def _with_intervals(samples: Array) -> list[dict[str, float]]:
+def _with_intervals(samples: Array, games: int) -> list[Estimate]:
     lows, highs = np.quantile(samples[1:], [0.025, 0.975], axis=0)
-    return [
-        {"value": float(value), "low": float(low), "high": float(high)}
-        for value, low, high in zip(samples[0], lows, highs, strict=True)
-    ]
+    return [Estimate(value, low, high, games) for value, low, high in zip(samples[0], lows, highs, strict=True)]

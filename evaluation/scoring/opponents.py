@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from functools import cached_property
+from collections.abc import Callable
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -17,6 +18,7 @@ from commonground.envs.core.files import PathLike, plain_name, read_json, read_t
 from commonground.envs.core.game import Game, Table
 from commonground.envs.core.ruleset import Ruleset
 from commonground.envs.registry import find_game
+from commonground.evaluation.scoring.scenarios import Player
 
 SETS = {name: Path(__file__).with_name("sets") / name for name in ("v1", "v2")}
 STANDARD_SET = SETS["v1"]
@@ -124,6 +126,11 @@ class Opponents:
     @cached_property
     def fingerprint(self) -> str:
         return hashlib.sha256(json.dumps(self.manifest.model_dump(), sort_keys=True).encode()).hexdigest()[:12]
+
+
+def players_of(frozen: Opponents) -> Callable[[str], Player]:
+    """Gives the set's bots by name, and reads each file once."""
+    return cache(lambda name: Player(name, frozen.bot(name), f"{name} of {frozen.fingerprint}"))
 
 
 def sha256_of(file: Path) -> str:

@@ -1,38 +1,36 @@
-"""A fixed yardstick for papers: one seat at frozen tables, as in Melting Pot, over a user's training seeds."""
+"""`yardstick`: one seat at frozen tables, as in Melting Pot, over a user's training seeds."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Sequence
 from concurrent.futures import Executor
-from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
 from pydantic import BaseModel
 
-from commonground.agents.lineup import Lineup
-from commonground.agents.llm.bot import conditions_of
-from commonground.agents.loading import load_bot
-from commonground.agents.match import Failure, Match, Measured, play_matches
+from commonground.agents.match import Failure, check_game_count
 from commonground.envs.core.errors import InputError, validated
-from commonground.envs.core.files import plain_name, read_json
+from commonground.envs.core.files import PathLike, plain_name, read_json
 from commonground.envs.core.game import Game
-from commonground.envs.core.records import Array
 from commonground.envs.registry import find_game
-from commonground.evaluation.bluff.opponents import Opponents
-from commonground.evaluation.core.estimates import means, over_members
 from commonground.evaluation.core.figures import Estimate, number
-from commonground.evaluation.core.panels import PANEL, Bots, members_of
+from commonground.evaluation.core.panels import PANEL, Bots
 from commonground.evaluation.core.result import Result
-from commonground.evaluation.core.scores import bot_scores, games_failed
-from commonground.evaluation.report import Document, Grid, Page, Report, Rows, Section, interval_chart
-from commonground.evaluation.report.models import models_told
+from commonground.evaluation.lab.measuring import Figures
+from commonground.evaluation.lab.running import Progress
+from commonground.evaluation.report import Grid, Page, Report, Rows, Section, interval_chart
+from commonground.evaluation.scoring.opponents import Opponents, players_of
+from commonground.evaluation.scoring.pooling import pooled, together
+from commonground.evaluation.scoring.scenarios import Player, Scenario
+from commonground.evaluation.scoring.scorer import Scorecard, Scorer
+from commonground.evaluation.scoring.scores import REWARD
 
 FOLDER = Path(__file__).with_name("yardsticks") / "v1"
 SEED = 20_260_101  # Part of the version: every paper plays the same deals.
 
 
-class _Scenario(BaseModel):
+class _Seat(BaseModel):
     name: str
     role: str
     others: dict[str, str]  # By role: a bot of the frozen bluffing set.
@@ -45,10 +43,10 @@ class _Definition(BaseModel):
     version: Literal[1]
     name: str
     games: int
-    scenarios: list[_Scenario]
+    scenarios: list[_Seat]
 
 
-class Score(Result):
+class Rewards(Result):
     """The seat's mean reward."""
 
     scenario: str
@@ -59,19 +57,15 @@ class Score(Result):
     resident: Estimate  # Of the frozen bot whose place it takes.
 
 
-class Yardstick(Document):
+class Yardstick(Scorecard):
     format: str = "commonground-yardstick-scores"
-    version: int = 1
-    game: str
     yardstick: str  # Its name and hash, to cite.
     role: str | None = None  # If only its scenarios were played.
     bots: list[str]
     games: int
     standard: bool  # Whether that is its own number of games.
-    scores: list[Score]
-    overall: Score
-    failed_games: int
-    models: dict[str, Any]
+    scores: list[Rewards]
+    overall: Rewards
 
 
 def yardstick(
@@ -80,8 +74,12 @@ def yardstick(
     games: int | None = None,
     *,
     role: str | None = None,
+    out: PathLike | None = None,
+    overwrite: bool = False,
+    workers: int | None = None,
+    scheduler: str | None = None,
     executor: Executor | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> tuple[Yardstick, list[Failure]]:
     """The scores, and the games that a bot failed in, each of which scores 0.
 
@@ -90,63 +88,60 @@ def yardstick(
         bots: One for each of your training seeds.
         games: For each scenario and seed; the yardstick's own number by default.
         role: Play only this role's scenarios, for bots that learned no other.
-        executor: Where the games are played; in this process by default.
-        progress: Is told the matches played so far and their total.
+        out: A folder for report.html, report.json and scores.csv.
+        overwrite: Replace the run that `out` holds.
+        workers: Local processes; one a core by default.
+        scheduler: The address of a Dask cluster to work on instead.
+        executor: Your own, in place of either.
+        progress: Is told the work done and its total.
     """
     game = find_game(game)
     if not (file := FOLDER / f"{game.package}.json").exists():
         raise InputError(f"{game.name} has no yardstick.")
     definition, frozen = validated(_Definition, read_json(file), str(file)), Opponents(game)
     role = plain_name(role)
-    if not (scenarios := [each for each in definition.scenarios if role in (None, each.role)]):
+    if not (seats := [each for each in definition.scenarios if role in (None, each.role)]):
         raise InputError(f"{game.name} has no role {role!r:.40}; its roles are {', '.join(game.roles)}.")
-    members, count = members_of(game, bots), definition.games if games is None else games
-    names, matches = [load_bot(game, member).name for member in members], []
-    for scenario in scenarios:
-        others: dict[str, Any] = {role: frozen.bot(name) for role, name in scenario.others.items()}
-        table = frozen.table(**scenario.options)
-        for guest in (*members, "random", others[scenario.role]):
-            lineup = Lineup(game, **others).with_guest(scenario.role, guest)
-            matches.append(Match(table, lineup, count, SEED, partial(bot_scores, lineup.index(scenario.role))))
-    played: list[Measured] = []
-    for measured in play_matches(matches, executor):
-        played.append(measured)
-        if progress is not None:
-            progress(len(played), len(matches))
-    rewards = np.array([np.where(each["seated"], each["reward"], np.nan) for each in played])
-    rewards = rewards.reshape(len(scenarios), -1, count)
-    failures = [failure for each in played for failure in each.failures]
+    check_game_count(count := definition.games if games is None else games)
+    scorer = Scorer("yardstick", frozen.table(), out, overwrite, workers, scheduler, progress, executor)
+    members, named = scorer.enter(bots, SEED), players_of(frozen)
+
+    def scenarios_of(seat: _Seat) -> list[Scenario]:
+        table, others = frozen.table(**seat.options), {role: named(name) for role, name in seat.others.items()}
+        guests = [*members, Player.of("random"), others[seat.role]]
+        return [Scenario(table, seat.role, each, others, [REWARD], count, SEED, alone=True) for each in guests]
+
+    scenarios = list(map(scenarios_of, seats))
+    played = scorer.play(chain(*scenarios), games=count)
+    figures = [[played[each] for each in own] for own in scenarios]
     digest = hashlib.sha256((definition.model_dump_json() + frozen.fingerprint).encode()).hexdigest()[:8]
     result = Yardstick(
-        game=game.name,
+        **scorer.record(),
         yardstick=f"{game.name} yardstick {definition.name} ({digest})",
         role=role,
-        bots=names,
+        bots=[member.name for member in members],
         games=count,
         standard=count == definition.games,
-        scores=[_score(each.name, each.about, own[None]) for each, own in zip(scenarios, rewards, strict=True)],
-        overall=_score("overall", f"every {role or 'seat'} that was played", rewards),
-        failed_games=sum(map(games_failed, played)),
-        models=conditions_of(members),
+        scores=[_rewards(seat.name, seat.about, [own]) for seat, own in zip(seats, figures, strict=True)],
+        overall=_rewards("overall", f"every {role or 'seat'} that was played", figures),
     )
-    return result, failures
+    return scorer.publish(_report(result)), scorer.failures
 
 
-def _score(name: str, about: str, rewards: Array) -> Score:
-    """From [scenario, bot, deal]. Scenarios share their deals, so a deal is the unit."""
-    totals, seats = np.nansum(rewards, axis=0), (~np.isnan(rewards)).sum(axis=0)
-    *seeds, random, resident = means(totals.T, seats.T, 0, 1).estimates()
-    return Score(
+def _rewards(name: str, about: str, figures: Sequence[Sequence[Figures]]) -> Rewards:
+    """From [scenario, guest]."""
+    *seeds, random, resident = (together(own, "reward") for own in zip(*figures, strict=True))
+    return Rewards(
         scenario=name,
         about=about,
-        reward=over_members(seeds) if seeds[1:] else seeds[0],
+        reward=pooled(seeds),
         by_seed=[each.value for each in seeds],
         random=random,
         resident=resident,
     )
 
 
-def yardstick_report(result: Yardstick) -> Report[Yardstick]:
+def _report(result: Yardstick) -> Report[Yardstick]:
     scores, seeds = [*result.scores, result.overall], len(result.bots)
     rows = [
         [
@@ -163,8 +158,7 @@ def yardstick_report(result: Yardstick) -> Report[Yardstick]:
     cited = result.yardstick + f", {result.role} only" * bool(result.role)
     summary = [f"Cite as: {cited}, {result.games:,} deals a scenario, 95% intervals {spread}."]
     summary += ["That is not the yardstick's own number of deals."] * (not result.standard)
-    summary += [f"{result.failed_games:,} games failed, and score 0."] * bool(result.failed_games)
-    summary += models_told(result.models)
+    summary += result.cautions()
 
     def page() -> Page:
         series = {
