@@ -12,7 +12,6 @@ from commonground.evaluation.core.estimates import (
     means,
     rate,
     ratio,
-    share_gain,
     shares,
     wilson,
 )
@@ -102,7 +101,7 @@ def test_paired_shares_cover_the_truth_though_few_deals_differ(deals, both, firs
 @pytest.mark.parametrize(("won", "lost"), [(0, 0), (4, 0), (5, 0), (6, 0), (6, 1), (10, 1), (12, 6), (25, 10)])
 def test_paired_shares_differ_clearly_only_when_mcnemars_exact_test_says_so(won, lost):
     first, second = np.repeat([[1.0, 1, 0, 0], [1, 0, 1, 0]], [48, won, lost, 52 - won - lost], axis=1)
-    assert share_gain(first, second).sign == (won > 0 and stats.binomtest(won, won + lost).pvalue < 0.05)
+    assert contrast(first, 1, second, 1).estimate().sign == (won > 0 and stats.binomtest(won, won + lost).pvalue < 0.05)
 
 
 def test_the_correlation_of_paired_shares_has_newcombes_continuity_term():
@@ -110,7 +109,7 @@ def test_the_correlation_of_paired_shares_has_newcombes_continuity_term():
     correlation = (20 * 16 - 12 * 2 - 50 / 2) / (32 * 18 * 22 * 28) ** 0.5
     down, up = 0.64 - wilson(0.64, 50)[0], wilson(0.44, 50)[1] - 0.44
     reach = (down**2 + up**2 - 2 * correlation * down * up) ** 0.5
-    assert share_gain(first, second).low == pytest.approx(0.2 - reach)
+    assert contrast(first, 1, second, 1).estimate().low == pytest.approx(0.2 - reach)
 
 
 @pytest.mark.parametrize(("games", "chance"), [(8, 0.1), (30, 0.03), (100, 0.03)])
