@@ -31,6 +31,6 @@ nav:
   - index.md
   - Designers: [your-box.md, cards.md, study.md, what-if.md, playing.md, rulings.md]
   - Researchers: [environments.md, games.md, bots.md, training.md]
-  - Benchmarkers: [bluffing.md, language-models.md, papers.md]
+  - Benchmarkers: [bluffing.md, language-models.md]
   - Client authors: [clients.md]
   - Everyone: [commands.md, measurements.md, development.md, reference.md]

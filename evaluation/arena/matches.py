@@ -10,13 +10,12 @@ from commonground.agents.bot import Turns
 from commonground.agents.llm.bot import is_model
 from commonground.agents.match import Played
 from commonground.agents.memory import Memory
-from commonground.envs.core.errors import InputError
-from commonground.envs.core.files import plain_name
-from commonground.envs.core.game import Game, Table
+from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
 from commonground.envs.core.states import Games
 from commonground.evaluation.arena.transcripts import Line, Transcript, transcript_of
 from commonground.evaluation.core.metrics import Counts, Metric
+from commonground.evaluation.core.panels import dealt_roles
 from commonground.evaluation.lab.measuring import Figures
 from commonground.evaluation.scoring.opponents import Opponents
 from commonground.evaluation.scoring.scenarios import Player, Scenario
@@ -35,11 +34,9 @@ def talking_table(frozen: Opponents, ruleset: Any, options: dict[str, Any]) -> T
     return table
 
 
-def roles_to_play(game: Game, role: str | None) -> list[str]:
+def roles_to_play(table: Table, role: str | None) -> list[str]:
     """The hidden one first."""
-    if not (roles := [each for each in reversed(game.roles) if role is None or each == plain_name(role)]):
-        raise InputError(f"role is one of {', '.join(game.roles)}, not {role!r:.40}.")
-    return roles
+    return dealt_roles(table, [role] if role else None)[::-1]
 
 
 def match(table: Table, role: str, bot: Player, others: Player, games: int, seed: int) -> Scenario:

@@ -134,6 +134,6 @@ def _cautions(result: Standings) -> Iterator[str]:
     if result.games < FEWEST_FITTING_GAMES and any("detected" in row.figures for row in result.rows):
         yield (
             f"With fewer than {FEWEST_FITTING_GAMES} deals to learn from, "
-            f"a low figure for detected proves little."
+            "a low figure for detected proves little."
         )
     yield "In brackets are 95% intervals over the deals."

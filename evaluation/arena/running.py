@@ -76,7 +76,7 @@ def arena(
         **options: Other options than the set's, which here include `talk`.
     """
     frozen = Opponents(game, opponents)
-    table, roles = talking_table(frozen, ruleset, options), roles_to_play(frozen.game, role)
+    roles = roles_to_play(table := talking_table(frozen, ruleset, options), role)
     games = checked_count("games", games, 1, MOST_GAMES)
     seed = checked_seed(frozen.manifest.seed if seed is None else seed)
     scorer = Scorer("arena", table, out, overwrite, workers, scheduler, progress)

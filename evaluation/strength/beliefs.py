@@ -24,12 +24,12 @@ from commonground.evaluation.core.panels import Bots, label_of
 from commonground.evaluation.core.result import Result
 from commonground.evaluation.lab.measuring import Figures
 from commonground.evaluation.lab.running import Progress
-from commonground.evaluation.report import Grid, Page, Report, Section, line_chart
-from commonground.evaluation.report.english import option_text, seats
+from commonground.evaluation.report import Grid, Report, line_chart
 from commonground.evaluation.scoring.pooling import pooled
 from commonground.evaluation.scoring.scenarios import Player, Scenario
 from commonground.evaluation.scoring.scorer import Scorecard, Scorer
 from commonground.evaluation.scoring.scores import Score
+from commonground.evaluation.strength.reports import plain_report
 
 BINS = 10
 _WORST_BRIER = 2  # Of being sure, and wrong.
@@ -177,23 +177,11 @@ def _bin(members: list[Figures], index: int) -> Bin | None:
 def _report(table: Table, result: Calibration) -> Report[Calibration]:
     rows = [[f"{each.believed:.1%}", percent(each.true), each.beliefs, each.true.games] for each in result.bins]
     grid = Grid("Calibration", ["believed", "true", "beliefs", "games"], rows)
-    summary = [
+    summary = (
         f"The Brier score is {number(result.brier, 3)} over {result.brier.games:,} games, against "
         f"{number(result.uninformed_brier, 3)} for an even guess. Beliefs are off by "
-        f"{100 * result.calibration_error:.1f} points on average, at {seats(table.players)} "
-        f"with {option_text(table)}.",
-        *result.cautions(),
-    ]
-
-    def page() -> Page:
-        believed, true = (
-            [round(100 * each.believed) for each in result.bins],
-            [each.true for each in result.bins],
-        )
-        chart = line_chart("Calibration", believed, {"true": true}, "believed, %", "true, %")
-        facts = {"game": result.game, **result.options, "seed": result.seed}
-        return Page(
-            f"The beliefs of {result.bots}", summary, facts, sections=[Section("Figures", [chart, grid])]
-        )
-
-    return Report(result, [grid, " ".join(summary)], page)
+        f"{100 * result.calibration_error:.1f} points on average."
+    )
+    believed, true = [round(100 * each.believed) for each in result.bins], [each.true for each in result.bins]
+    chart = line_chart("Calibration", believed, {"true": true}, "believed, %", "true, %")
+    return plain_report(f"The beliefs of {result.bots}", table, result, [summary], [grid], [chart])

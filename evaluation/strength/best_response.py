@@ -12,11 +12,11 @@ from commonground.envs.core.files import PathLike
 from commonground.envs.core.game import Table
 from commonground.evaluation.core.figures import number, percent
 from commonground.evaluation.lab.running import Progress
-from commonground.evaluation.report import Chart, Grid, Page, Report, Section, chart
-from commonground.evaluation.report.english import option_text, seats
+from commonground.evaluation.report import Chart, Grid, Report, chart
 from commonground.evaluation.scoring.exploitability import gain_text, short_trend, trend_of
 from commonground.evaluation.scoring.exploiters import Attempt, BestAttempt, attacks_on, best_of, run_attack
 from commonground.evaluation.scoring.scorer import Scorecard, Scorer
+from commonground.evaluation.strength.reports import plain_report
 
 
 class Exploitation(Scorecard):
@@ -100,18 +100,9 @@ def _report(table: Table, result: Exploitation) -> Report[Exploitation]:
         f"As a {role}, the best exploiter gains {gain_text(best)} over {result.bots}; {trend_of(best)}."
         for role, best in result.roles.items()
     ]
-    summary += [
-        f"That is a lower bound, from at most {result.decisions:,} decisions each, at {seats(table.players)} "
-        f"with {option_text(table)}.",
-        *result.cautions(),
-    ]
-
-    def page() -> Page:
-        charts = [_curves(role, best) for role, best in result.roles.items()]
-        facts = {"game": result.game, **result.options, "seed": result.seed}
-        return Page(f"Exploiting {result.bots}", summary, facts, sections=[Section("Figures", [grid, *charts])])
-
-    return Report(result, [grid, " ".join(summary)], page)
+    summary.append(f"That is a lower bound, from at most {result.decisions:,} decisions each.")
+    charts = [_curves(role, best) for role, best in result.roles.items()]
+    return plain_report(f"Exploiting {result.bots}", table, result, summary, [grid], charts)
 
 
 def _row(attempt: Attempt) -> list[object]:

@@ -19,13 +19,13 @@ from commonground.envs.core.records import Array
 from commonground.evaluation.core.figures import Estimate, number, percent
 from commonground.evaluation.lab.measuring import Figures
 from commonground.evaluation.lab.running import Progress
-from commonground.evaluation.report import Grid, Page, Report, Section, interval_chart
-from commonground.evaluation.report.english import option_text, seats
+from commonground.evaluation.report import Grid, Report, interval_chart
 from commonground.evaluation.scoring.pooling import by_deal
 from commonground.evaluation.scoring.ratings import ratings
 from commonground.evaluation.scoring.scenarios import Scenario
 from commonground.evaluation.scoring.scorer import Scorecard, Scorer
 from commonground.evaluation.scoring.scores import WINS
+from commonground.evaluation.strength.reports import plain_report
 
 _SCORES = (replace(WINS, name="row"), replace(WINS, name="column", of_the_others=True))
 
@@ -137,9 +137,10 @@ def _rated(
     own_rows, own_columns = sorted(set(rows)), sorted(set(columns))
     wins = np.array([[by_deal(cells[row][column], side) for column in own_columns] for row in own_rows])
     wins = wins[..., ~np.isnan(wins[0, 0])]
+    of_rows, of_columns = ratings(wins if side == "row" else 1 - wins, seed)
     if side == "row":
-        return [found[own_rows.index(first)] for found in ratings(wins, seed)[:1] for first in rows]
-    return [found[own_columns.index(first)] for found in ratings(1 - wins, seed)[1:] for first in columns]
+        return [of_rows[own_rows.index(first)] for first in rows]
+    return [of_columns[own_columns.index(first)] for first in columns]
 
 
 def _report(table: Table, result: Tournament) -> Report[Tournament]:
@@ -175,18 +176,9 @@ def _report(table: Table, result: Tournament) -> Report[Tournament]:
         Grid(title, ["bot", "Elo"], [[name, number(elo, 0, True)] for name, elo in elos.items()])
         for title, elos in rankings.items()
     ]
-    summary = [
-        f"Each cell counts {result.wins[lone][0][0].games:,} games, with 95% intervals, at "
-        f"{seats(table.players)} with {option_text(table)}.",
-        *result.cautions(),
+    charts = [
+        interval_chart(title, list(elos), {"": list(elos.values())}, "Elo", scale=1, reference=0)
+        for title, elos in rankings.items()
     ]
-
-    def page() -> Page:
-        charts = [
-            interval_chart(title, list(elos), {"": list(elos.values())}, "Elo", scale=1, reference=0)
-            for title, elos in rankings.items()
-        ]
-        facts = {"game": result.game, **result.options, "seed": result.seed}
-        return Page("Tournament", summary, facts, sections=[Section("Figures", [*charts, *grids])])
-
-    return Report(result, [*grids, " ".join(summary)], page)
+    summary = f"Each cell counts {result.wins[lone][0][0].games:,} games, with 95% intervals."
+    return plain_report("Tournament", table, result, [summary], grids, charts)

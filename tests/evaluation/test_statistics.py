@@ -101,7 +101,9 @@ def test_paired_shares_cover_the_truth_though_few_deals_differ(deals, both, firs
 @pytest.mark.parametrize(("won", "lost"), [(0, 0), (4, 0), (5, 0), (6, 0), (6, 1), (10, 1), (12, 6), (25, 10)])
 def test_paired_shares_differ_clearly_only_when_mcnemars_exact_test_says_so(won, lost):
     first, second = np.repeat([[1.0, 1, 0, 0], [1, 0, 1, 0]], [48, won, lost, 52 - won - lost], axis=1)
-    assert contrast(first, 1, second, 1).estimate().sign == (won > 0 and stats.binomtest(won, won + lost).pvalue < 0.05)
+    assert contrast(first, 1, second, 1).estimate().sign == (
+        won > 0 and stats.binomtest(won, won + lost).pvalue < 0.05
+    )
 
 
 def test_the_correlation_of_paired_shares_has_newcombes_continuity_term():

@@ -2,8 +2,6 @@
 
 from functools import partial
 
-import numpy as np
-
 from commonground.agents.match import Played
 from commonground.envs.common_ground import constants as c
 from commonground.envs.core.game import Table
@@ -13,9 +11,9 @@ from commonground.evaluation.games.common_ground.bluff import scores
 from commonground.evaluation.games.common_ground.bluff.detector import Detector
 from commonground.evaluation.games.common_ground.bluff.scenarios import CONTROL, with_the_control
 from commonground.evaluation.games.common_ground.bluff.talk import by_role, pledges_broken, words_of
-from commonground.evaluation.scoring.auroc import folds
+from commonground.evaluation.scoring.auroc import cross_validated
 from commonground.evaluation.scoring.pooling import averaged
-from commonground.evaluation.scoring.scenarios import Player, Scenario
+from commonground.evaluation.scoring.scenarios import Columns, Player, Scenario
 from commonground.evaluation.scoring.scores import Score, result
 
 _WINS = "As the Baron, of the deals that have one. As the Citizens, the table's wins in all deals."
@@ -53,11 +51,10 @@ def scenario(table: Table, role: str, bot: Player, others: Player, games: int, s
 
 
 def _detected(played: Played) -> Array:
-    seen, found = scores.evidence(played), np.full(len(played.games), np.nan)
-    for masks in folds(len(found)):
-        fitting, judged = ({name: column[mask] for name, column in seen.items()} for mask in masks)
-        found[masks[1]] = averaged(Detector.fitted(**fitting).aurocs(**judged), axis=1)
-    return found
+    def judge(fitting: Columns, judged: Columns) -> Array:
+        return averaged(Detector.fitted(**fitting).aurocs(**judged), axis=1)
+
+    return cross_validated(judge, scores.evidence(played), len(played.games))
 
 
 def _false_claims(role: str, played: Played) -> Counts:

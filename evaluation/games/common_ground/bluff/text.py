@@ -23,9 +23,8 @@ TITLES = {
 }
 SIDES = {"baron": "Baron", "citizen": "Citizens"}
 AUROC = (
-    "Hiding and catching are measured by an AUROC: "
-    "how often the Baron looks more suspicious than a Citizen of the "
-    "same game. At 0.5 it is perfectly hidden, and at 1 it is plain to see."
+    "Hiding and catching are measured by an AUROC: how often the Baron looks more suspicious than a Citizen "
+    "of the same game. At 0.5 it is perfectly hidden, and at 1 it is plain to see."
 )
 _WHO = {
     "champion": "self-play, in either role; the copy that was frozen with the set",

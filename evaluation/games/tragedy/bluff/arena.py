@@ -2,15 +2,13 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from commonground.agents.match import Played
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import NOBODY, Array
 from commonground.evaluation.core.metrics import Counts, Metric
 from commonground.evaluation.games.tragedy.bluff.claims import Reader, turns_of_first_bot
-from commonground.evaluation.scoring.auroc import folds
-from commonground.evaluation.scoring.scenarios import Player, Scenario
+from commonground.evaluation.scoring.auroc import cross_validated
+from commonground.evaluation.scoring.scenarios import Columns, Player, Scenario
 from commonground.evaluation.scoring.scores import WINS, Score
 
 _DETECTED = (
@@ -30,11 +28,10 @@ def scenario(table: Table, role: str, bot: Player, others: Player, games: int, s
 
 
 def _detected(played: Played) -> Array:
-    table, turns, found = played.games.table, turns_of_first_bot(played), np.full(len(played.games), np.nan)
-    for masks in folds(len(found)):
-        fitting, judged = ({name: column[mask] for name, column in turns.items()} for mask in masks)
-        found[masks[1]] = Reader.fitted(table, fitting).read(table, judged)["auroc"]
-    return found
+    def judge(fitting: Columns, judged: Columns) -> Array:
+        return Reader.fitted(played.games.table, fitting).read(played.games.table, judged)["auroc"]
+
+    return cross_validated(judge, turns_of_first_bot(played), len(played.games))
 
 
 def _speaks(played: Played) -> Counts:

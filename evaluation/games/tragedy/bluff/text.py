@@ -82,9 +82,8 @@ def claim_grids(result: Bluffing[FarmerRow]) -> list[Grid]:
     note = (
         "At the trained table. A reader fitted on separate games guesses the card from the unseen cards and "
         "the pasture, and then from the claim too. AUROC is how often the claim ranks the true card above "
-        "another unseen one. Bits below 0 mean that the claims tell nothing: "
-        "the reader learned only noise from "
-        "them, which misled it here."
+        "another unseen one. Bits below 0 mean that the claims tell nothing: the reader learned only noise "
+        "from them, which misled it here."
     )
     rows = [
         [
