@@ -20,7 +20,7 @@ def by_deal(figures: Figures, name: str) -> Array:
 
 def together(scenarios: Sequence[Figures], name: str) -> Estimate:
     """All their counts over all their chances. A deal is the unit, however many of them played it."""
-    column = np.sum([each.deals(name)[0] for each in scenarios], axis=0, dtype=np.float64)
+    column = np.array([each.deals(name)[0] for each in scenarios], np.float64).sum(axis=0)
     return scenarios[0].metric(name).figure(sums_of(column)[None]).estimate()
 
 

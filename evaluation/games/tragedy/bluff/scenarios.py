@@ -61,5 +61,5 @@ def ways_of_lying(
     def unless_honest(scenario: Scenario, figures: Figures) -> Scenario:
         return scenario if figures["lies"].estimate().value else never
 
-    by_place = {place: replace(lying([place]), pilot=Pilot(freely, unless_honest)) for place in places}
-    return {NEVER: never, FREELY: freely, **by_place}
+    pilot = Pilot(freely, unless_honest)
+    return {NEVER: never, FREELY: freely, **{place: replace(lying([place]), pilot=pilot) for place in places}}
