@@ -151,7 +151,11 @@ class Metric:
         return column
 
     def by_deal(self, played: Played) -> Array:
-        """`column`, with a row for each game that a bot stopped too. Such a game counts for nothing."""
+        """`column`, with a row for each game that a bot stopped too. Such a game counts for nothing.
+
+        Args:
+            played: The games.
+        """
         column = self.column(played)
         whole = np.zeros((len(played.dealt.numbers), *column.shape[1:]))
         whole[played.finished] = column
