@@ -29,6 +29,8 @@ _GAMES_A_BOX = 256
 _HANDICAP_UNTIL = 0.4  # The share of the aids' time by which the run's own table has none.
 _PRUDENCE = 0.075  # For each unit of shaping, the penalty for a reckless move.
 _RIVALS_COVER = 0.015  # The penalty for each nat that the rival gives away before the endgame.
+# Where two moves earn alike, this breaks the tie. It comes late, so that it steers no plan.
+_THRIFT, _THRIFT_FROM = 0.03, 0.9
 _SHORT_SIGHT = 0.5  # The λ by which an inexperienced seat looks ahead.
 
 
@@ -119,6 +121,8 @@ class SelfPlay:
         roles = games.roles[decisions.games, decisions.seats]
         towers = roles * (len(role_prefixes(self.table.game)) > 1) * (1 + rival)
         penalties = self._penalties(decisions, roles, learner.network, aid, rival)
+        if self.hints.wasteful and self.config.drawn_boxes and progress >= _THRIFT_FROM:
+            penalties += _THRIFT * self.hints.wasteful(decisions.observations, decisions.actions)
         looseness = np.zeros(len(decisions), np.float32)
         if (types := self.hints.player_types) is not None:
             looseness, short_sight = types.faults(decisions.observations)

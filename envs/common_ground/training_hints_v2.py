@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from commonground.envs.common_ground import actions as a
+from commonground.envs.common_ground import constants as c
 from commonground.envs.common_ground import training_hints as earlier
 from commonground.envs.common_ground.rules.players import SKILLS
 from commonground.envs.common_ground.view.v2.layout import LAYOUT_V2
@@ -42,6 +43,15 @@ def reckless(observations: Array, actions: Array) -> Array:
     return rows
 
 
+def wasteful(observations: Array, actions: Array) -> Array:
+    """Building the worse of two twins, with no Agenda to ask for it. Late in a game it costs little."""
+    rows, builds = np.zeros(len(actions), np.bool_), np.flatnonzero(a.VERBS[actions] == a.BUILD)
+    named, assets = LAYOUT_V2.named(observations), a.ASSETS[actions[builds]]
+    places = assets.astype(np.int64) * c.DISTRICT_COUNT + a.SITES[actions[builds]]
+    rows[builds] = (named["outclassed"][builds, assets] > 0) & (named["agenda_by_owning"][builds, places] <= 0)
+    return rows
+
+
 def faults(observations: Array) -> tuple[Array, Array]:
     steps = LAYOUT_V2.named(observations)["inexperience"].astype(np.int64)
     return _LOOSENESS[steps], _SHORT_SIGHT[steps]
@@ -71,6 +81,7 @@ HINTS_V2 = replace(
     scaled_rewards=with_pride,
     disguise=disguise,
     reckless=reckless,
+    wasteful=wasteful,
     draw_box=on_first_use(f"{__package__}.drawn_boxes:draw_box"),
     player_types=PlayerTypes(faults, appraisal, add_strangers),
 )

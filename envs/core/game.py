@@ -108,6 +108,7 @@ class TrainingHints:
         before_endgame: observations -> [row]: where a hidden role that turns late still keeps its cover.
         draw_box: seed -> a ruleset as a designer might write it, for a policy that learns to read any.
         player_types: Where the observation tells a seat its own skill.
+        wasteful: (observations, actions) -> [row]: moves that another legal move beats, if only just.
         config: Default training config values for this game.
     """
 
@@ -127,6 +128,7 @@ class TrainingHints:
     before_endgame: Callable[[Array], Array] | None = None
     draw_box: Callable[[int], Ruleset] | None = None
     player_types: PlayerTypes | None = None
+    wasteful: Callable[[Array, Array], Array] | None = None
     config: Mapping[str, Any] = field(default_factory=dict)
 
 

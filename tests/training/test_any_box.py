@@ -86,3 +86,15 @@ def test_such_a_run_is_resumed_exactly(tmp_path, config):
     assert quick(4000, out=tmp_path, config=config, callback=stop).model.num_timesteps < 3500
     resumed = quick(4000, out=tmp_path, config=config, resume=True)
     assert same_weights(resumed.bot, quick(4000, config=config).bot)
+
+
+def test_the_worse_twin_is_penalised_only_in_the_last_tenth():
+    solar = GAME.ruleset.default().assets["solar_farm"].model_dump()
+    box = {"assets": {"dear": solar | {"cost": solar["cost"] + 1}}}
+    config = {"drawn_boxes": 1e-9, "ruleset": box, "mix": {"group": {"expert": 1}}}
+    (run, late, named), early = first_batch(0.9, **config), first_batch(0.89, **config)[1]
+    expert, names = named["inexperience"] == 0, np.array(run.config.table().action_names)
+    penalised = names[late.decisions.actions[expert & (late.penalties > 0)]]
+    assert any(name.startswith("build dear") for name in penalised)
+    assert not any(name.startswith("build solar_farm") for name in penalised)
+    assert not early.penalties[early.looseness == 0].any()
