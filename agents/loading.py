@@ -111,14 +111,14 @@ def champion_file(game: Game) -> Path:
 def _built_in(game: Game) -> dict[str, BotFactory]:
     bots: dict[str, BotFactory] = {}
     if (panel := game.part("panel")) is not None:
-        bots[DEFAULT_BOT] = partial(_shipped, champion_file(game))
+        bots[DEFAULT_BOT] = partial(shipped, champion_file(game))
         for box in ("", *panel.boxes):
-            bots |= {name: partial(_shipped, file) for name, file in panel.members(box).items()}
+            bots |= {name: partial(shipped, file) for name, file in panel.members(box).items()}
         bots["search"] = lambda game, name, seed: _searching(game, name, "champion", DEFAULT_SIMULATIONS, seed)
     return bots | {"random": RandomBot} | (game.part("bots") or {})
 
 
-def _shipped(file: Path, game: Game, name: str, seed: int | None) -> NeuralBot:
+def shipped(file: Path, game: Game, name: str, seed: int | None) -> NeuralBot:
     return _from_file(game, file, name, seed)
 
 

@@ -15,7 +15,7 @@ def scripted(bots: str = "champion", games: int = 4000) -> None:
     places = (("baron", "win", False), ("citizen", "reward", True), ("citizen", "win", False))
     ours = [scores(role, games, bots, **{role: [bots, bots] if alone else bots}) for role, _, alone in places]
     for name in bot_names(GAME):
-        if name.startswith(("champion", "search", *GAME.part("panel").boxes)):
+        if name.startswith(("champion", "generalist", "search", *GAME.part("panel").boxes)):
             continue
         cells = []
         for own, (role, measure, alone) in zip(ours, places, strict=True):

@@ -1,5 +1,6 @@
 """Built-in Common Ground bots. Each can be dealt either role, so each has a Citizen and a Baron style."""
 
+from functools import partial
 from math import inf
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from commonground.agents.bot import Bot
 from commonground.agents.games.common_ground.disguise import Disguised, Mimic
 from commonground.agents.games.common_ground.of_skill import OfSkill
 from commonground.agents.games.common_ground.strategy import COOPERATOR, FREE_RIDER, IDLE, Style, decide
-from commonground.agents.loading import DEFAULT_BOT, BotFactory, load_bot
+from commonground.agents.loading import DEFAULT_BOT, BotFactory, load_bot, shipped
 from commonground.agents.panel import Panel, files_of
 from commonground.agents.scripted import ScriptedBot
 from commonground.envs.common_ground.rules.players import SKILLS
@@ -33,8 +34,8 @@ def styled(
     return make
 
 
-def around_the_champion(wrapper: type[Disguised | OfSkill]) -> BotFactory:
-    return lambda game, name, seed: wrapper(load_bot(game, DEFAULT_BOT, seed), name, seed)
+def around(bot: str, wrapper: type[Disguised | OfSkill]) -> BotFactory:
+    return lambda game, name, seed: wrapper(load_bot(game, bot, seed), name, seed)
 
 
 BOTS: dict[str, BotFactory] = {
@@ -47,7 +48,8 @@ BOTS: dict[str, BotFactory] = {
     "idle": styled(IDLE),
     "sleeper": styled(),
     **{f"sleeper_{turns_in}": styled(turns_in=turns_in) for turns_in in range(2, 10)},
-    "control": around_the_champion(Disguised),
-    "mimic": around_the_champion(Mimic),
-    **dict.fromkeys(SKILLS, around_the_champion(OfSkill)),
+    "control": around(DEFAULT_BOT, Disguised),
+    "mimic": around(DEFAULT_BOT, Mimic),
+    "generalist": partial(shipped, *files_of("generalist", 1)),
+    **dict.fromkeys(SKILLS, around("generalist", OfSkill)),
 }
