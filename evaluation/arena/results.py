@@ -1,4 +1,4 @@
-"""What the arena returns. docs/language-models.md explains the keys."""
+"""What the arena returns."""
 
 from typing import Any
 
