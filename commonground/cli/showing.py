@@ -23,8 +23,6 @@ def run_and_show(
 
 def work_and_show(label: str, verb: Callable[..., Any], arguments: Mapping[str, Any], as_json: bool) -> Any:
     """Calls a verb's function, with a progress bar, and returns its document."""
-    from commonground.evaluation.scoring.scorer import Scorecard
-
     with progress_bar(label, None) as bar:
         try:
             result = verb(**arguments, progress=bar.reach)
@@ -32,10 +30,7 @@ def work_and_show(label: str, verb: Callable[..., Any], arguments: Mapping[str, 
             notice("Stopped." + " The same command goes on from here." * _has_kept_work(arguments["out"]))
             raise typer.Exit(130) from None
     result = result[0] if isinstance(result, tuple) else result  # Beside its failures.
-    basis, fate = (
-        result.get("basis", result),
-        "it loses" if isinstance(result, Scorecard) else "the figures leave out",
-    )
+    basis, fate = result.get("basis", result), getattr(result, "FATE", "the figures leave out")
     notice_failures(basis.get("failed_games", 0), basis.get("failures", ()), fate)
     show(result, arguments["out"], as_json)
     return result

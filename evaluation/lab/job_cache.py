@@ -189,14 +189,14 @@ class JobCache:
     def _read(self, folder: Path, verb: str) -> State | None:
         """None also where another verb's finished or lasting run is there, which `Output` then names."""
         runs, path = runs_in(folder), folder / STATE_FILE
-        if not (self._lasts and path.is_file()):
+        if is_passing := not (self._lasts and path.is_file()):
             path = folder / UNFINISHED / STATE_FILE
-            if not any(path.parent.glob(f"*{SUFFIX}")):  # It finished no job.
-                return None
         if not path.is_file() or (runs and verb not in runs):
             return None
         try:
             state = validated(State, json.loads(path.read_bytes()), str(path))
+            if is_passing and not (state.results or any(path.parent.glob(f"*{SUFFIX}"))):
+                return None  # It finished no job.
             if state.verb != verb:
                 raise InputError(f"It is of an unfinished `{state.verb}`.")
             return state

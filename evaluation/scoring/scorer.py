@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from commonground.agents.bot import Bot, ByRole
 from commonground.agents.lineup import Lineup
@@ -34,6 +34,8 @@ Value = TypeVar("Value")
 class Scorecard(Document):
     """What every result of the scorer says of its run."""
 
+    FATE: ClassVar[str] = "it loses"  # Of the games that a bot fails in.
+
     format: str
     version: int = 1
     game: str
@@ -42,7 +44,7 @@ class Scorecard(Document):
     models: dict[str, Any]  # How the language models were asked, and at which servers, if any played.
 
     def cautions(self) -> list[str]:
-        failed = f"A bot failed in {self.failed_games:,} of the games, and each counts as its loss."
+        failed = f"A bot failed in {self.failed_games:,} of the games, which {self.FATE}."
         return [failed] * bool(self.failed_games) + models_told(self.models)
 
 

@@ -42,6 +42,8 @@ class Bin(Result):
 
 
 class Calibration(Scorecard):
+    FATE = "the figures leave out"  # Unless the believer itself failed, which a network seldom can.
+
     format: str = "commonground-beliefs"
     bots: str
     options: dict[str, Any]

@@ -140,7 +140,7 @@ def _bands(curves: Sequence[Curve]) -> tuple[list[int], dict[str, list[Estimate]
     count = min(_POINTS, *map(len, curves))
     stretches = [np.array_split(np.array(curve, object), count) for curve in curves]
     bands = {}
-    names = dict.fromkeys(name for point in curves[0] for name in point)
+    names = dict.fromkeys(name for curve in curves for point in curve for name in point)
     for name in (name for name in names if name.startswith(("wins_", "reward_"))):
         by_run = np.array([_means_of(own, name) for own in stretches])
         bands[name] = [mean(column) for column in by_run.T]

@@ -14,7 +14,7 @@ from tests.training.quick import TINY
 
 
 def test_the_curves_of_seeds_show_a_baron_and_its_rival_though_they_take_turns(tmp_path):
-    config = TINY | {"league": {"rival_share": 0.5}}
+    config = TINY | {"league": {"rival_share": 0.5}, "aids": {"shaping": 0}}
     curves = train_seeds("common-ground", 2, tmp_path, 5, decisions=3000, config=config).curves
     assert np.isfinite([point.value for name in ("wins_baron", "wins_rival") for point in curves[name]]).all()
 

@@ -50,7 +50,7 @@ def test_quitting_a_lost_game_raises_no_rating(role, bluffing):
     assert quits.failed_games > 0 == stays.failed_games
     assert quits.rows[0].rating.games == stays.rows[0].rating.games
     assert quits.rows[0].rating.value <= stays.rows[0].rating.value
-    assert "counts as its loss" in " ".join(quits.notes)
+    assert "which it loses" in " ".join(quits.notes)
 
 
 def test_a_baron_that_fails_is_not_thereby_hidden(bluffing):

@@ -3,6 +3,7 @@
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from unittest import mock
 
 import pytest
@@ -64,6 +65,15 @@ def test_a_stopped_run_goes_on_and_leaves_no_scraps(verb, tmp_path, jobs):
         VERBS[verb]("bluffer", out=tmp_path)
 
 
+def test_a_stopped_exploit_trains_no_exploiter_again(tmp_path, jobs):
+    attack = partial(
+        exploit, TRAGEDY, "counter", 10, 20, starts=["scratch", "champion"], out=tmp_path, workers=1
+    )
+    with pytest.raises(KeyboardInterrupt):
+        attack(progress=stop_at(0.5))
+    assert len(attack().roles["farmer"].attempts) == len(jobs) == 2
+
+
 def test_a_users_bot_that_was_edited_meanwhile_is_scored_afresh(tmp_path):
     def edited(move):
         return type("Mine", (), {"act": lambda self, view: move})()
@@ -77,7 +87,7 @@ def test_a_users_bot_that_was_edited_meanwhile_is_scored_afresh(tmp_path):
 def test_failures_are_counted_saved_and_told(verb, tmp_path, pages):
     result = VERBS[verb](Stumbler(2), out=tmp_path)
     assert result.failed_games >= len(result.failures) == len(list(tmp_path.glob("failures/*-replay.json"))) > 0
-    assert "each counts as its loss" in " ".join(pages[0].args[0].summary)
+    assert "which it loses" in " ".join(pages[0].args[0].summary)
 
 
 @pytest.mark.parametrize("verb", CHARTED)
