@@ -196,7 +196,7 @@ def test_a_server_that_takes_no_schema_is_asked_without_and_the_result_says_so(m
     one.answer = lambda request: refusal(400, message) if "response_format" in request else completion("common")
     words = ["tournament", "tragedy", "--bots", "llm:m,random", "--games", 1, "--llm-url", one.url, "--json"]
     for _ in ("asked", "from the journal"):
-        ran = run(*words, "--out", tmp_path)
+        ran = run(*words, "--out", tmp_path, "--concurrency", 1)  # Each call in flight would offer it.
         assert (ran.json()["models"]["without_schema"], ran.json()["failed_games"]) == (["m"], 0)
         assert "refused a JSON schema" in ran.err
     assert sum("response_format" in each for each in one.requests) <= 6
@@ -243,6 +243,6 @@ def test_a_sweep_never_mixes_or_relabels_cells_that_were_asked_for_in_other_word
     monkeypatch.setattr("commonground.agents.llm.prompt.VERSION", "v99")
     assert run(*words).json() == first
     state = json.loads((tmp_path / "state.json").read_text())
-    state["cells"].popitem()
+    state["results"].popitem()
     (tmp_path / "state.json").write_text(json.dumps(state))
     assert (run(*words).json()["basis"]["unfinished"], len(one.requests)) == (1, asked)
