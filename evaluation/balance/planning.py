@@ -20,7 +20,7 @@ from commonground.evaluation.balance.skill import of_a_guest
 from commonground.evaluation.balance.topics import topics_of
 from commonground.evaluation.core.game_metrics import metrics_of
 from commonground.evaluation.core.metrics import Metric
-from commonground.evaluation.core.panels import PANEL, Bots, label_of, members_of, weights_hash
+from commonground.evaluation.core.panels import PANEL, Bots, is_repeatable, label_of, members_of, weights_hash
 from commonground.evaluation.lab.arms import Arm, in_turn
 from commonground.evaluation.lab.running import Lab, Progress
 from commonground.evaluation.lab.topics import Survey, Topic, Variation, details_of
@@ -73,8 +73,10 @@ def measure_balance(
         role: label_of(table, list(dict.fromkeys(bot.name for each in members for bot in each[role])))
         for role in table.game.roles
     }
+    loaded = [bot for each in members for own in each.values() for bot in own]
+    stored = all(map(is_repeatable, loaded)) and not (metrics or topics)
     every_topic = [each for each in topics_of(table, topics) if is_full or each.summarise]
-    plan = _Plan(table, options, lineups, int(games), seed, metrics, every_topic, is_full)
+    plan = _Plan(table, options, lineups, int(games), seed, metrics, every_topic, is_full, stored)
     counts = table.game.seat_counts
     sizes = [
         plan.arm(Variation({"players": each}), True)
@@ -88,7 +90,6 @@ def measure_balance(
     }
     arms, total = list(plan.arms.values()), sum(arm.games for arm in plan.arms.values())
     basis = Basis(members, plan.games, plan.variation_games, seed)
-    loaded = [bot for each in members for own in each.values() for bot in own]
     settings = {
         "games": games,
         "seed": seed,
@@ -136,6 +137,7 @@ class _Plan:
     metrics: Sequence[Metric]
     topics: Sequence[Topic]
     keeps_rows: bool
+    stored: bool
     arms: dict[str, Arm] = field(default_factory=dict)
     others: list[Lineup] = field(default_factory=list)  # Whole tables of other bots.
 
@@ -167,5 +169,6 @@ class _Plan:
             details,
             rows=columns_of if is_asked_for and self.keeps_rows else None,
             optional=not is_asked_for,
+            stored=self.stored,
         )
         return self.arms[key]

@@ -9,6 +9,7 @@ import numpy as np
 from commonground.agents.bot import Bot, ByRole
 from commonground.agents.loading import DEFAULT_BOT, BotSource, panel_names
 from commonground.agents.neural import NeuralBot
+from commonground.agents.scripted import RandomBot, ScriptedBot
 from commonground.agents.search import SearchBot
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import plain_name
@@ -78,3 +79,10 @@ def weights_hash(bots: Sequence[BotSource], digits: int = 12) -> str | None:
     networks = [policy.network.weights for bot in bots for policy in policies_in(bot)]
     weights = b"".join(network[name].tobytes() for network in networks for name in sorted(network))
     return hashlib.sha256(weights).hexdigest()[:digits] if weights else None
+
+
+def is_repeatable(bot: Bot) -> bool:
+    """Its name and weights say how it plays, so the cache may keep its games. A user's code might be edited."""
+    if isinstance(bot, ByRole):
+        return all(map(is_repeatable, bot.bots))
+    return isinstance(bot, RandomBot | ScriptedBot) or (isinstance(bot, NeuralBot) and bot.info is not None)

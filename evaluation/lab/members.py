@@ -13,7 +13,15 @@ from commonground.agents.neural import NeuralBot
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import plain_name
 from commonground.envs.core.game import Table
-from commonground.evaluation.core.panels import PANEL, Bots, label_of, members_of, policies_in, weights_hash
+from commonground.evaluation.core.panels import (
+    PANEL,
+    Bots,
+    is_repeatable,
+    label_of,
+    members_of,
+    policies_in,
+    weights_hash,
+)
 from commonground.evaluation.lab.job_cache import JobCache
 
 _MEMBERS_IN_VERSION_1 = 4
@@ -27,6 +35,7 @@ class Members:
     trained_on: str | None  # The hash of the first one's ruleset.
     sources: list[BotSource] = field(default_factory=list)  # None are left where a stored run's are gone.
     untrained: list[str] = field(default_factory=list)  # The names of those that cannot adapt.
+    repeatable: bool = True
 
 
 def members_for(table: Table, bots: Bots, cache: JobCache) -> Members:
@@ -51,6 +60,7 @@ def _named(table: Table, bots: Bots) -> Members:
             for bot, each in zip(loaded, sources, strict=True)
         ],
         [bot.name for bot in loaded if not isinstance(bot, NeuralBot)],
+        all(map(is_repeatable, loaded)),
     )
 
 

@@ -12,12 +12,11 @@ from commonground.agents.llm.bot import LanguageBot, conditions_of
 from commonground.agents.loading import BotSource, load_bot
 from commonground.agents.match import Failure
 from commonground.agents.neural import NeuralBot
-from commonground.agents.scripted import RandomBot, ScriptedBot
 from commonground.envs.core.chance import bots_seed
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import PathLike
 from commonground.envs.core.game import Table
-from commonground.evaluation.core.panels import Bots, members_of, weights_hash
+from commonground.evaluation.core.panels import Bots, is_repeatable, members_of, weights_hash
 from commonground.evaluation.lab.arms import Arm
 from commonground.evaluation.lab.measuring import Figures
 from commonground.evaluation.lab.running import Lab, Progress
@@ -78,7 +77,7 @@ class Scorer(Lab):
             bot = load_bot(self.table.game, source, bots_seed(seed))
             if not isinstance(given, str | os.PathLike) and (self.workers, self.scheduler) == (None, None):
                 self.workers = 1  # An object may hold state, or a connection, that must not be copied.
-            self._unknown |= source is given and not _is_ours(bot)
+            self._unknown |= source is given and not is_repeatable(bot)
             # A file is read once: a run may rewrite it meanwhile, and a distant worker may not have it.
             seated = bot if isinstance(bot, NeuralBot | ByRole | LanguageBot) else source
             players.append(Player(bot.name, seated, f"bot {len(self._entered)}"))
@@ -153,13 +152,6 @@ class Scorer(Lab):
                 self.executor = ThreadPoolExecutor(threads)
                 stack.callback(self.executor.shutdown, wait=False, cancel_futures=True)
             yield
-
-
-def _is_ours(bot: Bot) -> bool:
-    """Such a bot keeps no state of its own, and its name and weights say how it plays."""
-    if isinstance(bot, ByRole):
-        return all(map(_is_ours, bot.bots))
-    return isinstance(bot, RandomBot | ScriptedBot) or (isinstance(bot, NeuralBot) and bot.info is not None)
 
 
 def _side_by_side(bots: Sequence[Bot]) -> int:

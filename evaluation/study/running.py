@@ -107,7 +107,15 @@ def study(
         exploiters = _attacked(lab, bots, each, seed, costs.attack)
         lineups = [Lineup(table.game, bot) for bot in bots]
         runs = in_turn(lineups, each.games * len(bots), derived_seed(seed, "deals"))
-        arm = Arm("the seeds", table, runs, metrics, f"at {seats(table.players)}", details_of(table, topics))
+        arm = Arm(
+            "the seeds",
+            table,
+            runs,
+            metrics,
+            f"at {seats(table.players)}",
+            details_of(table, topics),
+            stored=False,
+        )
         (figures,) = lab.run([arm], costs.game)
 
     survey = Survey(figures, [figures], dict.fromkeys(table.game.roles, PANEL))

@@ -123,7 +123,10 @@ class Experiment:
             runs.append(Run(bots, derived_seed(seed, "deals"), games, member=repeat % members))
         changes = changes_in_words(differences(self.table, table))
         where = f"after changing {changes}" if changes else "at the starting table"
-        return Arm(key, table, runs, rest.pop("metrics", metrics_of(table, self.own_metrics)), where, **rest)
+        metrics = rest.pop("metrics", metrics_of(table, self.own_metrics))
+        return Arm(
+            key, table, runs, metrics, where, stored=self.members.repeatable and not self.own_metrics, **rest
+        )
 
     def run(self, arms: Sequence[Arm]) -> Iterator[Figures]:
         return self.lab.run(arms, self.repeats / self.games)

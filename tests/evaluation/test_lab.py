@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -148,3 +149,22 @@ def test_a_stored_unfinished_comparison_goes_on(tmp_path, jobs):
     resumed = compare("tragedy", out=out, **question)
     assert len(jobs) == 3
     assert resumed == compare("tragedy", games=8, repeats=2, seed=1, **question)
+
+
+class Edited:
+    def __init__(self, place):
+        self.place = place
+
+    def act(self, view):
+        return view["legal"][self.place]
+
+
+@pytest.mark.parametrize("verb", [measure_balance, partial(compare, changes={"limit": "round"})])
+def test_a_users_bot_that_was_edited_after_a_stop_plays_every_game_again(verb, tmp_path):
+    settings = {"games": 8, "workers": 1, "players": 3, "seed": 1}
+    with pytest.raises(KeyboardInterrupt):
+        verb("tragedy", bots=Edited(0), out=tmp_path / "stopped", progress=stop_at(0.6), **settings)
+    resumed, whole = (
+        verb("tragedy", bots=Edited(-1), out=tmp_path / name, **settings) for name in ("stopped", "whole")
+    )
+    assert resumed == whole

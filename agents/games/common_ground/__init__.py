@@ -50,6 +50,6 @@ BOTS: dict[str, BotFactory] = {
     **{f"sleeper_{turns_in}": styled(turns_in=turns_in) for turns_in in range(2, 10)},
     "control": around(DEFAULT_BOT, Disguised),
     "mimic": around(DEFAULT_BOT, Mimic),
-    "generalist": partial(shipped, *files_of("generalist", 1)),
+    "generalist": partial(shipped, files_of("generalist", 1)[0]),
     **dict.fromkeys(SKILLS, around("generalist", OfSkill)),
 }
