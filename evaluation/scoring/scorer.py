@@ -157,5 +157,5 @@ class Scorer(Lab):
 def _side_by_side(bots: Sequence[Bot]) -> int:
     """Scenarios that wait for models overlap, to keep the calls in flight. Users' bots may not be shared."""
     calls = [bot.calls for bot in bots if isinstance(bot, LanguageBot) and not bot.calls.dry_run]
-    shareable = all(isinstance(bot, LanguageBot) or _is_ours(bot) for bot in bots)
+    shareable = all(isinstance(bot, LanguageBot) or is_repeatable(bot) for bot in bots)
     return _MOST_AT_ONCE if shareable and any(each.concurrency > 1 for each in calls) else 1
