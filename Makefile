@@ -39,9 +39,7 @@ check: $(VENV)/.test-installed
 	$(BIN)/mkdocs build --quiet
 
 compile: install
-	for game in common-ground tragedy; do \
-		$(BIN)/commonground tournament $$game --games 8 --seed 0 --workers 1 >/dev/null || exit; done
-	$(BIN)/commonground tournament common_ground_v1 --bots random,idle --games 8 --seed 0 --workers 1 >/dev/null
+	$(BIN)/python -m tests.compile
 
 install: $(VENV)/.installed
 

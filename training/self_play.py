@@ -92,7 +92,8 @@ class SelfPlay:
             roles = " or ".join(self.config.learned_roles())
             raise InputError(f"With these options and games_per_batch, a batch has no {roles} to train.")
         self._room = notebook.room if notebook.count * 3 > notebook.room else notebook.count * 2
-        return _joined(parts, notebook.since(0), {"aid": self.aid(progress)})
+        is_aided = bool(self.config.aids.shaping or self.config.aids.cover)
+        return _joined(parts, notebook.since(0), {"aid": self.aid(progress) * is_aided})
 
     def _play_at_one_table(
         self,

@@ -32,8 +32,7 @@ class LearningCurve(BaseCallback):
     def _on_step(self) -> bool:
         figures = self.model.figures
         self.points.append((self.model.num_timesteps, figures[self.figure]))
-        aids = self.model.self_play.config.aids
-        self._unaided += not (figures["aid"] and (aids.shaping or aids.cover))
+        self._unaided += not figures["aid"]
         if self.tolerance is not None and self._unaided >= _FEWEST_BATCHES:
             rise, error = self.rise()
             # It is looked at after every batch, so sooner or later noise alone would tilt it downward.

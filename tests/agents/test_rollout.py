@@ -35,10 +35,10 @@ def test_each_bot_is_asked_for_its_own_seats_only_until_every_game_ends(game):
 
 
 @every_game
-def test_every_decision_has_luck_of_its_own(game):
+def test_every_decision_has_a_seed_of_its_own(game):
     bot = Noting(game)
     rollout_for(game, [bot], 0).play_out()
-    assert len(set(column(bot, "luck"))) == len(column(bot, "luck")) > 100
+    assert len(set(column(bot, "seeds"))) == len(column(bot, "seeds")) > 100
 
 
 def test_a_bot_listed_twice_answers_all_its_rows_at_once():

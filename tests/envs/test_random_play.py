@@ -36,7 +36,10 @@ def test_random_play_reaches_every_phase_event_and_ending_of_common_ground():
     for games, moved in random_play(table_of(find_game("common-ground"), talk=True), 200):
         phases |= set(games.states["public"]["phase"].tolist())
         events |= set(games.events(moved)[0]["kind"].tolist())
-    assert {c.PHASES[phase] for phase in phases} == set(c.PHASES) - {"world"}
+    assert {c.PHASES[phase] for phase in phases} == set(c.PHASES) - {
+        "world",
+        "choose",
+    }  # No default card offers one.
     assert events == set(range(c.PRICE_CHANGED))  # The later kinds need cards that the default box lacks.
     assert {games.result(game)["outcome"] for game in range(200)} == set(c.OUTCOMES)
 

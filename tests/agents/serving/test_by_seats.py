@@ -2,7 +2,7 @@
 
 import asyncio
 
-from commonground.agents.serving.answers import answer
+from commonground.agents.serving.answers import Answer, answer
 from commonground.agents.serving.roster import Roster
 from tests.agents.serving.positions import untrained
 from tests.envs.tables import started
@@ -21,4 +21,4 @@ def test_views_of_several_sizes_that_arrive_together_are_answered_as_if_alone():
 
     answers = asyncio.run(together())
     assert sorted(set(fitted_to)) == [3, 4]
-    assert answers == [answer(bot, each, 1) for each in positions]
+    assert [Answer(**each) for each in answers] == [answer(bot, each, 1) for each in positions]

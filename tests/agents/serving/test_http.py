@@ -11,13 +11,12 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis.strategies import one_of
 from schemathesis.specs.openapi.checks import positive_data_acceptance
 
-from commonground.agents.guide import guide_of
 from commonground.agents.serving.answers import MAX_QUESTION_BYTES
 from commonground.agents.serving.bodies import MAX_BATCH
 from commonground.agents.serving.http import create_app
 from commonground.agents.serving.roster import Roster
 from commonground.agents.serving.server import listen
-from commonground.envs import InputError, find_game
+from commonground.envs import InputError
 from tests.agents.serving.positions import GAMES, decisions, first_view, moments, save_untrained, sparse
 
 pytestmark = pytest.mark.filterwarnings("ignore::commonground.agents.neural.RulesetWarning")
@@ -46,18 +45,14 @@ def asking(phase="action", **fields):
 
 
 @pytest.mark.parametrize("game", GAMES)
-def test_every_built_in_bot_answers_with_a_legal_move(client, roster, game):
-    guide, able = guide_of(find_game(game).table()), roster.playing_types(find_game(game))
+def test_every_built_in_bot_answers_with_a_legal_move(client, game):
     names = client.get("/v1/bots").json()["bots"][game]
     assert {"champion", "random", "mine"} <= set(names)
     assert "optimal" not in names
     for name in set(names) - {"clumsy"}:
         for view in decisions(game)[:200:100]:
             told = client.post("/v1/act", json={"game": game, "bot": name, "view": view}).json()
-            if name in guide.skills and name != "expert" and "champion" not in able:
-                assert "has one level of skill" in told["error"]
-            else:
-                assert told["action"] in view["legal"]
+            assert told["action"] in view["legal"]
 
 
 def test_an_answer_holds_odds_a_value_and_beliefs(client, roster):
