@@ -127,16 +127,21 @@ def test_a_citizen_is_charged_for_a_vote_that_warms_until_the_aids_end():
     assert not first_batch(0.96)[1].penalties.any()
 
 
+def drawn_by(mix):
+    self_play = quick(10, config={"mix": mix}).model.self_play
+    return self_play.mix.draw(np.random.default_rng(0), 2000, self_play.table)
+
+
 def test_a_mix_takes_the_place_of_an_options_weights():
     mix = {"others": 0, "Talk": {True: 3, "FALSE": 1}, "difficulty": {"hard": 1}}
-    setups = quick(10, config={"mix": mix}).model.self_play.mix.draw(np.random.default_rng(0), 2000)
+    setups = drawn_by(mix)
     assert setups["talk"].mean() == pytest.approx(0.75, abs=0.03)
     assert (setups["difficulty"] == 1).all()
     assert not setups["unmasking"].any()
 
 
 def test_other_options_are_drawn_by_the_game_s_own_weights_in_their_share_of_games():
-    setups = quick(10, config={"mix": 0.2}).model.self_play.mix.draw(np.random.default_rng(0), 2000)
+    setups = drawn_by(0.2)
     assert setups["talk"].mean() == pytest.approx(0.2 * 0.25, abs=0.015)
 
 
