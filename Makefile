@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
+# In this folder the build's leftover would hide the installed metadata, by which Inspect names our task.
+TIDY := rm -rf commonground.egg-info
 RUN := runs/study
 SEED ?= 1
 GAME ?= common-ground
@@ -21,7 +23,7 @@ champion: install
 
 # Builds the manual, with search and the API reference, into site/.
 docs: install
-	$(INSTALL) --editable ".[docs]"
+	$(INSTALL) --editable ".[docs]" && $(TIDY)
 	$(BIN)/mkdocs build --quiet
 
 # The checks and the first compile take a core each.
@@ -47,11 +49,11 @@ install: $(VENV)/.installed
 $(VENV)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --no-compile --no-deps --constraint constraints.txt torch uv
-	$(INSTALL) --editable .
+	$(INSTALL) --editable . && $(TIDY)
 	touch $@
 
 $(VENV)/.test-installed: $(VENV)/.installed
-	$(INSTALL) --editable ".[test]"
+	$(INSTALL) --editable ".[test]" && $(TIDY)
 	if command -v npm >/dev/null; then for folder in examples/node tests; do \
 		npm install --prefix $$folder --no-package-lock --ignore-scripts --no-audit --no-fund || exit; done; fi
 	touch $@

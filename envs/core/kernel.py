@@ -1,6 +1,7 @@
 """The one decorator that compiles rules with Numba, with a cache that cannot go stale."""
 
 import sys
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
@@ -83,3 +84,5 @@ class _CompileNotice(event.Listener):
 
 
 event.register("numba:compile", _CompileNotice())
+# A later version's observation begins with an earlier one's, whose kernel fills that part.
+warnings.filterwarnings("ignore", "(?s).*considered a subtype of", numba.NumbaExperimentalFeatureWarning)
