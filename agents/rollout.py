@@ -36,7 +36,7 @@ class Rollout:
         self.bots = list(dict.fromkeys(bots))
         self._merged = np.array([*(self.bots.index(bot) for bot in bots), NOBODY])
         self._seating = np.empty((len(games), MAX_SEATS), np.int64)
-        self._bots_seed = np.empty((len(games), MAX_SEATS), np.uint64)
+        self._seeds = np.empty((len(games), MAX_SEATS), np.uint64)
         self.failed_moves: list[FailedMove] = []
         self.memory = Memory()
         self._keeps_events = any(each.reads_events for bot in self.bots for each in with_inner_bots(bot))
@@ -46,13 +46,13 @@ class Rollout:
     def seat(self, games: Array, seating: Array, seeds: Array) -> None:
         """Seat the bots at newly dealt games. Each seat's seed is its own, and unrelated to the deal."""
         self._seating[games] = self._merged[seating]
-        self._bots_seed[games] = scrambled(
+        self._seeds[games] = scrambled(
             scrambled(seeds, "luck")[:, None] + np.arange(MAX_SEATS, dtype=np.uint64), ""
         )
         # That scrambling can be undone, back to the deal. So code that is not ours gets a hash of it.
         for game, seat in np.argwhere(np.isin(self._seating[games], self._foreign)) if self._foreign else ():
-            digest = hashlib.blake2b(self._bots_seed[games[game], seat].tobytes(), digest_size=8).digest()
-            self._bots_seed[games[game], seat] = int.from_bytes(digest)
+            digest = hashlib.blake2b(self._seeds[games[game], seat].tobytes(), digest_size=8).digest()
+            self._seeds[games[game], seat] = int.from_bytes(digest)
         self.memory.forget(games)
         self._remember(games)
 
@@ -115,14 +115,14 @@ class Rollout:
             games,
             seats,
             *Games(table, self.games.states).look(games, seats),
-            self._bots_seed[games, seats] + np.uint64(1),
+            self._seeds[games, seats] + np.uint64(1),
             lambda: self.games.known(games, seats),
             memory=self.memory,
         )
 
     def _ask(self, bot: Bot, games: Array, seats: Array, watch: Watcher | None) -> Array:
         turns = self._turns(bot, games, seats)
-        self._bots_seed[games, seats] += np.uint64(1)
+        self._seeds[games, seats] += np.uint64(1)
         actions = np.ascontiguousarray(bot.choose(turns), np.int64)
         note_illegal(turns, actions)
         if turns.failures:
