@@ -14,6 +14,8 @@ from commonground.envs.core.intrinsics import CACHE_LINE
 from commonground.envs.core.kernel import kernel
 from commonground.envs.core.records import MAX_SEATS, NOBODY, Array
 
+_TILE = 32  # Rows that take each block of weights in turn, while it is in the processor's nearest cache.
+
 
 def role_prefixes(game: Game) -> list[str]:
     """What the names of each role's own weights start with."""
@@ -70,7 +72,9 @@ class Network:
             raise ValueError(f"These observations are of an earlier version than {self.game.env_name}.")
         outputs = np.empty((len(observations), self.head.size), np.float32)
         room = max(observations.shape[1], self._packed[1].max()) + LANES
-        scratch = np.empty(room, np.int64), np.empty(room, np.float32), np.empty(room, np.float32)
+        tile = min(_TILE, max(1, len(observations)))
+        scratch = np.empty((tile, room), np.int64), *np.empty((2, tile, room), np.float32)
+        scratch += (np.empty((2, tile), np.int64),)
         (towers, widths), (wanted, rows, scale, role_at) = self._packed, self._reading
         _forward(
             towers,
@@ -134,24 +138,55 @@ def _forward(
     rows: Array,
     amounts: Array,
     values: Array,
+    tile: Array,
     outputs: Array,
 ) -> None:
-    for number in range(len(observations)):
-        seen = observations[number]
-        tower, start = towers[0 if role_at == NOBODY else max(0, min(seen[role_at], len(towers) - 1))], 0
-        count = list_nonzero(seen, wanted, min(len(seen), len(row_of_column)), rows)
-        for index in range(count):
-            column = np.uintp(rows[index])
-            rows[index], amounts[index] = row_of_column[column], np.float32(seen[column]) * scale[column]
-        for layer in range(1, len(widths)):
-            is_head, blocks = layer == len(widths) - 1, (widths[layer] + LANES - 1) // LANES
-            for block in range(blocks):
-                floor = np.float32(-np.inf if is_head else 0)
-                weigh_rows(tower[start:], rows, amounts, count, floor, values[block * LANES :])
-                start += 1 + widths[layer - 1]
-            count = 0 if is_head else list_nonzero(values, EVERY_PLACE, blocks * LANES, rows)
-            for index in range(count):
-                rows[index], amounts[index] = 1 + rows[index], values[np.uintp(rows[index])]
-        found = outputs[number]
-        for index in range(len(found)):
-            found[index] = values[index]
+    numbers, counts = tile[0], tile[1]
+    for role in range(len(towers)):
+        size = 0
+        for number in range(len(observations)):
+            seen = observations[number]
+            if role == (0 if role_at == NOBODY else max(0, min(seen[role_at], len(towers) - 1))):
+                own_rows, own_amounts = rows[size], amounts[size]
+                count = list_nonzero(seen, wanted, min(len(seen), len(row_of_column)), own_rows)
+                for index in range(count):
+                    column = np.uintp(own_rows[index])
+                    own_rows[index], own_amounts[index] = (
+                        row_of_column[column],
+                        np.float32(seen[column]) * scale[column],
+                    )
+                numbers[size], counts[size] = number, count
+                size += 1
+            if size == len(numbers) or number == len(observations) - 1:
+                _through(towers[role], widths, rows, amounts, counts, size, values)
+                for place in range(size):
+                    found, own = outputs[numbers[place]], values[place]
+                    for index in range(len(found)):
+                        found[index] = own[index]
+                size = 0
+
+
+@kernel
+def _through(
+    tower: Array, widths: Array, rows: Array, amounts: Array, counts: Array, size: int, values: Array
+) -> None:
+    start = 0
+    for layer in range(1, len(widths)):
+        is_head, blocks = layer == len(widths) - 1, (widths[layer] + LANES - 1) // LANES
+        floor = np.float32(-np.inf if is_head else 0)
+        for block in range(blocks):
+            for place in range(size):
+                weigh_rows(
+                    tower[start:],
+                    rows[place],
+                    amounts[place],
+                    counts[place],
+                    floor,
+                    values[place][block * LANES :],
+                )
+            start += 1 + widths[layer - 1]
+        for place in range(0 if is_head else size):
+            own_rows, own_amounts, own = rows[place], amounts[place], values[place]
+            counts[place] = list_nonzero(own, EVERY_PLACE, blocks * LANES, own_rows)
+            for index in range(counts[place]):
+                own_rows[index], own_amounts[index] = 1 + own_rows[index], own[np.uintp(own_rows[index])]
