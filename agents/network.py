@@ -73,8 +73,8 @@ class Network:
         outputs = np.empty((len(observations), self.head.size), np.float32)
         room = max(observations.shape[1], self._packed[1].max()) + LANES
         tile = min(_TILE, max(1, len(observations)))
-        scratch = np.empty((tile, room), np.int64), *np.empty((2, tile, room), np.float32)
-        scratch += (np.empty((2, tile), np.int64),)
+        floats = np.empty((2, tile, room), np.float32)
+        scratch = np.empty((tile, room), np.int64), floats[0], floats[1], np.empty((2, tile), np.int64)
         (towers, widths), (wanted, rows, scale, role_at) = self._packed, self._reading
         _forward(
             towers,
