@@ -21,7 +21,6 @@ from commonground.agents.search import DEFAULT_SIMULATIONS, SearchBot
 from commonground.envs.core.errors import InputError, suggestion
 from commonground.envs.core.files import PathLike, plain_name
 from commonground.envs.core.game import Game
-from commonground.envs.core.ruleset import RulesetSource
 from commonground.envs.registry import find_game
 
 BotSource = PathLike | Bot | Actor | BatchActor
@@ -91,16 +90,14 @@ def bot_names(game: str | Game) -> list[str]:
     return list(_built_in(find_game(game)))
 
 
-def panel_names(game: str | Game, ruleset: RulesetSource = None) -> list[str]:
+def panel_names(game: str | Game) -> list[str]:
     """The built-in bots that are independent training seeds of the game's champion.
 
     Args:
         game: Its name.
-        ruleset: A shipped one may have a panel of its own, which also serves those that were made from it.
     """
-    game = find_game(game)
-    panel = game.part("panel")
-    return list(panel.members(game.ruleset.load(ruleset).box)) if panel else []
+    panel = find_game(game).part("panel")
+    return list(panel.members) if panel else []
 
 
 def champion_file(game: Game) -> Path:
@@ -111,15 +108,16 @@ def champion_file(game: Game) -> Path:
 def _built_in(game: Game) -> dict[str, BotFactory]:
     bots: dict[str, BotFactory] = {}
     if (panel := game.part("panel")) is not None:
-        bots[DEFAULT_BOT] = partial(shipped, champion_file(game))
-        for box in ("", *panel.boxes):
-            bots |= {name: partial(shipped, file) for name, file in panel.members(box).items()}
+        files = {DEFAULT_BOT: champion_file(game), **panel.members, f"{DEFAULT_BOT}_v0": panel.for_v0}
+        bots |= {name: partial(_shipped, file) for name, file in files.items() if file}
         bots["search"] = lambda game, name, seed: _searching(game, name, "champion", DEFAULT_SIMULATIONS, seed)
     return bots | {"random": RandomBot} | (game.part("bots") or {})
 
 
-def shipped(file: Path, game: Game, name: str, seed: int | None) -> NeuralBot:
-    return _from_file(game, file, name, seed)
+def _shipped(file: Path, game: Game, name: str, seed: int | None) -> NeuralBot:
+    bot = _from_file(game, file, name, seed)
+    bot.for_v0 = game.part("panel").for_v0
+    return bot
 
 
 def _from_file(game: Game, path: Path, name: str, seed: int | None, network: Any = None) -> NeuralBot:

@@ -71,6 +71,7 @@ class Played:
         moves: With the events: the `rows`, `seats` and `actions` of every move.
         watched: A `Match`'s watcher, and which of its rows were finished.
         dealt: The `numbers`, `roles` and `seating` of all games, finished or not, and where a seat `failed`.
+        lineup: The bots.
     """
 
     games: Games
@@ -83,6 +84,7 @@ class Played:
     moves: Moves = field(default_factory=lambda: Moves(*np.zeros((3, 0), np.int64)))
     watched: Any = None
     dealt: Any = None
+    lineup: Any = None
 
     @property
     def finished(self) -> Array:
@@ -174,6 +176,7 @@ def play_games(
         failures.append(failure)
     kept = np.setdiff1d(np.arange(games), [failed.game for failed in rollout.failed_moves])
     played = Played(Games(table, taken(batch.states, kept)), first + kept, seeds[kept], seating[kept], failures)
+    played.lineup = lineup
     played.dealt = Dealt(first + np.arange(games), batch.roles.copy(), seating, np.zeros(seating.shape, bool))
     for place in (*rollout.memory.missed, *((game, batch.to_act[game]) for game, *_ in rollout.failed_moves)):
         played.dealt.failed[place] = True

@@ -110,6 +110,12 @@ class Network:
         wanted = np.packbits(rows > 0, bitorder="little").view("<u8")
         return wanted, rows, self.game.layout.scale, role_column(self.game) if len(self.towers) > 1 else NOBODY
 
+    def favouring(self, action: int, amount: float) -> "Network":
+        """A copy in which the first role's logits are so much higher for every action with this one's verb."""
+        bias = self.weights[name := f"layers.{len(self.hidden)}.bias"].copy()
+        bias[self.head.terms["output"][self.head.starts[action]]] += amount
+        return Network(self.game, self.weights | {name: bias})
+
     def values(self, outputs: Array) -> Array:
         return outputs[:, self.head.value]
 

@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from commonground.agents.bot import Bot, Turns
-from commonground.agents.botfile import BotInfo
+from commonground.agents.botfile import BotInfo, read_bot
 from commonground.agents.carry_over import carried_over
 from commonground.agents.network import Network
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import Table, View
 from commonground.envs.core.records import Array
+from commonground.envs.registry import first_version
 
 
 class RulesetWarning(UserWarning):
@@ -20,6 +21,8 @@ class RulesetWarning(UserWarning):
 
 
 class NeuralBot(Bot):
+    for_v0: Path | None = None  # A bot file that answers bare observations which say too little for this one.
+
     def __init__(
         self,
         name: str,
@@ -39,9 +42,8 @@ class NeuralBot(Bot):
     def choose(self, turns: Turns) -> Array:
         self.check_ruleset(turns.table)
         network, seen = self.network_at(turns.table), self.shown(turns)
-        return network.head.sample(
-            network.step(seen), seen.observations, seen.masks, seen.seeds, self.temperature
-        )[0]
+        outputs = at_the_seats_skill(network, seen)
+        return network.head.sample(outputs, seen.observations, seen.masks, seen.seeds, self.temperature)[0]
 
     def sees(self, table: Table) -> Table:
         return table.in_version(self.game) if self.game in table.game.versions else table
@@ -67,30 +69,37 @@ class NeuralBot(Bot):
 
     def act_batch(self, observations: Array, masks: Array) -> Array:
         """An action's number for each row of the batch environment's int8 observations and its masks."""
-        given = self._outputs(observations, masks)
+        network, given = self._outputs(observations, masks)
         seeds = self._random.integers(2**64, size=len(masks), dtype=np.uint64)
-        return self.network.head.sample(*given, seeds, self.temperature)[0]
+        return network.head.sample(*given, seeds, self.temperature)[0]
 
     def action_probabilities(self, observations: Array, masks: Array) -> Array:
         """[row, action]: the chances with which `act_batch` picks."""
-        return self.network.head.probabilities(*self._outputs(observations, masks), self.temperature)
+        network, given = self._outputs(observations, masks)
+        return network.head.probabilities(*given, self.temperature)
 
-    def _outputs(self, observations: Array, masks: Array) -> tuple[Array, Array, Array]:
-        observations, masks, game = np.asarray(observations), np.ascontiguousarray(masks, np.bool_), self.game
-        rows = observations.shape[:1]
+    @cached_property
+    def _network_for_v0(self) -> Network:
+        return read_bot(self.for_v0, self.game)[0] if self.for_v0 else self.network
+
+    def _outputs(self, observations: Array, masks: Array) -> tuple[Network, tuple[Array, Array, Array]]:
+        observations, masks = np.asarray(observations), np.ascontiguousarray(masks, np.bool_)
+        is_earlier = observations.shape[1:] == (first_version(self.game.name).layout.size,)
+        network = self._network_for_v0 if is_earlier else self.network
+        game, rows = network.game, observations.shape[:1]
         if (observations.shape, masks.shape) != ((*rows, game.layout.size), (*rows, game.action_count)):
             raise InputError(
                 f"Give observations [rows, {game.layout.size}] and masks [rows, {game.action_count}], "
-                f"not {list(observations.shape)} and {list(masks.shape)}."
+                f"as {game.env_name} has them, not {list(observations.shape)} and {list(masks.shape)}."
             )
         if not masks.any(axis=1).all():
             raise InputError(f"Row {masks.any(axis=1).argmin()} has no legal action.")
-        if self.network.state_size:
+        if network.state_size:
             raise InputError(f"'{self.name}' has memory, so it must know each row's game. Use play_games.")
         if observations.dtype.kind == "f" and game.layout.is_scaled(observations):
             observations = (observations / game.layout.scale).round()
         observations = observations.astype(np.int8)
-        return self.network.outputs(observations), observations, masks
+        return network, (network.outputs(observations), observations, masks)
 
     def beliefs(self, view: View) -> dict[str, object]:
         """The chance that each seat holds the hidden role ("seats", in seat order), or that "nobody" does."""
@@ -114,6 +123,14 @@ class NeuralBot(Bot):
                 RulesetWarning,
                 stacklevel=2,
             )
+
+
+def at_the_seats_skill(network: Network, turns: Turns) -> Array:
+    """Its outputs, with looser choices where the table's options ask for them."""
+    outputs = network.step(turns)
+    if temperatures := turns.table.options.temperatures():
+        outputs[:, network.head.parts] /= np.take(temperatures, turns.seats)[:, None]
+    return outputs
 
 
 def beliefs_by_seat(chances: Array, observer: int, players: int) -> dict[str, object]:

@@ -1,7 +1,7 @@
 """A game's trained bots: independent training seeds of one recipe."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 CHAMPIONS = Path(__file__).with_name("champions")
@@ -18,18 +18,14 @@ class Panel:
     Args:
         files: Their bot files, in that order.
         champion: The number of the least exploitable, which is also called `champion`.
-        boxes: By the name of another shipped ruleset, the files of its own panel: `NAME_1` and so on.
+        for_v0: If they read a later version, the bot `champion_v0`, which answers bare `_v0` arrays for them.
     """
 
     files: Sequence[Path]
     champion: int = 1
-    boxes: Mapping[str, Sequence[Path]] = field(default_factory=dict)
+    for_v0: Path | None = None
 
-    def members(self, box: str = "") -> dict[str, Path]:
-        """The bot files by name.
-
-        Args:
-            box: The name of a shipped ruleset. One with no panel of its own gets the default's.
-        """
-        name, files = (box, self.boxes[box]) if box in self.boxes else ("champion", self.files)
-        return {f"{name}_{number}": file for number, file in enumerate(files, 1)}
+    @property
+    def members(self) -> dict[str, Path]:
+        """The bot files by name."""
+        return {f"champion_{number}": file for number, file in enumerate(self.files, 1)}

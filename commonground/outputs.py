@@ -44,6 +44,11 @@ def _in_each_seed(*names: str) -> list[str]:
     return [f"seed_#/{name}" for name in names]
 
 
+def _seeds(*stems: str) -> list[str]:
+    return [stem + end for stem in stems for end in (SUFFIX, ".exploitability.json", ".training/")]
+
+
+_FIXS_SEEDS = [f"bots/{box}_#{stage}" for box in ("before", "after") for stage in ("", "_halfway")]
 _STATE = ("state.json", f"bots/start_#{SUFFIX}")
 _TRAINED = (f"checkpoint{SUFFIX}", f"ROLE{SUFFIX}")
 _BESIDE_TRAINED = (CONFIG_BESIDE_THE_USERS, "ROLE.exploitability.json", "tensorboard/events.out.tfevents.*")
@@ -57,11 +62,10 @@ _KINDS = {
     "dataset": _Kind(report=[_PARQUET, "README.md"]),
     "dataset --minari": _Kind(),
     "exploit": _reporting("exploit"),
+    "fix": _reporting("fix", "fixed.toml", "fixed.xlsx", work=[*_STATE, *_seeds(*_FIXS_SEEDS)]),
     "playtests": _reporting("playtests"),
     "restrict": _reporting("restriction", "figures.csv"),
-    "study": _reporting(
-        "study-report", work=[*_STATE, f"seed_#{SUFFIX}", "seed_#.exploitability.json", "seed_#.training/"]
-    ),
+    "study": _reporting("study-report", "box.toml", work=[*_STATE, *_seeds("seed_#", "bots/seed_#_halfway")]),
     "sweep": _reporting("sweep", "figures.csv", work=_STATE),
     "tournament": _reporting("tournament"),
     "train": _Kind(work=_TRAINED, beside=_BESIDE_TRAINED),
@@ -192,7 +196,9 @@ def runs_in(folder: Path) -> list[str]:
         "commonground-study": settings.get("study") if isinstance(settings, dict) else None,
     }
     signs = {
-        **{verb: in_the_lab.get(str(state.get("format"))) == verb for verb in ("study", "sweep", "tune")},
+        **{
+            verb: in_the_lab.get(str(state.get("format"))) == verb for verb in ("study", "sweep", "tune", "fix")
+        },
         "train": _found(folder, _TRAINED),
         "train --seeds": _found(folder, _in_each_seed(*_TRAINED)),
         "dataset": _found(folder, [_PARQUET]),

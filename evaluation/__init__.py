@@ -9,6 +9,7 @@ __all__ = [
     "balance",
     "bluff",
     "datasets",
+    "fix",
     "metric",
     "playtests",
     "strength",

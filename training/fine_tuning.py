@@ -13,6 +13,7 @@ from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import PathLike, merged
 from commonground.envs.core.game import Table
 from commonground.training.run import train
+from commonground.training.self_play import ExtraReward
 
 LEARNING_RATE = (6e-4, 5e-5)
 _BATCHES = 25  # Small budgets get small batches, so that the seats still answer each other many times.
@@ -33,6 +34,7 @@ def fine_tune(
     varying: Sequence[str] = (),
     out: PathLike | None = None,
     whole_recipe: bool = False,
+    extra_reward: ExtraReward | None = None,
 ) -> NeuralBot:
     """A bot after more self-play at one table, on the true rewards and with no other opponents.
 
@@ -49,6 +51,7 @@ def fine_tune(
         varying: Options that vary from game to game, instead of keeping the table's value.
         out: A run's folder to checkpoint in, and to go on from.
         whole_recipe: Keep `train`'s own aids, league and step sizes, as a fresh network needs.
+        extra_reward: (games, decisions) -> [game, seat], added to the rewards.
     """
     game, start = table.game, None if bot is None else load_bot(table.game, bot)
     if start is not None and not isinstance(start, NeuralBot):
@@ -83,6 +86,7 @@ def fine_tune(
         frozen=frozen,
         start_from=start,
         callback=callback,
+        extra_reward=extra_reward,
         **{name: value for name, value in table.options if name not in varying},
     ).bot
     tuned.name = "trained" if start is None else f"{start.name} (adapted)"

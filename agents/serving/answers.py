@@ -14,7 +14,7 @@ from commonground.agents.bot import Bot, Turns, check_skill
 from commonground.agents.llm import RunStopped
 from commonground.agents.memory import Memory
 from commonground.agents.network import Network
-from commonground.agents.neural import NeuralBot
+from commonground.agents.neural import NeuralBot, at_the_seats_skill
 from commonground.agents.rollout import note_illegal
 from commonground.agents.search import SearchBot
 from commonground.envs.core.chance import MAX_SEED, checked_seed
@@ -122,7 +122,7 @@ def trained_answers(
     """The fields of each `Answer`, for seats that are to act at one table. None affects another."""
     table = positions[0].table
     network, turns = bot.network_at(table), _seeded(turns_at(bot.sees(table), positions, memory), seeds)
-    outputs, observations, masks = network.step(turns), turns.observations, turns.masks
+    outputs, observations, masks = at_the_seats_skill(network, turns), turns.observations, turns.masks
     actions = network.head.sample(outputs, observations, masks, turns.seeds, temperature)[0].tolist()
     odds = _by_name(table, network.head.probabilities(outputs, observations, masks, temperature), masks)
     values, beliefs = network.values(outputs).tolist(), _beliefs(network, turns, outputs)

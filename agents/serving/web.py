@@ -10,7 +10,7 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, ConfigDict, Field
 
 from commonground.agents.guide import guide_of
-from commonground.agents.loading import bot_names
+from commonground.agents.loading import DEFAULT_BOT, bot_names
 from commonground.agents.serving.tables import NewTable, Tables
 from commonground.agents.serving.web_game import WebGame
 from commonground.envs.core.game import Game
@@ -29,12 +29,9 @@ class Move(BaseModel):
 
 def _opponents(tables: Tables, game: Game) -> list[dict[str, Any]]:
     """A few that differ in ways that a newcomer would notice, and any that the operator has added."""
-    loaded, usual = tables.house.roster.bots[game], tables.house.default_bot(game, tables.rulesets.get(game))
-    typed = tables.house.roster.playing_types(game)
-    ours = [name for name in typed if name in bot_names(game) and usual not in typed]
+    loaded, typed = tables.house.roster.bots[game], tables.house.roster.playing_types(game)
     described = {
-        usual: ("Trained", "They learned by playing each other. The usual choice."),
-        **dict.fromkeys(ours[:1], ("Trained, in character", "They play as the group and the skill below.")),
+        DEFAULT_BOT: ("Trained", "They learned by playing each other. The usual choice."),
         "search": ("Trained, thinking ahead", "The strongest, and the slowest."),
         **{
             name: (name.replace("_", " ").capitalize(), about)

@@ -12,15 +12,14 @@ from fastapi import HTTPException
 
 from commonground.agents.bot import Bot
 from commonground.agents.guide import guide_of
-from commonground.agents.loading import DEFAULT_BOT, panel_names
+from commonground.agents.loading import DEFAULT_BOT
 from commonground.agents.serving.review import moments, review
 from commonground.agents.serving.roster import Roster, plays_types
 from commonground.agents.serving.session import Hint, Session, record_path
 from commonground.agents.serving.stored import Stored, read_stored, write_stored, written
 from commonground.envs.core.aec import replay
 from commonground.envs.core.errors import InputError
-from commonground.envs.core.game import Game, Table
-from commonground.envs.core.ruleset import Ruleset
+from commonground.envs.core.game import Table
 from commonground.envs.registry import first_version
 
 NO_GAME = "This server has no such game. It is over, or the server now keeps its games in another folder."
@@ -36,15 +35,10 @@ class House:
     # One at a time, so that reviews never take more than a core from the games in play.
     reviewer: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1, "reviews"))
 
-    def default_bot(self, game: Game, ruleset: Ruleset | None) -> str:
-        """A box with a panel of its own is played by that."""
-        members = panel_names(game, ruleset)
-        return DEFAULT_BOT if members == panel_names(game) else members[0]
-
     def bots(self, table: Table, stored: Stored) -> tuple[Bot, Bot, bool]:
         """A stored game's opponents, its adviser, and whether others stand in for those that it names."""
         game = first_version(table.game.name)
-        usual = self.roster.find(game, self.default_bot(game, table.ruleset))
+        usual = self.roster.find(game, DEFAULT_BOT)
         needs_types = stored.skill or game.cannot_seat(table.options)
         if needs_types and not plays_types(usual) and (able := self.roster.playing_types(game)):
             usual = self.roster.find(game, able[0])

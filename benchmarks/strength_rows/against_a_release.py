@@ -52,7 +52,6 @@ def speed(against: Path, rounds: int = 3) -> None:
     )
     rows = {
         "a match of `champion`": (match, match),
-        "a match of `generalist`": (match, _MATCH.format(bot="generalist")),
         "training": (training, training),
         "training over drawn boxes": (training, _TRAINING.format(config={"drawn_boxes": 0.6})),
     }

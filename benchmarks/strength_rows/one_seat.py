@@ -1,6 +1,7 @@
 """A bot in one seat: in place of scripted bots, with search, and with one habit changed."""
 
 from commonground.agents import bot_names, load_bot
+from commonground.envs.common_ground.rules.players import SKILLS
 from commonground.evaluation.core.estimates import mean
 from commonground.evaluation.core.figures import number, percent
 from commonground.evaluation.core.panels import members_of
@@ -15,7 +16,7 @@ def scripted(bots: str = "champion", games: int = 4000) -> None:
     places = (("baron", "win", False), ("citizen", "reward", True), ("citizen", "win", False))
     ours = [scores(role, games, bots, **{role: [bots, bots] if alone else bots}) for role, _, alone in places]
     for name in bot_names(GAME):
-        if name.startswith(("champion", "generalist", "search", *GAME.part("panel").boxes)):
+        if name.startswith(("champion", "search", *SKILLS)):
             continue
         cells = []
         for own, (role, measure, alone) in zip(ours, places, strict=True):

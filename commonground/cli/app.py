@@ -13,14 +13,14 @@ from typing import Annotated, Any, TextIO
 import typer
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.table import Table
 from typer.core import TyperGroup
 
 from commonground import __version__
 
 _BY_USER = {
-    "Designing a game": "study compare balance restrict sweep tune outcomes rules playtests play replay",
+    "Designing a game": "study fix compare balance restrict sweep tune outcomes rules playtests play replay",
     "Training agents": "train exploit tournament yardstick beliefs dataset exact nashconv",
     "Benchmarking bluffing": "bluff arena transcript",
     "Writing a client": "serve bot schema export",
@@ -151,7 +151,7 @@ class ProgressBar:
 @contextmanager
 def progress_bar(label: str, total: int | None) -> Iterator[ProgressBar]:
     stderr = Console(stderr=True)
-    columns = (TextColumn(label, markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    columns = (TextColumn(label, markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
     hidden = not stderr.is_terminal
     # Some jobs take minutes, so the pace is that of the whole run.
     with Progress(

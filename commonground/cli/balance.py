@@ -31,6 +31,12 @@ def balance(
     citizens: CitizenBot = None,
     baron: BaronBot = None,
     games: Annotated[int, typer.Option(help="Games to play at each table size.")] = 2000,
+    decisions: Annotated[
+        int | None,
+        typer.Option(
+            help="For which the bots first adapt, as ours do to another box or group. 0 is a rough look."
+        ),
+    ] = None,
     seed: Seed = None,
     out: Annotated[
         Path | None, typer.Option(help="A folder for the full report: report.html, report.json and games.csv.")
@@ -45,9 +51,9 @@ def balance(
     from commonground.evaluation.balance import measure_balance
     from commonground.evaluation.core.panels import members_of
 
-    members = members_of(request.game, bots, request.ruleset)[: 1 if citizens and baron else None]
+    members = members_of(request.game, bots)[: 1 if citizens and baron else None]
     lineups = [Lineup(request.game, member, citizen=citizens, baron=baron) for member in members]
-    work = {"bots": lineups, "games": games, "seed": seed, "ruleset": request.ruleset}
+    work = {"bots": lineups, "games": games, "decisions": decisions, "seed": seed, "ruleset": request.ruleset}
     where = {"out": out, "overwrite": overwrite, "workers": workers, "scheduler": scheduler}
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".* games are left out")  # The terminal is told of each.

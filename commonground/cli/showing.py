@@ -46,9 +46,10 @@ def _has_kept_work(out: Path | None) -> bool:
 def show(result: "Document", out: Path | None, as_json: bool) -> None:
     """`out` is where its report has been written."""
     from commonground.evaluation.report import Bullets, Grid
+    from commonground.evaluation.report.english import listed
     from commonground.evaluation.report.report import shown_of
 
-    text, spreadsheets = shown_of(result)
+    text, files = shown_of(result)
     if as_json:
         print_json(result)
     for block in () if as_json else text:
@@ -60,8 +61,7 @@ def show(result: "Document", out: Path | None, as_json: bool) -> None:
             console().print("\n" * bool(block.title) + block.title, style="bold")
             console().print("".join(f"- {line}\n" for line in block.lines), soft_wrap=True)
     if out is not None:
-        others = " and ".join(["report.json", *spreadsheets])
-        notice(f"Wrote {out / 'report.html'}, with {others} beside it.")
+        notice(f"Wrote {out / 'report.html'}, with {listed(['report.json', *files])} beside it.")
 
 
 def notice_failures(count: int, saved: Sequence[Mapping[str, Any]], fate: str) -> None:

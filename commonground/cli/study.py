@@ -11,6 +11,8 @@ from commonground.cli.showing import run_and_show
 from commonground.cli.worker_flags import Scheduler, Workers
 from commonground.evaluation.core.budgets import STUDY_MINUTES, STUDY_SEEDS
 
+Seeds = Annotated[int | None, typer.Option(help="Independent training runs.", show_default=str(STUDY_SEEDS))]
+
 
 @app.command()
 @with_game_flags
@@ -23,9 +25,7 @@ def study(
             help="How much work to do, as the time that it takes on two cores.", show_default=str(STUDY_MINUTES)
         ),
     ] = None,
-    seeds: Annotated[
-        int | None, typer.Option(help="Independent training runs.", show_default=str(STUDY_SEEDS))
-    ] = None,
+    seeds: Seeds = None,
     from_scratch: Annotated[
         bool, typer.Option("--from-scratch", help="Do not start from the shipped panel.")
     ] = False,
@@ -35,7 +35,7 @@ def study(
     scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
-    """Train several seeds, attack them and play them, and report the findings that would be found again."""
+    """Say whether the game is balanced, and for whom, with its worst problems and a tried change for each."""
     from commonground.evaluation import study as studies
 
     work = {

@@ -71,7 +71,7 @@ def compare(
     scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show what a change of rules does, on the same deals, with bots frozen and then adapted to each side.
+    """Show what a change of rules does, on the same deals, with bots that adapt to each side.
 
     Two files are A and B. One file is compared with the default rules, or, with --set, with itself so changed.
     """
@@ -162,7 +162,8 @@ def tune(
         ),
     ],
     trials: Annotated[
-        int | None, typer.Option(help="Settings to try.", show_default=str(budgets.TUNE_TRIALS))
+        int | None,
+        typer.Option(help="Settings to try with adapted bots.", show_default=str(budgets.TUNE_TRIALS)),
     ] = None,
     bots: Panel = "panel",
     games: Games = None,

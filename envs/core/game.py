@@ -46,6 +46,10 @@ class Options(BaseModel):
         """
         raise NotImplementedError
 
+    def temperatures(self) -> Sequence[float]:
+        """By seat, how loosely a trained bot chooses, in a game whose observation tells no skill."""
+        return ()
+
 
 def option_flag(name: str) -> str:
     """`--baron` names a bot, so the table option of that name has a longer flag."""

@@ -288,6 +288,11 @@ class Ruleset(Section):
     def flat(self) -> dict[str, Any]:
         return {key: value for key, value in _leaves(self.model_dump()) if key not in _HEADER}
 
+    @cached_property
+    def flat_values(self) -> Mapping[str, Any]:
+        """`flat`, made once, to read and not to change."""
+        return self.flat()
+
     def played(self) -> dict[str, Any]:
         """The dotted values that the hash covers."""
         return self.flat()
@@ -319,6 +324,10 @@ class Ruleset(Section):
             note = note if ours == key else f"at {sizes_of(key, self.seat_counts)[0]} seats only"
             values.append(RuleValue(key, value, origin, note, defaults.get(ours), mark == "read"))
         return values
+
+    def marks(self) -> dict[str, str]:
+        """By each key of the default box: "printed", "read" or "house"."""
+        return {key: comment.partition(":")[0] for key, comment in _comments_in(self.default_file).items()}
 
     def _comments(self) -> dict[str, str]:
         return _comments_in(self.default_file) | _comments_in(self._box_file(self.box))

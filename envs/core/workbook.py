@@ -3,7 +3,7 @@
 import io
 import re
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -43,6 +43,7 @@ _SIZES_NOTE = (
     "A cell here takes the place of the usual value at that table size, and a blank one keeps it. "
     "Add a row for any other key of the Values sheet, or for a piece's number, as section.key.column."
 )
+_MARK = "#FFE699"
 _SPARE_ROWS = 200  # That get drop-down lists too.
 
 
@@ -78,12 +79,22 @@ class Pieces(NamedTuple):
 
 
 def write_workbook(ruleset: Any, path: PathLike) -> None:
+    write_atomically(path, workbook_of(ruleset))
+
+
+def workbook_of(ruleset: Any, marked: Collection[str] = ()) -> bytes:
+    """The cells of the `marked` keys are coloured."""
     from xlsxwriter import Workbook
+
+    def cell(key: str, value: Any) -> Any:
+        return _Marked(value) if key in marked else value
 
     book = Workbook(content := io.BytesIO(), {"in_memory": True})
     origins, dumped = {each.key: each for each in ruleset.origins()}, ruleset.unsized.model_dump()
     singles = [["version", ruleset.version], ["game", ruleset.game]]
-    singles += [[key, each.value, each.source, each.note] for key, each in origins.items() if is_single(key)]
+    singles += [
+        [key, cell(key, each.value), each.source, each.note] for key, each in origins.items() if is_single(key)
+    ]
     _add_sheet(book, _VALUES, _VALUES_NOTE, ["key", "value", "from", "note"], singles, {})
     for pieces in ruleset.pieces():
         header, rows = [*filter(None, [pieces.section_column]), "key", *pieces.columns, "note"], []
@@ -103,7 +114,7 @@ def write_workbook(ruleset: Any, path: PathLike) -> None:
                     for name, each in pieces.columns.items()
                     if each.write and entry.get(name)
                 }
-                rows.append([cells.get(name) for name in header])
+                rows.append([cell(f"{section}.{key}.{name}", cells.get(name)) for name in header])
         choices = {name: each.choices for name, each in pieces.columns.items()} | {
             pieces.section_column: pieces.sections
         }
@@ -113,10 +124,16 @@ def write_workbook(ruleset: Any, path: PathLike) -> None:
         [*ruleset.often_by_seats, *(general_key(key) for key in values if key != general_key(key))]
     )
     header = ["key", *(f"{size} seat{'s' * (size > 1)}" for size in sizes), "note"]
-    rows = [[key, *(values.get(key_at(size, key)) for size in sizes), None] for key in keys]
+    rows = [
+        [key, *(cell(key_at(size, key), values.get(key_at(size, key))) for size in sizes), None] for key in keys
+    ]
     _add_sheet(book, SIZES_SHEET, _SIZES_NOTE, header, rows, {}, least_width=12)
     book.close()
-    write_atomically(path, content.getvalue())
+    return content.getvalue()
+
+
+class _Marked(NamedTuple):
+    value: Any
 
 
 def _add_sheet(
@@ -130,12 +147,20 @@ def _add_sheet(
 ) -> None:
     sheet, lines = book.add_worksheet(name), [header, *([_written(cell) for cell in row] for row in rows)]
     as_text, bold = book.add_format({"num_format": "@"}), book.add_format({"num_format": "@", "bold": True})
+    marks = {
+        (row, place)
+        for row, own in enumerate(rows, 2)
+        for place, cell in enumerate(own)
+        if isinstance(cell, _Marked)
+    }
     for number, line in enumerate([[note], *lines]):
         for place, cell in enumerate(line):
+            style = {"bg_color": _MARK} if (number, place) in marks else {}
             if not isinstance(cell, str):
-                sheet.write(number, place, cell)
+                sheet.write(number, place, cell, book.add_format(style) if style else None)
             elif cell:  # Never a formula, even once it is edited.
-                sheet.write_string(number, place, cell, bold if line is header else as_text)
+                text_style = book.add_format(style | {"num_format": "@"}) if style else as_text
+                sheet.write_string(number, place, cell, bold if line is header else text_style)
     for place, heading in enumerate(header):
         widest = max(len(str(line[place] or "")) for line in lines if place < len(line))
         sheet.set_column(place, place, min(max(widest + 3, least_width), 60))
@@ -146,6 +171,7 @@ def _add_sheet(
 
 
 def _written(value: Any) -> Any:
+    value = value.value if isinstance(value, _Marked) else value
     if isinstance(value, list):
         return ", ".join(map(str, value)) or "none"
     return ("yes" if value else "no") if isinstance(value, bool) else value

@@ -1,9 +1,10 @@
 """The options of a Tragedy table."""
 
-from typing import Annotated, Literal, Self
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from commonground.envs.core.files import plain_name
 from commonground.envs.core.game import Options
@@ -13,6 +14,13 @@ from commonground.envs.tragedy.records import Setup
 from commonground.envs.tragedy.ruleset import TragedyRuleset
 
 PRINTED_SEATS = 4  # The ruleset states the common's limits for this many.
+# By seat, a trained bot's temperature: from 1 for an expert to 12 for a first game. The start seat is by lot.
+_TEMPERATURES = {
+    "family": (7, 12, 4, 12, 7, 4),
+    "hobby": (4, 1, 7, 2, 2, 4),
+    "expert": (),
+    "cutthroat": (2, 1, 1, 2, 1, 1),
+}
 
 
 class TragedyOptions(Options):
@@ -28,6 +36,17 @@ class TragedyOptions(Options):
     reward: Annotated[Literal["win", "score"] | None, BeforeValidator(plain_name)] = Field(
         None, description="win (a share of the win; the default) or score (always, with one seat)."
     )
+    group: Annotated[Literal["family", "hobby", "expert", "cutthroat"], BeforeValidator(plain_name)] = Field(
+        "expert", description="Who plays: family, hobby, expert or cutthroat. They differ in skill."
+    )
+
+    @model_serializer(mode="wrap")
+    def _experts_go_without_saying(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Stored files with no group are of experts, and equal new ones."""
+        return {name: value for name, value in dump(self).items() if (name, value) != ("group", "expert")}
+
+    def temperatures(self) -> Sequence[float]:
+        return _TEMPERATURES[self.group]
 
     @model_validator(mode="after")
     def _settle_the_reward(self) -> Self:
@@ -39,7 +58,7 @@ class TragedyOptions(Options):
         cards = (deck.low_cards if self.low_deck else deck.cards) + [0] * deck.face_cards * self.face_cards
         grazers = ruleset.common.solo_seats if self.players == 1 else self.players
         setup = blank(Setup)
-        for name, value in self.model_dump(exclude={"limit", "reward"}).items():
+        for name, value in self.model_dump(exclude={"limit", "reward", "group"}).items():
             setup[name] = value
         setup["round_limit"] = self.limit == "round"
         setup["score_reward"] = self.reward == "score"

@@ -13,11 +13,7 @@ def told(finding: Judged, section: str) -> Finding:
     )
     tag = "correlation, not proof of cause" if finding.correlation else ""
     related = [told(other, section) for other in finding.related]
-    return Finding(finding.claim, f"{finding.evidence} {size}", advice_of(finding), section, tag, related)
-
-
-def advice_of(finding: Judged) -> str:
-    return f"{finding.advice} What-ifs measure it as {finding.outcome}.".strip()
+    return Finding(finding.claim, f"{finding.evidence} {size}", finding.advice, section, tag, related)
 
 
 def nearly(check: Judged) -> str:
@@ -27,7 +23,7 @@ def nearly(check: Judged) -> str:
         if check.size > 0
         else f"{distance} short of {mark_of(check)}"
     )
-    return f"{check.key}: {check.evidence} That is {where}."
+    return f"{check.claim.removesuffix('.')}? {check.evidence} That is {where}."
 
 
 def mark_of(check: Judged) -> str:

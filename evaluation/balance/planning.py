@@ -2,13 +2,16 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from commonground.agents.bot import Bot
 from commonground.agents.lineup import Lineup
+from commonground.agents.loading import panel_names
 from commonground.agents.match import check_game_count
-from commonground.envs.core.chance import bots_seed
-from commonground.envs.core.errors import InputError
+from commonground.agents.neural import NeuralBot, RulesetWarning
+from commonground.envs.core.chance import bots_seed, derived_seed
+from commonground.envs.core.errors import InputError, checked_count
 from commonground.envs.core.files import PathLike
 from commonground.envs.core.game import Game, Table
 from commonground.envs.core.ruleset import RulesetSource
@@ -18,10 +21,13 @@ from commonground.evaluation.balance.provenance import Basis
 from commonground.evaluation.balance.report import Balance, balance_report
 from commonground.evaluation.balance.skill import of_a_guest
 from commonground.evaluation.balance.topics import topics_of
+from commonground.evaluation.core.budgets import BALANCE_DECISIONS
 from commonground.evaluation.core.game_metrics import metrics_of
 from commonground.evaluation.core.metrics import Metric
 from commonground.evaluation.core.panels import PANEL, Bots, is_repeatable, label_of, members_of, weights_hash
+from commonground.evaluation.lab.adapting import A_GAME, MAX_DECISIONS, Trainees, adapt
 from commonground.evaluation.lab.arms import Arm, in_turn
+from commonground.evaluation.lab.groups import across, group_of
 from commonground.evaluation.lab.running import Lab, Progress
 from commonground.evaluation.lab.topics import Survey, Topic, Variation, details_of
 from commonground.evaluation.report.english import option_text, seats
@@ -40,6 +46,7 @@ def measure_balance(
     ruleset: RulesetSource = None,
     metrics: Sequence[Metric] = (),
     topics: Sequence[Topic] = (),
+    decisions: int | None = None,
     overwrite: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -58,6 +65,7 @@ def measure_balance(
         ruleset: A TOML file or a mapping of the rule values that differ.
         metrics: Your own, which are measured beside the game's.
         topics: Your own sections of the full report, with their metrics and checks.
+        decisions: For which each bot first adapts. By default, our own panel adapts to another box or group.
         overwrite: Replace the run that `out` holds.
         workers: Local processes; one a core by default.
         scheduler: The address of a Dask cluster to work on instead.
@@ -75,6 +83,7 @@ def measure_balance(
     }
     loaded = [bot for each in members for own in each.values() for bot in own]
     stored = all(map(is_repeatable, loaded)) and not (metrics or topics)
+    decisions = _checked_decisions(lab, members, decisions)
     every_topic = [each for each in topics_of(table, topics) if is_full or each.summarise]
     plan = _Plan(table, options, lineups, int(games), seed, metrics, every_topic, is_full, stored)
     counts = table.game.seat_counts
@@ -89,17 +98,25 @@ def measure_balance(
         if is_full and topic.vary
     }
     arms, total = list(plan.arms.values()), sum(arm.games for arm in plan.arms.values())
-    basis = Basis(members, plan.games, plan.variation_games, seed)
+    basis = Basis(members, plan.games, plan.variation_games, seed, decisions)
     settings = {
-        "games": games,
+        "games": plan.games,
+        "decisions": decisions or None,
         "seed": seed,
         "bots": names,
         "weights": weights_hash(loaded),
         "arms": [*plan.arms],
     }
     lab.begin(settings, basis.panel, loaded)
-    with lab.working([lineups[0], *plan.others], total, total):
-        figures = dict(zip(arms, lab.run(arms), strict=True))
+    lab.cost_a_game = A_GAME
+    with (
+        warnings.catch_warnings(action="ignore" if decisions else None, category=RulesetWarning),
+        lab.working(
+            [lineups[0], *plan.others], A_GAME * total + decisions * len(lineups), None if decisions else total
+        ),
+    ):
+        played = plan.with_adapted_bots(lab, [arm.table for arm in sizes], decisions) if decisions else arms
+        figures = dict(zip(arms, lab.run(played), strict=True))
     survey = Survey(
         figures[plan.arm(Variation())],
         [figures[arm] for arm in sizes],
@@ -114,9 +131,22 @@ def measure_balance(
     return lab.publish(balance_report(survey, every_topic, basis, lab.failed_games, failures))
 
 
+def _checked_decisions(lab: Lab, members: Sequence[Mapping[str, Sequence[Bot]]], given: int | None) -> int:
+    table, bots = lab.table, [{bot.name: bot for own in each.values() for bot in own} for each in members]
+    is_ours = [name for own in bots for name in own] == panel_names(table.game)
+    is_new = table.ruleset.fingerprint != table.ruleset.default().fingerprint or group_of(table) != group_of(
+        table.game.table()
+    )
+    usual = BALANCE_DECISIONS * (is_ours and is_new)
+    decisions = checked_count("decisions", lab.cache.setting("decisions", given, usual) or 0, 0, MAX_DECISIONS)
+    if decisions and not all(len(own) == 1 and isinstance(next(iter(own.values())), NeuralBot) for own in bots):
+        raise InputError("Only one trained bot in every seat can adapt. Leave out --decisions.")
+    return decisions
+
+
 def _lineups(lab: Lab, bots: Any) -> list[Lineup]:
     game, lineups = lab.table.game, []
-    for member in [bots] if isinstance(bots, Lineup) else members_of(game, bots, lab.table.ruleset):
+    for member in [bots] if isinstance(bots, Lineup) else members_of(game, bots):
         lineup = member if isinstance(member, Lineup) else Lineup(game, member)
         if lineup.game.name != game.name:
             raise InputError(f"The lineup is for {lineup.game.name}, not for {game.name}.")
@@ -139,6 +169,7 @@ class _Plan:
     keeps_rows: bool
     stored: bool
     arms: dict[str, Arm] = field(default_factory=dict)
+    asked: list[tuple[Variation, bool]] = field(default_factory=list)
     others: list[Lineup] = field(default_factory=list)  # Whole tables of other bots.
 
     @property
@@ -146,7 +177,21 @@ class _Plan:
         fewest = _FEWEST_IN_A_VARIATION * min(2, len(self.lineups))
         return min(self.games, max(fewest, min(self.games // _VARIATION_SHARE, _MOST_IN_A_VARIATION)))
 
+    def with_adapted_bots(self, lab: Lab, tables: Sequence[Table], decisions: int) -> list[Arm]:
+        """Its arms again, once each member has learned those tables."""
+        bots, settings = [lineup.load(0)[0] for lineup in self.lineups], across([self.table, *tables])
+        if "players" in settings.get("varying", ()):  # Options that follow the table's size vary with it.
+            settings["varying"] += [
+                name for name, own in self.table.options if any(dict(at.options)[name] != own for at in tables)
+            ]
+        seeds = [derived_seed(self.seed, "fine-tune", member) for member in range(len(bots))]
+        trainees = Trainees("the panel", self.table, bots, seeds, lambda now: (), [settings] * len(bots))
+        (adapted,) = adapt(lab, [trainees], decisions, in_halves=False)
+        again = replace(self, lineups=[Lineup(self.table.game, bot) for bot in adapted.bots], arms={}, asked=[])
+        return list(dict.fromkeys(again.arm(*each) for each in self.asked))
+
     def arm(self, variation: Variation, is_asked_for: bool = False) -> Arm:
+        self.asked.append((variation, is_asked_for))
         game = self.table.game
         table = game.table(self.table.ruleset, **{**self.options, **variation.options})
         where = f"at {seats(table.players)}, with {option_text(table)}"

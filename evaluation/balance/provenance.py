@@ -35,6 +35,7 @@ class Basis(NamedTuple):
     games: int  # At each size that was asked for.
     variation_games: int
     seed: int
+    decisions: int  # For which each member adapted.
 
     @property
     def panel(self) -> list[str]:
@@ -53,11 +54,16 @@ def caveats(survey: Survey, basis: Basis) -> str:
     who = listed(f"'{name}' as {role.title()}" for role, name in names.items())
     if len(set(names.values())) == 1:
         who = f"'{next(iter(names.values()))}' in every seat"
-    scope = "Its figures are about that bot alone, and another training seed may give others."
+    scope = "Its figures are about that bot alone, and one that was trained apart may give others."
     if len(basis.members) > 1:
         scope = f"Intervals cover the spread among the panel's {len(basis.members)} members, and among deals."
     found = [f"This is how the game plays with {who}; people may play it otherwise.", scope]
-    if any((policy := policy_of(bot, role)) and not policy.knows(table) for role, bot in basis.bots):
+    if basis.decisions:
+        found.append(
+            f"Each first adapted for {basis.decisions:,} decisions; `commonground study` tells if that is "
+            "enough."
+        )
+    elif any((policy := policy_of(bot, role)) and not policy.knows(table) for role, bot in basis.bots):
         found.append("The bots were trained on another ruleset, and have not adapted to this one.")
     found += table_caveats([table, *(each.table for each in survey.sizes if each.games)])
     if failed := sum(len(each.failures) for each in survey.sizes):

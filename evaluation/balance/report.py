@@ -11,6 +11,7 @@ from commonground.evaluation.balance.outcomes import grid_by_size, summary_of
 from commonground.evaluation.balance.provenance import Basis, RulesetFacts, basis_section, caveats, ruleset_name
 from commonground.evaluation.core.findings import Judged, by_subject, judge
 from commonground.evaluation.core.metrics import Description
+from commonground.evaluation.lab.edits import advice_of
 from commonground.evaluation.lab.topics import Survey, Told, Topic, labels_of, measures_of
 from commonground.evaluation.report import Bullets, Document, Grid, Page, Report, Section
 from commonground.evaluation.report.english import listed, seats
@@ -27,6 +28,7 @@ class Balance(Document):
     game: str
     seed: int
     games: int
+    decisions: int = 0  # For which each bot adapted.
     bots: dict[str, str]
     panel: list[str]
     ruleset: RulesetFacts
@@ -54,6 +56,7 @@ def balance_report(
         game=table.game.name,
         seed=basis.seed,
         games=basis.games,
+        decisions=basis.decisions,
         bots=dict(survey.bots),
         panel=basis.panel,
         ruleset=RulesetFacts.of(table),
@@ -65,6 +68,9 @@ def balance_report(
     )
     checks = [(check, topic.title) for topic in topics if is_full for check in topic.check(survey)]
     judged, titles = judge([check for check, _ in checks]), {check.name: title for check, title in checks}
+    by_name = {check.name: check for check, _ in checks}
+    for each in judged:
+        each.advice = advice_of(by_name[each.key], by_name[each.key].flag(each.side)) if each.raised else ""
     findings = by_subject([each for each in judged if each.raised])
     nearest = [nearly(each) for each in by_subject([each for each in judged if not each.raised])[:_NEAREST]]
     sections = {(topic.key, topic.title): topic.tell(survey) for topic in topics if is_full}
@@ -97,7 +103,7 @@ def balance_report(
     grids = [grid_by_size(survey.sizes), *(grid for each in headlines for grid in each.grids)]
     text: list[str | Grid | Bullets] = [
         *(grid for grid in (*grids, _metric_grid("Other metrics", survey, others)) if grid.rows),
-        f"In brackets are 95% intervals. Seed {basis.seed}.",
+        f"In brackets are 95% intervals. --seed {basis.seed} repeats these games.",
         Bullets("Findings, largest first", claims),
         Bullets(f"Nearest to a mark, of the other figures among the {len(checks)} checked", nearest),
         Bullets("Verdict", result.verdict),

@@ -41,16 +41,18 @@ def _checks(sizes: Sequence[Figures]) -> list[Check]:
 
 def _check(figures: Figures, number: str, place: str) -> Check:
     table, even = figures.table, 1 / figures.table.players
-    advice = analysis_of(table.game).seat_remedy(
-        table, [each.value or 0 for each in figures["seat"].estimates()]
-    )
+    analysis = analysis_of(table.game)
+    mend: dict[str, Any] = {
+        "knobs": analysis.seat_knobs(table, figures["seat"].values().tolist()),
+        "probe": analysis.seat_control(table),
+    }
     seat, winning = f"At {seats(table.players)} the {place} seat", game_metrics(table.game).prize.winning
     return Check(
         figures,
         f"seat.{number}",
         f"{seat} {winning} in {figures[f'seat.{number}']} of games, where an even share is {even:.1%}.",
-        below=Flag(even - SMALL, f"{seat} is at a disadvantage.", advice),
-        above=Flag(even + SMALL, f"{seat} has an advantage.", advice),
+        below=Flag(even - SMALL, f"{seat} is at a disadvantage.", **mend),
+        above=Flag(even + SMALL, f"{seat} has an advantage.", **mend),
         key=f"seats.{table.players}.{number}",
         subject="seats",
     )

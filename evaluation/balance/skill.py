@@ -53,16 +53,15 @@ def of_a_guest(bot: int, role: str) -> list[Metric]:
 @SKILL.variations
 def variations(table: Table, own: Mapping[str, str]) -> dict[Hashable, Variation]:
     """A whole table is labelled by its level, and a guest by its role and bot."""
-    game, members = table.game, panel_names(table.game, table.ruleset)
-    trained = DEFAULT_BOT if members == panel_names(game) else members[0]
+    game = table.game
     levels = {
         "random": dict.fromkeys(game.roles, "random"),
         "scripted": dict(analysis_of(game).scripted),
-        "trained": dict.fromkeys(game.roles, trained) if members else {},
+        "trained": dict.fromkeys(game.roles, DEFAULT_BOT) if panel_names(game) else {},
     }
     found: dict[Hashable, Variation] = {}
     for level, bots in levels.items():
-        others = [(role, bot) for role, bot in bots.items() if bot != own[role].replace(PANEL, trained)]
+        others = [(role, bot) for role, bot in bots.items() if bot != own[role].replace(PANEL, DEFAULT_BOT)]
         found |= {level: Variation(bots=bots if others else {})} if bots else {}
         found |= {guest: Variation(guest=guest) for guest in others if guest[0] in dealt_roles(table)}
     return found if Variation() in found.values() else found | {OWN_BOTS: Variation()}

@@ -1,6 +1,6 @@
 """Who leads after each round, and whether the lead holds. For any game of rounds and running scores."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from commonground.envs.core.states import Games
 from commonground.evaluation.core.counting import noted
 from commonground.evaluation.core.findings import Check, Flag
 from commonground.evaluation.core.game_metrics import game_metrics
+from commonground.evaluation.core.knobs import Knob
 from commonground.evaluation.core.metrics import Counts
 from commonground.evaluation.lab.measuring import Figures
 from commonground.evaluation.lab.topics import Topic
@@ -81,8 +82,8 @@ def lead_chart(figures: Figures, score: str) -> Chart:
     )
 
 
-def comeback_checks(figures: Figures, remedy: str) -> list[Check]:
+def comeback_checks(figures: Figures, knobs: Sequence[Knob]) -> list[Check]:
     winner, half = game_metrics(figures.table.game).prize.winner, len(figures["leader_wins"]) // 2
-    flag = Flag(_FEWEST_COMEBACKS, "Whoever leads at half-time nearly always stays ahead.", remedy)
+    flag = Flag(_FEWEST_COMEBACKS, "Whoever leads at half-time nearly always stays ahead.", knobs=knobs)
     evidence = f"The {winner} was behind after round {half} in only {figures['comebacks']} of games."
     return [Check(figures, "comebacks", evidence, below=flag)] if half else []

@@ -46,6 +46,10 @@ class _Sums:
     def estimates(self) -> list[Estimate]:
         return [self[index].estimate() for index in range(len(self))]
 
+    def pooled(self) -> Self:
+        """As one run, whose interval is then of the deals alone."""
+        return replace(self, products=self.products.sum(axis=-3, keepdims=True))
+
     def by_run(self) -> list[Self]:
         return [replace(self, products=each) for each in np.split(self.products, self.products.shape[-3], -3)]
 
@@ -114,7 +118,7 @@ class Contrast(_Sums):
             return Estimate()
         slopes = np.concatenate([_slopes(self.first.products), -_slopes(self.second.products)])
         luck = _luck(self.products, slopes, of_runs or confidence)
-        pooled = [replace(side, products=side.products.sum(axis=0, keepdims=True)) for side in sides]
+        pooled = [side.pooled() for side in sides]
         games = sum(side.games for side in sides) - int(self.products[:, _GAME, 3 + _GAME].sum())
         if self.is_share:
             paired = _paired_shares(pooled[0], pooled[1], luck.of_games, games, confidence)

@@ -8,6 +8,8 @@ from pydantic import Field
 
 from commonground.evaluation.core.estimates import CONFIDENCE, Contrast, Gap, Tally, allowing_for
 from commonground.evaluation.core.figures import Estimate
+from commonground.evaluation.core.knobs import Knob
+from commonground.evaluation.core.probes import Probe
 from commonground.evaluation.core.result import Result
 
 FEWEST_GAMES = 30  # Below this, the far tails of an interval cannot be trusted.
@@ -20,14 +22,20 @@ class Flag(NamedTuple):
     Args:
         mark: A share, from 0 to 1.
         claim: The finding, in a sentence.
-        advice: A change to try.
+        advice: What to try, in words.
         subject: In place of the check's.
+        knobs: The rule values that may mend it, which `study` and `fix` try.
+        probe: What a study must try before it calls this firm.
+        weight: How much a point past the mark matters, beside a point of the sides' wins.
     """
 
     mark: float
     claim: str
     advice: str = ""
     subject: str = ""
+    knobs: Sequence[Knob] = ()
+    probe: Probe | None = None
+    weight: float = 1
 
 
 @dataclass(frozen=True)
@@ -63,6 +71,20 @@ class Check:
     @property
     def name(self) -> str:
         return self.key or self.metric
+
+    @property
+    def piece(self) -> str:
+        """What it is about. One problem is all that is wrong with one piece."""
+        return self.subject or self.name
+
+    def flag(self, side: str) -> Flag:
+        """The one on that side.
+
+        Args:
+            side: "below" or "above".
+        """
+        flag: Flag = getattr(self, side)
+        return flag
 
     @property
     def figure(self) -> Tally | Contrast | Gap:
@@ -137,7 +159,7 @@ def _judged(check: Check, confidence: float) -> Judged | None:
         widened=widened,
         by_seed=[run.estimate().value for run in figure.by_run()],
         outcome=check.outcome or check.metric,
-        subject=f"{flag.subject or check.subject or check.name} {side}",
+        subject=f"{flag.subject or check.piece} {side}",
     )
     ends = [widened.low, widened.high, *judged.by_seed]
     judged.raised = all(end is not None and judged.past(end) > 0 for end in ends)

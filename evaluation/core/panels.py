@@ -14,7 +14,6 @@ from commonground.agents.search import SearchBot
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import plain_name
 from commonground.envs.core.game import Game, Table
-from commonground.envs.core.ruleset import RulesetSource
 from commonground.envs.core.states import Games
 
 PANEL = "panel"  # The game's own.
@@ -29,12 +28,12 @@ def split_names(text: str) -> list[str]:
     return [text] if whole else [name.strip() for name in text.split(",") if name.strip()] or [text]
 
 
-def members_of(game: Game, bots: Bots, ruleset: RulesetSource = None) -> list[BotSource]:
+def members_of(game: Game, bots: Bots) -> list[BotSource]:
     """From "panel", one bot, a list of bots or their names with commas between."""
     given = split_names(bots) if isinstance(bots, str) else list(bots) if isinstance(bots, Sequence) else [bots]
     members: list[BotSource] = []
     for bot in given:
-        members += (panel_names(game, ruleset) or [DEFAULT_BOT]) if plain_name(bot) == PANEL else [bot]
+        members += (panel_names(game) or [DEFAULT_BOT]) if plain_name(bot) == PANEL else [bot]
     if not 1 <= len(members) <= MAX_MEMBERS:
         raise InputError(f"A panel has 1 to {MAX_MEMBERS} bots, not {len(members)}.")
     if twice := [bot for bot in members if members.count(bot) > 1]:
@@ -43,7 +42,7 @@ def members_of(game: Game, bots: Bots, ruleset: RulesetSource = None) -> list[Bo
 
 
 def label_of(table: Table, names: Sequence[str]) -> str:
-    return PANEL if list(names) == panel_names(table.game, table.ruleset) else ", ".join(names)
+    return PANEL if list(names) == panel_names(table.game) else ", ".join(names)
 
 
 def dealt_roles(table: Table, wanted: Sequence[str] | None = None) -> list[str]:

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from commonground.agents.lineup import Lineup
-from commonground.agents.loading import BotSource
 from commonground.agents.match import CHUNK, Played
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
@@ -17,7 +16,7 @@ from commonground.evaluation.core.panels import shared_out
 class Run(NamedTuple):
     """Some of an arm's deals, and the bots that play them."""
 
-    bots: Lineup | Callable[[], Lineup]  # A function is called in a worker, so it may first adapt them.
+    bots: Lineup | Callable[[], Lineup]  # A function is called in a worker, where bots may be loaded.
     seed: int
     games: int
     first: int = 0  # The number of its first game in the seed's series.
@@ -48,12 +47,3 @@ def in_turn(lineups: Sequence[Lineup], games: int, seed: int) -> list[Run]:
     sizes = shared_out(games, len(lineups))
     stretches = zip(lineups, sizes, accumulate([0, *sizes]), strict=False)
     return [Run(lineup, seed, size, first, member) for member, (lineup, size, first) in enumerate(stretches)]
-
-
-def adapted(table: Table, bot: BotSource | None, decisions: int, seed: int, **settings: Any) -> Any:
-    """A bot that has learned the table. With no decisions, it is the one given."""
-    if not decisions:
-        return bot
-    from commonground.training import fine_tune  # Frozen bots need no torch.
-
-    return fine_tune(table, bot, decisions, seed, **settings)

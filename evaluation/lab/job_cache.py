@@ -26,7 +26,7 @@ from commonground.outputs import Output, runs_in
 
 STATE_FILE = "state.json"
 UNFINISHED = ".unfinished"  # What is needed only until the report is written.
-_LASTING = ("study", "sweep", "tune")  # These keep their state, and so can report again.
+_LASTING = ("study", "sweep", "tune", "fix")  # These keep their state, and so can report again.
 Value = TypeVar("Value")
 
 
@@ -116,14 +116,15 @@ class JobCache:
     # Jobs
 
     def __contains__(self, key: str) -> bool:
-        return key in self.state.results or (self.path is not None and self._games_file(key).exists())
+        return key in self.state.results or (self.path is not None and self._passing_file(key).exists())
 
     def get(self, key: str, kind: type[Value]) -> Value:
         found: Any
         if kind is Measured:
-            found = Measured(read_tensors(self._games_file(key), "games")[0], [])
+            found = Measured(read_tensors(self._passing_file(key), "games")[0], [])
         elif kind is NeuralBot:
-            found = NeuralBot(key, *read_bot(file := self._home / f"{key}{SUFFIX}", self.game), 0, path=file)
+            file = self._home / f"{key}{SUFFIX}" if key in self.state.results else self._passing_file(key)
+            found = NeuralBot(key, *read_bot(file, self.game), 0, path=file)
         else:
             try:
                 found = TypeAdapter(kind).validate_python(self.state.results[key])
@@ -133,16 +134,22 @@ class JobCache:
         value: Value = found
         return value
 
-    def put(self, key: str, value: Any) -> Any:
-        """Returns it as `get` will. Games in which a bot failed are not kept: its author may mend it."""
+    def put(self, key: str, value: Any, is_passing: bool = False) -> Any:
+        """Returns it as `get` will. Games in which a bot failed are not kept: its author may mend it.
+
+        Games, and a bot that `is_passing`, are kept only until the report is written.
+        """
         if isinstance(value, Measured):
             if self.path is not None and not (value.failed_games or value.refusal):
-                write_tensors(self._games_file(key), value.columns, _Games())
+                write_tensors(self._passing_file(key), value.columns, _Games())
             return value
         if isinstance(value, NeuralBot) and value.info is not None:
-            if self.path is None:
+            if self.path is None or value.network.factory:  # Reading it back would run a user's code.
                 return NeuralBot(key, value.network, value.info, 0)
-            save_bot(self._home / f"{key}{SUFFIX}", value.network, value.info)
+            file = self._passing_file(key) if is_passing else self._home / f"{key}{SUFFIX}"
+            save_bot(file, value.network, value.info)
+            if is_passing:
+                return self.get(key, NeuralBot)
         self.state.results[key] = None if isinstance(value, NeuralBot) else plain_json(value)
         if self.path is not None:
             write_atomically(self._home / STATE_FILE, self.state.model_dump_json())
@@ -182,7 +189,7 @@ class JobCache:
         assert self.path is not None
         return self.path if self._lasts else self.path / UNFINISHED
 
-    def _games_file(self, key: str) -> Path:
+    def _passing_file(self, key: str) -> Path:
         assert self.path is not None
         return self.path / UNFINISHED / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}{SUFFIX}"
 

@@ -32,7 +32,7 @@ def listing(
 
 def figure_list(title: str, figures: Figures, names: Sequence[str]) -> tuple[dict[str, Any], Grid]:
     """A row for each metric."""
-    rows = [[figures.meaning(name), figures[name], f"{figures[name].games:,}"] for name in names]
+    rows = [[figures.description(name).meaning, figures[name], f"{figures[name].games:,}"] for name in names]
     return {name: plain(figures[name]) for name in names}, Grid(title, ["", "Figure", "Games"], rows)
 
 

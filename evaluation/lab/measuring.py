@@ -14,7 +14,8 @@ from commonground.envs.core.records import Array
 from commonground.envs.core.states import Games
 from commonground.evaluation.core.estimates import Contrast, contrast, over_runs, sums_of
 from commonground.evaluation.core.figures import Estimate
-from commonground.evaluation.core.metrics import Histogram, Metric, Piece, described, entries_of
+from commonground.evaluation.core.metrics import Description, Histogram, Metric, Piece, entries_of
+from commonground.evaluation.core.shifts import Shift, shift
 from commonground.evaluation.lab.arms import Arm, Run
 
 
@@ -56,9 +57,13 @@ class Figures:
     def __init__(self, arm: Arm, jobs: Iterable[tuple[Run, Measured]]) -> None:
         self.table, self.refusal, self.failed_games = arm.table, "", 0
         self.failures: list[Failure] = []
-        self.listed = described(arm.table, arm.metrics)
+        self.halfway: Figures | None = None  # The same, when adapting bots had had half their training.
         self._metrics = {each.name: each for each in (*arm.metrics, *arm.details)}
         self._entries = entries_of(arm.table, list(self._metrics.values()))
+        names = {each.name for each in arm.metrics}
+        self.listed = {
+            name: each.description for name, each in self._entries.items() if each.metric.name in names
+        }
         members = 1 + max(run.member for run in arm.runs)
         self.games_by_member = [0] * members  # Those that were finished.
         sums: list[dict[str, Array]] = [{} for _ in range(members)]
@@ -98,8 +103,18 @@ class Figures:
     def metric(self, name: str) -> Metric:
         return self._metrics[name]
 
-    def meaning(self, name: str) -> str:
-        return self._metrics[name].meaning
+    def description(self, name: str) -> Description:
+        return self._entries[name].description
+
+    def since(self, before: "Figures", name: str) -> Shift | None:
+        """How a figure has moved from another arm's. None if either lacks it."""
+        if name not in self._entries or name not in before._entries:
+            return None
+        return shift(before[name], self[name], self.description(name).tolerance)
+
+    def drift(self, name: str) -> Shift | None:
+        """Its move over the later half of the training."""
+        return self.since(self.halfway, name) if self.halfway else None
 
     def estimates(self, member: int | None = None) -> dict[str, Estimate]:
         """Of the listed metrics, over all members or for one."""

@@ -46,7 +46,7 @@ def members_for(table: Table, bots: Bots, cache: JobCache) -> Members:
 
 
 def _named(table: Table, bots: Bots) -> Members:
-    sources = members_of(table.game, bots, table.ruleset)
+    sources = members_of(table.game, bots)
     loaded = [load_bot(table.game, source, 0) for source in sources]
     names, info = [bot.name for bot in loaded], loaded[0].info if isinstance(loaded[0], NeuralBot) else None
     return Members(
@@ -68,7 +68,7 @@ def _resumed(table: Table, bots: Bots, cache: JobCache) -> Members:
     stored, names = cache.state.settings, cache.state.panel or _names_in_version_1(table, cache)
     gone = Members(names, stored["bots"], stored["weights"], cache.reported("basis", "bots_trained_on"))
     by_default = plain_name(bots) == PANEL and stored["bots"] in (PANEL, DEFAULT_BOT)
-    sources: Sequence[BotSource] = names if by_default else members_of(table.game, bots, table.ruleset)
+    sources: Sequence[BotSource] = names if by_default else members_of(table.game, bots)
     try:
         found = _named(table, list(map(cache.as_it_began, sources)))
     except InputError as error:

@@ -48,6 +48,7 @@ class Lab:
         self.workers, self.scheduler, self._progress = workers, scheduler, progress
         self.failed_games = 0  # A bot could not finish them, so they are left out.
         self.first_failures: list[Failure] = []
+        self.cost_a_game = 1.0  # In the unit of its progress.
         self._done = self._total = 0.0
 
     def seed(self, given: int | None) -> int:
@@ -64,17 +65,20 @@ class Lab:
 
     @contextmanager
     def working(self, lineups: Iterable[Lineup], total: float, games: int | None = None) -> Iterator[None]:
-        """`total` is the cost of all that will run. `games` is its size, if no bot learns."""
+        """`total` is all the work to come, in decisions of self-play. `games` is its size, if no bot learns."""
         self._total = total
         pool = worker_pool(self.table, lineups, games=games, workers=self.workers, scheduler=self.scheduler)
         with pool as self.executor:
             self.advance(0)
             yield
 
+    def expect(self, cost: float) -> None:
+        self._total += cost
+
     def advance(self, cost: float) -> None:
         self._done += cost
         if self._progress is not None:
-            self._progress(round(self._done), max(1, round(self._total)))
+            self._progress(round(self._done), max(1, round(self._total), round(self._done)))
 
     def counting(self, results: Iterable[Value], cost: float) -> Iterator[Value]:
         """Advances by that cost for each."""
@@ -83,7 +87,11 @@ class Lab:
             self.advance(cost)
 
     def do(
-        self, jobs: Mapping[str, Callable[[], Value]], kind: type[Value], unstored: Container[str] = ()
+        self,
+        jobs: Mapping[str, Callable[[], Value]],
+        kind: type[Value],
+        unstored: Container[str] = (),
+        passing: Container[str] = (),
     ) -> Iterator[Value]:
         """Each job's result in turn. Those that are new are stored as they come."""
         new = {key: job for key, job in jobs.items() if key in unstored or key not in self.cache}
@@ -91,10 +99,18 @@ class Lab:
         for key in jobs:
             if key in unstored:
                 yield next(results)
+            elif key in new:
+                yield self.cache.put(key, next(results), key in passing)
             else:
-                yield self.cache.put(key, next(results)) if key in new else self.cache.get(key, kind)
+                yield self.cache.get(key, kind)
 
-    def run(self, arms: Sequence[Arm], cost_a_game: float = 1) -> Iterator[Figures]:
+    def once(self, key: str, kind: type[Value], work: Callable[[], Value]) -> Value:
+        """For a step of many jobs, of which only the outcome need last."""
+        if key not in self.cache:
+            self.cache.put(key, work())
+        return self.cache.get(key, kind)
+
+    def run(self, arms: Sequence[Arm]) -> Iterator[Figures]:
         """Each arm's figures in turn."""
         parts = [[part for run in arm.runs for part in _in_parts(run, arm.chunk)] for arm in arms]
         work = {
@@ -108,7 +124,7 @@ class Lab:
         def finished(runs: Sequence[Run]) -> Iterator[tuple[Run, Measured]]:
             for run, measured in zip(runs, islice(results, len(runs)), strict=True):
                 yield run, measured
-                self.advance(cost_a_game * run.games)
+                self.advance(self.cost_a_game * run.games)
 
         for arm, runs in zip(arms, parts, strict=True):
             figures = Figures(arm, finished(runs))

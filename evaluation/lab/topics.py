@@ -9,7 +9,9 @@ from commonground.envs.core.game import Game, Table
 from commonground.envs.core.records import Array
 from commonground.evaluation.core.findings import Check
 from commonground.evaluation.core.game_metrics import metrics_of
+from commonground.evaluation.core.knobs import Knob
 from commonground.evaluation.core.metrics import Metric, MetricList, described
+from commonground.evaluation.core.probes import Control
 from commonground.evaluation.lab.measuring import Figures
 from commonground.evaluation.report import Block, Grid
 
@@ -145,7 +147,14 @@ class Analysis:
         labels: Words that qualify a table's figures, such as "provisional".
         notes: More such words, for where a row names a table size.
         caveats: Sentences that qualify the verdict on these tables, of which the first is analysed in detail.
-        seat_remedy: A setting to try, given each place's share of the prize.
+        seat_knobs: The values that may even the seats, given each place's share of the prize.
+        seat_control: What makes the seats alike, where the box treats them otherwise.
+        wording: Takes a ruleset, a key and its new value, and says that change. A last {} is for the value.
+        play: A study's topics on how the game is played. They check nothing.
+        story: Tells one of some finished games, a line at a time.
+        aims: By the words that `fix --aim` takes, a metric.
+        sizes: The table sizes that a box is for, unless its designer says.
+        pace: The time of one of its decisions, beside Common Ground's.
         rewards_are_shares: Whether a table's rewards lie from 0 to 1.
         columns: Of games.csv, by [game] or [game, seat]. None leaves one out.
         names: For a column that holds an index, what each stands for.
@@ -158,7 +167,14 @@ class Analysis:
     labels: Callable[[Table], list[str]] = lambda table: []
     notes: Callable[[Table], list[str]] = lambda table: []
     caveats: Callable[[Sequence[Table]], list[str]] = lambda tables: []
-    seat_remedy: Callable[[Table, Sequence[float]], str] = lambda table, shares: ""
+    seat_knobs: Callable[[Table, Sequence[float]], Sequence[Knob]] = lambda table, shares: ()
+    seat_control: Callable[[Table], Control | None] = lambda table: None
+    wording: Callable[[Any, str, Any], str] = lambda rules, key, value: ""
+    play: Sequence[Topic] = ()
+    story: Callable[[Played, int], list[str]] = lambda played, row: []
+    aims: Mapping[str, str] = field(default_factory=dict)
+    sizes: Sequence[int] = ()
+    pace: float = 1
     rewards_are_shares: Callable[[Table], bool] = lambda table: False
     columns: Callable[[Played], Mapping[str, Array | None]] = lambda played: {}
     names: Callable[[Table], Mapping[str, Sequence[Any]]] = lambda table: {}

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -25,8 +25,10 @@ from commonground.evaluation.core.metrics import Description, Metric
 from commonground.evaluation.core.panels import PANEL, Bots, members_of
 from commonground.evaluation.core.result import Result
 from commonground.evaluation.lab.arms import Arm, Run
+from commonground.evaluation.lab.groups import groups_of, plays_groups, reseated
 from commonground.evaluation.lab.measuring import Figures
 from commonground.evaluation.lab.running import Lab, Progress
+from commonground.evaluation.playtests.likeness import Evidence, Likeness, likeness
 from commonground.evaluation.playtests.reading import Ending, Measure, Playtest, read_playtests
 from commonground.evaluation.report import (
     Document,
@@ -69,6 +71,7 @@ class Playtests(Document):
     failures: list[SavedFailure]
     models: dict[str, Any]
     figures: dict[str, SideBySide]
+    most_like: Likeness | None  # None with bots that play no groups.
 
 
 def playtests(
@@ -110,27 +113,29 @@ def playtests(
     seed, by_table = lab.seed(seed), dict[tuple[str, Any], list[Playtest]]()
     for each in played:
         by_table.setdefault((each.table.ruleset.fingerprint, each.table.options), []).append(each)
-    groups = list(by_table.values())
-    members = members_of(table.game, bots, max(groups, key=len)[0].table.ruleset)
+    batches = list(by_table.values())
+    members = members_of(table.game, bots)
     lineups = [Lineup(table.game, member) for member in members]
     metrics = [
         Metric(name, measure.description.meaning, partial(_of_games, measure.of), measure.description.share)
         for name, measure in measures.items()
     ]
 
-    def arm(index: int, group: list[Playtest]) -> Arm:
-        own, count = group[0].table, math.ceil(games * len(group) / len(played) / len(lineups))
+    def arm(group: str | None, index: int, batch: list[Playtest]) -> Arm:
+        own, count = reseated(batch[0].table, group), math.ceil(games * len(batch) / len(played) / len(lineups))
         runs = [
             Run(each, derived_seed(seed, member, index), count, 0, member)
             for member, each in enumerate(lineups)
         ]
         where = f"at {seats(own.players)}, with {option_text(own)}"
-        return Arm(str(index), own, runs, metrics, where, paired=True, stored=False)
+        return Arm(f"{index}, {group}", own, runs, metrics, where, paired=True, stored=False)
 
-    arms = [arm(index, group) for index, group in enumerate(groups)]
-    with lab.working(lineups[:1], sum(each.games for each in arms), games):
-        by_bots = list(lab.run(arms))
-    tallies = {name: _tallies(name, measure, groups, by_bots) for name, measure in measures.items()}
+    groups = groups_of(table.game) if all(plays_groups(load_bot(table.game, each)) for each in members) else []
+    arms = {group: [arm(group, *each) for each in enumerate(batches)] for group in [None, *groups]}
+    with lab.working(lineups[:1], sum(each.games for own in arms.values() for each in own), games * len(arms)):
+        by_bots, *by_group = (list(lab.run(own)) for own in arms.values())
+    evidence = {group: _evidence(measures, batches, own) for group, own in zip(groups, by_group, strict=True)}
+    tallies = {name: _tallies(name, measure, batches, by_bots) for name, measure in measures.items()}
     figures = {
         name: _compared(measures[name].description, people, of_bots, len(measures))
         for name, (people, of_bots) in tallies.items()
@@ -150,6 +155,7 @@ def playtests(
         failures=save_failures(lab.first_failures, lab.cache.output),
         models=conditions_of(members),
         figures=figures,
+        most_like=likeness(evidence) if evidence else None,
     )
     return lab.publish(_report(result))
 
@@ -168,17 +174,33 @@ def _of_games(measure: Callable[[Ending], float | None], played: Played) -> Arra
 
 
 def _tallies(
-    name: str, measure: Measure, groups: Sequence[Sequence[Playtest]], by_bots: Sequence[Figures]
+    name: str, measure: Measure, batches: Sequence[Sequence[Playtest]], by_bots: Sequence[Figures]
 ) -> tuple[Tally, Tally]:
     """People's and the bots'. Of a table's games, the bots' count in the share in which people noted it."""
     tally = shares if measure.description.share else means
-    people = [_values(measure.of, [each.ending for each in group]) for group in groups]
+    people = [_values(measure.of, [each.ending for each in batch]) for batch in batches]
     noted = [np.mean(~np.isnan(values)) for values in people]
     members = [
         np.concatenate([own[: math.ceil(share * len(own))] for own, share in zip(tables, noted, strict=True)])
         for tables in zip(*(figures.deals(name) for figures in by_bots), strict=True)
     ]
     return tally(np.concatenate(people)), over_runs([tally(*own.T) for own in members])
+
+
+def _evidence(
+    measures: Mapping[str, Measure], batches: Sequence[Sequence[Playtest]], by_bots: Sequence[Figures]
+) -> Evidence:
+    def of_bots(figures: Figures) -> list[Array]:
+        by_member = (np.stack(own, axis=1) for own in zip(*map(figures.deals, measures), strict=True))
+        return [np.where(own[..., 1] > 0, own[..., 0], np.nan).astype(np.float64) for own in by_member]
+
+    return [
+        (
+            np.stack([_values(each.of, [game.ending for game in batch]) for each in measures.values()], axis=1),
+            of_bots(figures),
+        )
+        for batch, figures in zip(batches, by_bots, strict=True)
+    ]
 
 
 def _compared(description: Description, people: Tally, bots: Tally, comparisons: int) -> SideBySide:
@@ -204,7 +226,8 @@ def _compared(description: Description, people: Tally, bots: Tally, comparisons:
 def _report(result: Playtests) -> Report[Playtests]:
     summary = [
         f"{result.recorded_games:,} recorded games and {result.noted_games:,} from score sheets, at "
-        f"{seats(*result.seats)}. {listed(result.bots)} played the same mix of tables, with seed {result.seed}."
+        f"{seats(*result.seats)}. {listed(result.bots)} played the same mix of tables, which --seed "
+        f"{result.seed} repeats."
     ]
     summary.append(f"Those tables had {'; or '.join(result.options)}.")
     if result.recorded_games:
@@ -234,6 +257,8 @@ def _report(result: Playtests) -> Report[Playtests]:
     ]
     grid = Grid("People beside bots", ["", "games", "people", "bots", "people less bots"], rows)
 
+    most_like = [result.most_like.words] if result.most_like else []
+
     def page() -> Page:
         charts = [
             interval_chart(
@@ -247,10 +272,10 @@ def _report(result: Playtests) -> Report[Playtests]:
         ]
         return Page(
             f"Playtests: {find_game(result.game).title}",
-            summary,
+            [*most_like, *summary],
             {},
             findings,
             sections=[Section("Figures", [grid, *charts])],
         )
 
-    return Report(result, [grid, in_bullets(findings), " ".join(summary)], page)
+    return Report(result, [*most_like, grid, in_bullets(findings), " ".join(summary)], page)

@@ -54,16 +54,17 @@ class Details:
 
 @dataclass(frozen=True)
 class Bullets:
-    """For a terminal only."""
+    """A list. Only a terminal shows its title."""
 
     title: str
     lines: Sequence[str]
 
 
-Block = str | Grid | Chart | Details  # A string is a paragraph.
+Block = str | Grid | Chart | Details | Bullets  # A string is a paragraph.
 
 
 @dataclass(frozen=True)
 class Section:
     title: str
     blocks: Sequence[Block]
+    folded: bool = False  # Until the reader opens it.

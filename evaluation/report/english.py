@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from commonground.envs.core.game import Table, option_flag
 
 PLACES = ("1st", "2nd", "3rd", "4th", "5th", "6th")
+PLAYERS = ("Seat 1", "Seat 2", "Seat 3", "Seat 4", "Seat 5", "Seat 6")  # In the first round's order.
 
 
 def listed(things: Iterable[object]) -> str:
@@ -28,11 +29,11 @@ def on_or_off(value: object) -> str:
     return ("on" if value else "off") if isinstance(value, bool) else str(value)
 
 
-def command(verb: str, table: Table, *flags: str) -> str:
-    """A command, between backticks, that works on this very table. Only a user's own file goes unnamed."""
-    game, ruleset, words = table.game, table.ruleset.unsized, []
-    if ruleset.changes():
-        words += ["--ruleset", ruleset.box if ruleset == ruleset.boxes()[ruleset.box] else "YOURS.toml"]
+def command(verb: str, table: Table, *flags: str, ruleset: str | None = None) -> str:
+    """A command, between backticks, that works on this very table. `ruleset` names a user's own file."""
+    game, box, words = table.game, table.ruleset.unsized, []
+    if box.changes():
+        words += ["--ruleset", box.box if box == box.boxes()[box.box] else ruleset or "YOURS.toml"]
     usual = dict(game.table(players=table.players).options) | {"players": game.table().players}
     for name, value in table.options.model_dump().items():
         if value != usual[name]:

@@ -4,6 +4,7 @@ import re
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import groupby
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -13,6 +14,22 @@ from commonground.evaluation.report.blocks import Block, Finding, Section
 
 _COMMAND = re.compile(r"`(commonground [^`]+)`")
 _LONGEST_UNBROKEN_CELL = 24
+_MARKUP = re.compile(r"<style>.*?</style>|<[^>]*>", re.DOTALL)
+# A page explains those of our words that it uses.
+_GLOSSARY = {
+    r"(?i)\bseed": (
+        "A seed is the number that fixes a run's luck. Bots from different seeds were trained apart, and each "
+        "such bot is called a seed too."
+    ),
+    r"(?i)\bexploit": (
+        "An exploiter is a bot that is trained only to beat the others from one seat. What it gains shows how "
+        "much better they could play."
+    ),
+    r"\b[a-z_]{3,}\.(?!toml|xlsx|json|html|csv)[a-z_]{3,}\b": (
+        "A name with dots in it is a value of the ruleset, or a figure. `commonground rules GAME` explains "
+        "each value, and `commonground outcomes GAME` each figure."
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -25,6 +42,8 @@ class Page:
     findings: Sequence[Finding] | None = None  # None leaves the heading out.
     findings_note: str = ""
     sections: Sequence[Section] = ()
+    findings_title: str = "Findings"
+    beside: Sequence[Block] = ()  # Next to the summary.
 
     def html(self) -> str:
         templates = Environment(
@@ -35,13 +54,16 @@ class Page:
             lstrip_blocks=True,
         )
         templates.filters |= {"runs": _runs, "base64": lambda content: b64encode(content).decode()}
-        return templates.get_template("page.html").render(
+        render = partial(
+            templates.get_template("page.html").render,
             page=self,
             version=__version__,
             anchors={section.title: f"part-{number}" for number, section in enumerate(self.sections, 1)},
             split_at_commands=_COMMAND.split,
             longest_unbroken=_LONGEST_UNBROKEN_CELL,
         )
+        text = _MARKUP.sub(" ", render(glossary=[]))
+        return render(glossary=[words for used, words in _GLOSSARY.items() if re.search(used, text)])
 
 
 def _runs(blocks: Sequence[Block]) -> list[tuple[str, list[Block]]]:

@@ -21,7 +21,7 @@ class Document(Result):
 
 
 def shown_of(document: Document) -> tuple[Sequence[str | Grid | Bullets], Sequence[str]]:
-    """What the terminal is shown, and the names of the spreadsheets that its report has."""
+    """What the terminal is shown, and the names of the files beside its page and JSON."""
     return document._text, document._files
 
 
@@ -37,9 +37,10 @@ class Report(Generic[Told]):
     text: Sequence[str | Grid | Bullets]
     page: Callable[[], Page]
     spreadsheets: Mapping[str, Callable[[], Rows]] = field(default_factory=dict)
+    others: Sequence[str] = ()  # The names of files that the verb drafts itself.
 
     def __post_init__(self) -> None:
-        self.result._text, self.result._files = self.text, list(self.spreadsheets)
+        self.result._text, self.result._files = self.text, [*self.spreadsheets, *self.others]
 
     def write(self, output: Output) -> Told:
         """Publish report.html, report.json and the spreadsheets together, and return the result."""

@@ -72,7 +72,7 @@ class Scorer(Lab):
     def enter(self, bots: Bots, seed: int, frozen: Opponents | None = None) -> list[Player]:
         """The members of a panel, or one bot. The names of a frozen set come first."""
         players = []
-        for given in members_of(self.table.game, bots, self.table.ruleset):
+        for given in members_of(self.table.game, bots):
             source = frozen.bot(given) if frozen else given
             bot = load_bot(self.table.game, source, bots_seed(seed))
             if not isinstance(given, str | os.PathLike) and (self.workers, self.scheduler) == (None, None):

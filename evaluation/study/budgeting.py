@@ -4,46 +4,62 @@ from typing import NamedTuple
 
 from commonground.agents.lineup import Lineup
 from commonground.agents.match import MAX_GAMES, play_games
+from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import Table
+from commonground.evaluation.lab.adapting import ALONE, PLAYING
+from commonground.evaluation.lab.topics import analysis_of
 from commonground.evaluation.study.results import Workload
 
 CORES = 2
-# Core-seconds a decision, measured with Common Ground's networks on an AMD EPYC.
-_LEARNING, _ACTING, _ANALYSING = 22e-6, 5e-6, 10e-6
-_TRAINING_SHARE, _FROM_SCRATCH_SHARE, _PLAYING_SHARE, _SPARE_SHARE = 0.4, 0.62, 0.08, 0.1
-_JUDGING_SHARE = 0.2  # Of an exploiter's time.
-_FEWEST_DECISIONS, _FEWEST_GAMES, _MOST_GAMES = 2000, 64, 25_000
+MAX_MINUTES = 100_000
+PROBES, PROBLEMS = 4, 3  # The most that a study tries, and tells first.
+CANDIDATES = 25  # About as many are screened for each problem.
+_LEARNING = 17e-6  # Core-seconds a decision, measured with Common Ground's networks on an AMD EPYC.
+_TRAINING, _ATTACKS, _PLAY, _TRIALS, _SCREENING = 0.29, 0.21, 0.13, 0.27, 0.04  # The rest starts and reports.
+_JUDGING = 0.25  # Of an exploiter's time or a trial's.
+_FEWEST_DECISIONS, _FEWEST_GAMES, _MOST_GAMES = 1000, 16, 25_000
 _SAMPLE = 16
 
 
-class Costs(NamedTuple):
-    """In core-seconds, by those rates."""
+class Rates(NamedTuple):
+    """Work is counted in decisions of self-play."""
 
-    training: float  # Of one seed.
-    attack: float  # Of one exploiter.
-    game: float
+    a_minute: float
+    a_game: float
+
+    @classmethod
+    def at(cls, table: Table) -> "Rates":
+        moves = len(play_games(table, Lineup(table.game, "random"), _SAMPLE, 0, events=True).moves.rows)
+        return cls(60 * CORES / (_LEARNING * analysis_of(table.game).pace), PLAYING * moves / _SAMPLE)
+
+    def games(self, work: float) -> int:
+        return min(max(_rounded(work / self.a_game), _FEWEST_GAMES), _MOST_GAMES)
 
 
-def workload_for(
-    table: Table, minutes: float, seeds: int, attacks: int, from_scratch: bool
-) -> tuple[Workload, Costs]:
+def decisions_in(work: float) -> int:
+    return max(_rounded(work), _FEWEST_DECISIONS)
+
+
+def workload_for(rates: Rates, minutes: float, seeds: int, attacks: int, tables: int) -> Workload:
     """`attacks` is the number of exploiters for each seed."""
-    moves = len(play_games(table, Lineup(table.game, "random"), _SAMPLE, 0, events=True).moves.rows) / _SAMPLE
-    seconds = 60 * minutes * CORES / seeds
-    training = _FROM_SCRATCH_SHARE if from_scratch else _TRAINING_SHARE
-    attack = seconds * (1 - training - _PLAYING_SHARE - _SPARE_SHARE) / attacks
-    own_decision = _LEARNING + _ACTING * table.players
-
-    def games(time: float, rate: float) -> int:
-        return min(max(int(round(time / (moves * rate), -2)), _FEWEST_GAMES), _MOST_GAMES, MAX_GAMES // seeds)
-
-    def decisions(time: float, rate: float) -> int:
-        return max(int(float(f"{time / rate:.2g}")), _FEWEST_DECISIONS)
-
-    budget = Workload(
-        decisions=decisions(seconds * training, _LEARNING),
-        exploiter_decisions=decisions(attack * (1 - _JUDGING_SHARE), own_decision),
-        exploiter_games=games(attack * _JUDGING_SHARE, 2 * _ACTING),
-        games=games(seconds * _PLAYING_SHARE, _ANALYSING),
+    work = rates.a_minute * minutes / seeds
+    attack, trial = work * _ATTACKS / attacks, work * _TRIALS / (PROBES + PROBLEMS)
+    return Workload(
+        decisions=decisions_in(work * _TRAINING),
+        exploiter_decisions=decisions_in(attack * (1 - _JUDGING) / ALONE),
+        exploiter_games=rates.games(attack * _JUDGING / 2),
+        games=min(rates.games(work * _PLAY / (2 * tables + 1)), MAX_GAMES // seeds),
+        trial_decisions=decisions_in(trial * (1 - 1.5 * _JUDGING)),
+        trial_games=rates.games(trial * _JUDGING / 2),
+        screening_games=rates.games(work * seeds * _SCREENING / (PROBLEMS * CANDIDATES)),
     )
-    return budget, Costs(seconds * training, attack, moves * _ANALYSING)
+
+
+def checked_minutes(minutes: object) -> float:
+    if isinstance(minutes, bool) or not (isinstance(minutes, int | float) and 0 < minutes <= MAX_MINUTES):
+        raise InputError(f"minutes is above 0 and at most {MAX_MINUTES:,}, not {minutes!r:.60}.")
+    return minutes
+
+
+def _rounded(amount: float) -> int:
+    return int(float(f"{amount:.2g}"))

@@ -1,13 +1,13 @@
-"""A study in words, tables and a page."""
+"""A study on one screen, with the rest below it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from commonground.evaluation.balance.provenance import ruleset_blocks, ruleset_name, table_caveats
 from commonground.evaluation.core.figures import Estimate, percent
 from commonground.evaluation.core.metrics import Description
+from commonground.evaluation.lab.groups import group_of
 from commonground.evaluation.lab.measuring import Figures
-from commonground.evaluation.lab.topics import Told, Topic, measures_of
+from commonground.evaluation.lab.topics import Told, Topic, analysis_of, measures_of
 from commonground.evaluation.report import (
     Block,
     Bullets,
@@ -21,145 +21,164 @@ from commonground.evaluation.report import (
 )
 from commonground.evaluation.report.english import listed, option_text, seats
 from commonground.evaluation.scoring.exploitability import gain_text, short_trend
-from commonground.evaluation.study.results import Study, StudyFinding
+from commonground.evaluation.study.examining import verdict_metric
+from commonground.evaluation.study.pace import PACE
+from commonground.evaluation.study.results import Problem, Remedy, Study, StudyFinding
 
-_MOST_UNSETTLED_PRINTED = 5
+_BAR, _MOST_SIDE_EFFECTS = 25, 2
 
 
-def study_report(
-    result: Study, figures: Figures, sections: Mapping[Topic, Told], titles: Mapping[str, str]
-) -> Report[Study]:
-    """`titles` gives the section of each check that has one."""
-    table, metrics = figures.table, figures.listed
-    firm, unsettled = (
-        _grouped([each for each in result.findings if each.status == status])
-        for status in ("firm", "unsettled")
-    )
-    headline = [name for name in measures_of(table) if result.metrics[name].games]
-    outcomes = _metric_grid(f"Outcomes at {seats(table.players)}", result, metrics, headline)
-    summary = [
-        f"{len(result.seeds)} training seeds played {figures.games:,} games at {seats(table.players)}, with "
-        f"{option_text(table)}. Figures checked: {result.checked}. Firm findings: {sum(map(len, firm))}. "
-        f"Unsettled: {sum(map(len, unsettled))}.",
-        "Firm means that every seed agrees, and that the margin is wider than the "
-        f"{100 * result.exploiter_reach:.1f} points by which better play might move it.",
-    ]
-    caveats = ["People may play otherwise than these bots.", *table_caveats([table])]
+def study_report(result: Study, figures: Figures, sections: Mapping[Topic, Told]) -> Report[Study]:
+    table, name = figures.table, verdict_metric(figures)
+    about, by_group = figures.listed[name], {group: each[name] for group, each in result.groups.items()}
+    findings = {each.key: each for each in result.findings}
 
     def page() -> Page:
-        every = _metric_grid(
-            "Every metric", result, metrics, [name for name in metrics if result.metrics[name].games]
+        first = [topic for topic in sections if topic is PACE or topic in analysis_of(table.game).play]
+        chart = interval_chart(
+            about.meaning, [*by_group], {"": [*by_group.values()]}, "%" * about.share, scale=about.scale
         )
-        seeds: list[Block] = [
-            *_seed_charts(result, metrics, headline[:2]),
-            outcomes,
-            _exploiter_grid(result),
-            Details("Every metric, by seed", [every]),
-        ]
         return Page(
             f"Study: {table.game.title}",
-            summary,
+            [" ".join(result.verdict)],
             {
                 "Table": seats(table.players),
                 "Ruleset": ruleset_name(table),
-                "Training seeds": len(result.seeds),
-                "Games": f"{figures.games:,}",
-                "Seed": result.seed,
+                "Games for each group": f"{figures.games:,}",
             },
+            [_problem(each, findings[each.key]) for each in result.problems],
+            "" if result.problems else "None was found.",
             [
-                replace(_told(first, titles), related=[_told(each, titles) for each in others])
-                for first, *others in firm + unsettled
+                *_other_findings(result),
+                *(Section(topic.title, sections[topic].blocks) for topic in reversed(first)),
+                *[Section("One typical game", [Bullets("", result.typical_game)])] * bool(result.typical_game),
+                Section("Each group and each bot", _by_group_and_seed(result, figures), folded=True),
+                *(
+                    Section(each.title, told.blocks, folded=True)
+                    for each, told in sections.items()
+                    if each not in first
+                ),
+                Section("What it rests on", [*_method(result, figures), *ruleset_blocks(table)], folded=True),
             ],
-            "Firm ones first. In brackets are 95% intervals, over seeds and deals.",
-            [
-                Section("Each seed", seeds),
-                *(Section(topic.title, told.blocks) for topic, told in sections.items()),
-                Section("What it rests on", [_method(result), " ".join(caveats), *ruleset_blocks(table)]),
-            ],
+            findings_title="The worst problems",
+            beside=[chart],
         )
 
-    open_lines = [f"{first.claim} {_evidence(first)} {first.settle}" for first, *_ in unsettled]
-    if (more := len(open_lines) - _MOST_UNSETTLED_PRINTED) > 0:
-        open_lines[_MOST_UNSETTLED_PRINTED:] = [f"The page has {more} more."]
-    firm_lines = [
-        " ".join([_claim(first), _evidence(first), first.advice, *map(_claim, others)]).strip()
-        for first, *others in firm
-    ]
-    text: list[str | Grid | Bullets] = [
-        outcomes,
-        _exploiter_grid(result),
-        " ".join(summary),
-        Bullets("Firm", firm_lines or ["Nothing yet."]),
-        Bullets("Unsettled", open_lines),
-        " ".join([*caveats, f"In brackets are 95% intervals. Seed {result.seed}."]),
-    ]
+    text: list[str | Grid | Bullets] = [" ".join(result.verdict), "", f"{about.meaning}, with 95% intervals:"]
+    for group, each in by_group.items():
+        bar = "#" * round(_BAR * (each.value or 0)) if about.share else ""
+        text.append(f"  {group:<10}{bar:<{_BAR + 1}}{about.figure(each)}")
+    for number, problem in enumerate(result.problems, 1):
+        text += ["", f"{number}. {problem.claim} {_evidence(findings[problem.key])}"]
+        text += [_tried(problem.remedy), f"   {problem.remedy.command}"] if problem.remedy else []
     return Report(result, text, page)
 
 
-def _grouped(findings: Sequence[StudyFinding]) -> list[list[StudyFinding]]:
-    groups: dict[str, list[StudyFinding]] = {}
-    for each in findings:
-        groups.setdefault(each.subject, []).append(each)
-    return list(groups.values())
-
-
-def _claim(finding: StudyFinding) -> str:
-    return finding.claim + " (A correlation.)" * finding.correlation
-
-
 def _evidence(finding: StudyFinding) -> str:
-    by_seed = [percent(Estimate(value), finding.gap) for value in finding.by_seed]
-    return f"{finding.evidence} By seed{', the gap in points' * finding.gap}: {listed(by_seed)}."
+    """Whose figures they are goes without saying if it holds for one group."""
+    return finding.evidence + f" ({finding.group.capitalize()} group.)" * (len(finding.groups) > 1)
 
 
-def _told(finding: StudyFinding, titles: Mapping[str, str]) -> Finding:
-    measured = f"What-ifs measure it as {finding.outcome}."
-    advice = " ".join(filter(None, [finding.settle, finding.advice, measured]))
-    tag = finding.status + "; a correlation" * finding.correlation
-    return Finding(finding.claim, _evidence(finding), advice, titles.get(finding.key, "Each seed"), tag)
+def _problem(problem: Problem, finding: StudyFinding) -> Finding:
+    evidence = f"{_evidence(finding)} {finding.test.words if finding.test else ''}".strip()
+    remedy = problem.remedy
+    return Finding(
+        problem.claim, evidence, f"{_tried(remedy)} `{remedy.command}`" if remedy else finding.advice
+    )
 
 
-def _metric_grid(title: str, result: Study, metrics: Mapping[str, Description], names: Sequence[str]) -> Grid:
-    rows = [
-        [
-            metrics[name].meaning,
-            metrics[name].figure(result.metrics[name]),
-            *(metrics[name].bare(seed.metrics[name].value) for seed in result.seeds),
-        ]
-        for name in names
+def _tried(remedy: Remedy) -> str:
+    named = [
+        each.words + f" for {each.group} groups" * (each.group != remedy.effect.group)
+        for each in remedy.side_effects[:_MOST_SIDE_EFFECTS]
     ]
-    return Grid(title, ["Outcome", "All seeds", *(seed.name for seed in result.seeds)], rows)
+    if more := len(remedy.side_effects) - len(named):
+        named.append(f"and {more} more")
+    how = ", and still moving" * (not remedy.settled) if remedy.helped else ", which is no clear gain"
+    others = f"Side effects: {'; '.join(named)}." if named else "Nothing else clearly moves."
+    return f"Tried: {remedy.edit.words}. {remedy.effect.words}{how}. {others}"
 
 
-def _seed_charts(result: Study, metrics: Mapping[str, Description], names: Sequence[str]) -> list[Block]:
-    return [
-        interval_chart(
-            metrics[name].meaning,
-            [*(seed.name for seed in result.seeds), "all seeds"],
-            {"": [*(seed.metrics[name] for seed in result.seeds), result.metrics[name]]},
-            "%" * metrics[name].share,
-            scale=metrics[name].scale,
-        )
-        for name in names
-    ]
+def _other_findings(result: Study) -> list[Section]:
+    told = {each.piece for each in result.findings if each.key in [problem.key for problem in result.problems]}
+    firm = [each for each in result.findings if each.status == "firm"]
+    unsettled = [each for each in result.findings if each.status != "firm"]
+    causes = [each for each in unsettled if not each.correlation]
+    lists = {
+        "Other firm findings": [
+            " ".join([each.claim, _evidence(each), each.test.words if each.test else ""]).strip()
+            for each in firm
+            if each.side != "within" and each.piece not in told
+        ],
+        "What is fine": [
+            *(f"{each.claim} {_evidence(each)}" for each in firm if each.side == "within"),
+            f"Of the {result.checked} figures that were checked, those not named on this page are inside our "
+            "marks.",
+        ],
+        "Where the bots disagree": [_disagreement(each) for each in causes if each.failed == "agreement"],
+        "Not settled": [_open_question(each) for each in causes if each.failed != "agreement"],
+        "Appendix: correlations": [_open_question(each) for each in unsettled if each.correlation],
+    }
+    return [Section(title, [Bullets("", lines)], folded=True) for title, lines in lists.items() if lines]
 
 
-def _exploiter_grid(result: Study) -> Grid:
-    rows = [
+def _disagreement(finding: StudyFinding) -> str:
+    by_seed = listed(percent(Estimate(value), finding.gap) for value in finding.by_seed)
+    figure = "gaps, in points," if finding.gap else "figures"
+    return f'The bots disagree on whether this is so: "{finding.claim}" Their {figure} are {by_seed}.'
+
+
+def _open_question(finding: StudyFinding) -> str:
+    return f'Not established: "{finding.claim}" {finding.evidence} {finding.settle}'
+
+
+def _by_group_and_seed(result: Study, figures: Figures) -> list[Block]:
+    metrics, by_seed = figures.listed, {seed.name: seed.metrics for seed in result.seeds}
+    had = [name for name in metrics if result.metrics[name].games]
+    headline = [name for name in measures_of(figures.table) if name in had]
+    attacks = [
         [seed.name, role, gain_text(best), short_trend(best)]
         for seed in result.seeds
         for role, best in seed.exploiters.items()
     ]
     note = "What one seat gains by learning to beat that seed's bots. Better play may gain more."
-    return Grid("Exploiters", ["Seed", "Role", "Gain", "At the end"], rows, note)
+    return [
+        _grid("By group", metrics, headline, result.groups),
+        _grid(f"By seed, in the {group_of(figures.table)} group", metrics, headline, by_seed),
+        Grid("Exploiters", ["Seed", "Role", "Gain", "At the end"], attacks, note),
+        Details(
+            "Every metric",
+            [_grid("By group", metrics, had, result.groups), _grid("By seed", metrics, had, by_seed)],
+        ),
+    ]
 
 
-def _method(result: Study) -> str:
-    budget = result.budget
-    return (
-        f"Each seed trained for {budget.decisions:,} decisions at this table, starting from "
-        f"{listed(dict.fromkeys(seed.start for seed in result.seeds))}. Each exploiter had up to "
-        f"{budget.exploiter_decisions:,} decisions, and was judged on {budget.exploiter_games:,} deals. "
-        "The allowance for better play is the seeds' mean gain in the role that gains most, at the top of "
-        f"its interval; a gain still climbing counts twice. Each seed played {budget.games:,} deals of its own."
-    )
+def _grid(
+    title: str,
+    metrics: Mapping[str, Description],
+    names: Sequence[str],
+    columns: Mapping[str, Mapping[str, Estimate]],
+) -> Grid:
+    rows = [
+        [metrics[name].meaning, *(metrics[name].figure(each[name]) for each in columns.values())]
+        for name in names
+    ]
+    return Grid(title, ["Outcome", *columns], rows)
+
+
+def _method(result: Study, figures: Figures) -> list[str]:
+    budget, table = result.budget, figures.table
+    return [
+        f"Each of {len(result.seeds)} seeds trained for {budget.decisions:,} decisions at this table, starting "
+        f"from {listed(dict.fromkeys(seed.start for seed in result.seeds))}, and played {budget.games:,} deals "
+        f"for each group. The options are {option_text(table)}. Each exploiter had up to "
+        f"{budget.exploiter_decisions:,} decisions, and each control or remedy {budget.trial_decisions:,}. "
+        f"--seed {result.seed} repeats this study.",
+        "A finding is firm if every seed shows it, it has stopped moving as they train, its margin is wider "
+        "than "
+        f"the {100 * result.exploiter_reach:.1f} points that the exploiters gain, and it passes its own test: "
+        "a "
+        "control, a seat that is paid to try, or restricted play. Brackets hold 95% intervals, over seeds and "
+        "deals.",
+        " ".join(["People may play otherwise than these bots.", *table_caveats([table])]),
+    ]

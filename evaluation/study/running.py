@@ -1,47 +1,39 @@
-"""`study`: train, attack, play, judge, tell."""
+"""`study`: examine the box for every group, probe the worst findings, try remedies, and tell."""
 
 import warnings
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
 from commonground.agents.lineup import Lineup
 from commonground.agents.loading import DEFAULT_BOT, panel_names
-from commonground.agents.neural import NeuralBot, RulesetWarning
+from commonground.agents.neural import RulesetWarning
 from commonground.envs.core.chance import derived_seed
-from commonground.envs.core.errors import InputError, checked_count
 from commonground.envs.core.files import PathLike
 from commonground.envs.core.game import Game
 from commonground.envs.core.ruleset import RulesetSource
 from commonground.envs.registry import find_game
 from commonground.evaluation.balance.provenance import RulesetFacts
 from commonground.evaluation.balance.topics import topics_of
-from commonground.evaluation.core.budgets import STUDY_MINUTES, STUDY_SEEDS
+from commonground.evaluation.core.budgets import STUDY_MINUTES
 from commonground.evaluation.core.game_metrics import metrics_of
 from commonground.evaluation.core.metrics import Metric
-from commonground.evaluation.core.panels import MAX_MEMBERS, PANEL, dealt_roles
-from commonground.evaluation.lab.arms import Arm, in_turn
+from commonground.evaluation.lab.edits import compare_command
+from commonground.evaluation.lab.groups import group_of, groups_of, reseated
 from commonground.evaluation.lab.running import Lab, Progress, log
-from commonground.evaluation.lab.topics import Survey, Topic, analysis_of, details_of
-from commonground.evaluation.report.english import seats
-from commonground.evaluation.scoring.exploitability import store_exploitability
-from commonground.evaluation.scoring.exploiters import (
-    OWN_WEIGHTS,
-    SCRATCH,
-    SLEEPER,
-    Attempt,
-    BestAttempt,
-    attacks_on,
-    best_of,
-    run_attack,
-)
-from commonground.evaluation.study.budgeting import workload_for
-from commonground.evaluation.study.judging import FEWEST_TO_ATTACK, exploiter_reach, study_findings
+from commonground.evaluation.lab.topics import Told, Topic, analysis_of
+from commonground.evaluation.study.budgeting import PROBLEMS, Rates, checked_minutes, workload_for
+from commonground.evaluation.study.examining import Examined, Inquiry, attacks_at, examine, survey_of
+from commonground.evaluation.study.pace import PACE
+from commonground.evaluation.study.probing import probe
+from commonground.evaluation.study.remedies import problems_in, remedies_for
 from commonground.evaluation.study.report import study_report
-from commonground.evaluation.study.results import Seed, Study, Workload
-from commonground.evaluation.study.seeds import Seeds
+from commonground.evaluation.study.results import Problem, Remedy, Seed, Study, Workload
+from commonground.evaluation.study.seeds import Seeds, starts_for
+from commonground.evaluation.study.typical import typical_game
+from commonground.evaluation.study.verdict import verdict_of
 
-MAX_MINUTES = 100_000
+BOX_FILE = "box.toml"
 
 
 def study(
@@ -62,7 +54,7 @@ def study(
     progress: Progress | None = None,
     **options: Any,
 ) -> Study:
-    """The findings about one table, each firm or unsettled, as `commonground study --json` prints them.
+    """The verdict on one table and its findings, as `commonground study --json` prints them.
 
     Args:
         game: Its name.
@@ -79,103 +71,89 @@ def study(
         overwrite: Replace the run that `out` holds.
         workers: Local processes; one a core by default.
         scheduler: The address of a Dask cluster to work on instead.
-        progress: Is told the work done and its total, in seconds of one core.
+        progress: Is told the work done and its total.
         **options: The game's options.
     """
     table = find_game(game).table(ruleset, **options)
-    metrics, topics, roles = metrics_of(table, metrics), topics_of(table, topics), dealt_roles(table)
+    topics, _ = topics_of(table, topics), metrics_of(table, metrics)  # Each refuses what is not one.
     lab = Lab("study", table, out, overwrite or not resume, workers, scheduler, progress)
-    minutes, starts = (
-        _checked_minutes(lab.cache.setting("minutes", minutes, STUDY_MINUTES)),
-        _starts(lab, seeds, from_scratch),
+    minutes = checked_minutes(lab.cache.setting("minutes", minutes, STUDY_MINUTES))
+    starts, seed, rates = starts_for(lab, seeds, from_scratch), lab.seed(seed), Rates.at(table)
+    tables = [table, *(reseated(table, group) for group in groups_of(table.game) if group != group_of(table))]
+    budget = lab.cache.setting(
+        "budget", None, workload_for(rates, minutes, len(starts), attacks_at(table), len(tables))
     )
-    attacks = len(roles) + (len(roles) > 1 and table.game.hints.before_endgame is not None)
-    planned, costs = workload_for(table, minutes, len(starts), attacks, SCRATCH in starts)
-    seed, each = lab.seed(seed), Workload(**lab.cache.setting("budget", None, planned))
-    training = Seeds(lab, {"minutes": minutes, "starts": starts, "seed": seed, "budget": each})
+    training = Seeds(lab, {"minutes": minutes, "starts": starts, "seed": seed, "budget": budget})
+    inquiry = Inquiry(lab, topics, Workload(**budget), minutes, seed, metrics)
     log.info(
-        f"{len(starts)} seeds will each train for {each.decisions:,} decisions, face {attacks} "
-        f"exploiter{'s' * (attacks > 1)} and play {each.games:,} games."
+        "Going on with the work that is done."
+        if lab.cache.state.results
+        else f"{len(starts)} bots will each train for {inquiry.each.decisions:,} decisions, and then be tested."
     )
-    if done := len(lab.cache.state.results):
-        log.info(f"Going on, with {done} of those {len(starts) * (1 + attacks)} trainings done.")
 
-    total = len(starts) * (costs.training + attacks * costs.attack + each.games * costs.game)
-    rehearsed = [Lineup(table.game, DEFAULT_BOT if panel_names(table.game) else "random")]
-    with warnings.catch_warnings(action="ignore", category=RulesetWarning), lab.working(rehearsed, total):
-        bots = list(lab.counting(training.trained(each.decisions, seed), costs.training))
-        exploiters = _attacked(lab, bots, each, seed, costs.attack)
-        lineups = [Lineup(table.game, bot) for bot in bots]
-        runs = in_turn(lineups, each.games * len(bots), derived_seed(seed, "deals"))
-        arm = Arm(
-            "the seeds",
-            table,
-            runs,
-            metrics,
-            f"at {seats(table.players)}",
-            details_of(table, topics),
-            stored=False,
+    lab.cost_a_game, bot = rates.a_game, DEFAULT_BOT if panel_names(table.game) else "random"
+    with (
+        warnings.catch_warnings(action="ignore", category=RulesetWarning),
+        lab.working([Lineup(table.game, bot)], rates.a_minute * minutes),
+    ):
+        examined = examine(
+            inquiry, tables if inquiry.each.trial_games else [table], training.bots, [*training.starts]
         )
-        (figures,) = lab.run([arm], costs.game)
+        probe(inquiry, examined)
+        remedies = remedies_for(inquiry, examined)
+        sections = _sections(inquiry, examined)
+        story = typical_game(table, examined.bots[0], derived_seed(seed, "story"))
 
-    survey = Survey(figures, [figures], dict.fromkeys(table.game.roles, PANEL))
-    checks = {topic: list(topic.check(survey)) for topic in topics}
-    every_check = [check for own in checks.values() for check in own]
-    sections = {topic: topic.tell(survey) for topic in topics if topic.vary is None}
-    reach = exploiter_reach(exploiters, analysis_of(table.game).rewards_are_shares(table))
+    focus, findings = examined.figures[0], [case.finding() for case in examined.cases]
     result = Study(
         game=table.game.name,
         options=table.options.model_dump(),
         ruleset=RulesetFacts.of(table),
         seed=seed,
         minutes=minutes,
-        budget=each,
+        budget=inquiry.each,
+        verdict=verdict_of(examined),
+        groups={
+            group: figures.estimates()
+            for group in groups_of(table.game)
+            for figures in examined.figures
+            if group_of(figures.table) == group
+        },
+        problems=_problems(lab, examined, remedies),
+        typical_game=story,
         seeds=[
-            Seed(name=name, start=start, metrics=figures.estimates(member), exploiters=exploiters[member])
+            Seed(
+                name=name, start=start, metrics=focus.estimates(member), exploiters=examined.exploiters[member]
+            )
             for member, (name, start) in enumerate(training.starts.items())
         ],
-        metrics=figures.estimates(),
-        exploiter_reach=reach,
-        checked=len(every_check),
-        findings=study_findings(every_check, reach, minutes, each.exploiter_decisions >= FEWEST_TO_ATTACK),
+        metrics=focus.estimates(),
+        exploiter_reach=examined.reach,
+        checked=len(inquiry.checks(focus)),
+        findings=sorted(findings, key=lambda each: each.status != "firm"),
         sections={topic.key: told.figures for topic, told in sections.items()},
     )
-    titles = {check.name: topic.title for topic in sections for check in checks[topic]}
-    return lab.publish(study_report(result, figures, sections, titles))
+    return lab.publish(study_report(result, focus, sections))
 
 
-def _checked_minutes(minutes: Any) -> float:
-    if isinstance(minutes, bool) or not (isinstance(minutes, int | float) and 0 < minutes <= MAX_MINUTES):
-        raise InputError(f"minutes is above 0 and at most {MAX_MINUTES:,}, not {minutes!r:.60}.")
-    return minutes
+def _sections(inquiry: Inquiry, examined: Examined) -> dict[Topic, Told]:
+    """How the game is played, from games of its own, and then each topic that needs no other table."""
+    focus = examined.figures[0]
+    on_play = replace(inquiry, topics=[PACE, *analysis_of(focus.table.game).play])
+    (played,) = inquiry.lab.run([on_play.arm("play", focus.table, examined.bots, inquiry.each.games // 2 + 1)])
+    sections = {topic: topic.tell(survey_of(played)) for topic in on_play.topics}
+    return sections | {topic: topic.tell(survey_of(focus)) for topic in inquiry.topics if topic.vary is None}
 
 
-def _starts(lab: Lab, seeds: int | None, from_scratch: bool) -> list[str]:
-    stored: list[str] = lab.cache.setting("starts", None, [])
-    seeds = checked_count("seeds", (len(stored) or STUDY_SEEDS) if seeds is None else seeds, 2, MAX_MEMBERS)
-    if len(stored) == seeds and not from_scratch:
-        return stored
-    panel = [] if from_scratch else panel_names(lab.table.game, lab.table.ruleset)[:seeds]
-    # Two seeds from one member would share its luck, so any further seeds begin afresh.
-    return panel + [SCRATCH] * (seeds - len(panel))
-
-
-def _attacked(
-    lab: Lab, bots: Sequence[NeuralBot], each: Workload, seed: int, cost: float
-) -> list[dict[str, BestAttempt]]:
-    """For each bot and role, the best exploiter. They are also kept beside the bot's file."""
-    table, effort = lab.table, (each.exploiter_decisions, each.exploiter_games)
-    attacks = [(bot, attack) for bot in bots for attack in attacks_on(table, bot, [OWN_WEIGHTS, SLEEPER])]
-    jobs = {
-        f"{bot.name}, {attack.role}, {attack.start}": partial(
-            run_attack, table, bot, *effort, derived_seed(seed, bot.name, "attack"), attack
-        )
-        for bot, attack in attacks
-    }
-    attempts: dict[NeuralBot, dict[str, list[Attempt]]] = {bot: {} for bot in bots}
-    for (bot, attack), attempt in zip(attacks, lab.counting(lab.do(jobs, Attempt), cost), strict=True):
-        attempts[bot].setdefault(attack.role, []).append(attempt)
-    found = [{role: best_of(own) for role, own in by_role.items()} for by_role in attempts.values()]
-    for bot, best in zip(bots, found, strict=True):
-        store_exploitability(table, bot, each.exploiter_decisions, seed, best)
-    return found
+def _problems(lab: Lab, examined: Examined, remedies: dict[str, Remedy]) -> list[Problem]:
+    """A designer's own box is saved with the report, so that each command runs as it stands."""
+    problems, box = [], None
+    if lab.cache.path and lab.table.ruleset.changes():
+        lab.cache.output.drafts[BOX_FILE], box = lab.table.ruleset.to_toml(), str(lab.cache.path / BOX_FILE)
+    for case in problems_in(examined.cases)[:PROBLEMS]:
+        finding, remedy = case.finding(), remedies.get(case.key)
+        if remedy:
+            change = remedy.edit.key, remedy.edit.after, finding.outcome
+            remedy.command = compare_command(case.lead.table, *change, box).strip("`")
+        problems.append(Problem(key=case.key, claim=finding.claim, evidence=finding.evidence, remedy=remedy))
+    return problems

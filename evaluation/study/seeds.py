@@ -1,25 +1,29 @@
-"""Each seed's bot: what it starts from, and its training, which goes on from a checkpoint."""
+"""What each seed starts from: a member of the panel as it was when the study began, or nothing."""
 
-import shutil
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import nullcontext, suppress
-from functools import partial
 from itertools import chain, repeat
-from pathlib import Path
 from typing import Any
 
 from commonground.agents.bot import Bot
-from commonground.agents.botfile import SUFFIX
-from commonground.agents.loading import load_bot, panel_names
-from commonground.agents.neural import NeuralBot
-from commonground.envs.core.chance import derived_seed
-from commonground.envs.core.errors import InputError
-from commonground.envs.core.game import Game
-from commonground.evaluation.core.panels import weights_hash
-from commonground.evaluation.lab.arms import adapted
+from commonground.agents.loading import BotSource, load_bot, panel_names
+from commonground.envs.core.errors import InputError, checked_count
+from commonground.evaluation.core.budgets import STUDY_SEEDS
+from commonground.evaluation.core.panels import MAX_MEMBERS, weights_hash
+from commonground.evaluation.lab.adapting import checkpoints_of, has_checkpoint
 from commonground.evaluation.lab.running import Lab, settings_of
 from commonground.evaluation.scoring.exploiters import SCRATCH
+
+
+def starts_for(lab: Lab, seeds: int | None, from_scratch: bool) -> list[str]:
+    stored: list[str] = lab.cache.setting("starts", None, [])
+    seeds = checked_count("seeds", (len(stored) or STUDY_SEEDS) if seeds is None else seeds, 2, MAX_MEMBERS)
+    if len(stored) == seeds and not from_scratch:
+        return stored
+    panel = [] if from_scratch else panel_names(lab.table.game)[:seeds]
+    # Two seeds from one member would share its luck, so any further seeds begin afresh.
+    return panel + [SCRATCH] * (seeds - len(panel))
 
 
 class Seeds:
@@ -45,9 +49,9 @@ class Seeds:
     def _take_todays_panel(self) -> None:
         """Version 1 kept no bots. Seeds are independent, so one that has not begun may start from another."""
         self._bots, table = {}, self.lab.table
-        panel = chain(panel_names(table.game, table.ruleset), repeat(SCRATCH))
+        panel = chain(panel_names(table.game), repeat(SCRATCH))
         for (seed, gone), today in zip(list(self.starts.items()), panel, strict=False):
-            if gone == SCRATCH or seed in self.lab.cache or self._has_checkpoint(seed):
+            if gone == SCRATCH or self._has_begun(seed):
                 continue
             self.starts[seed] = name = today if today == SCRATCH else f"{today} of a later release"
             if today != SCRATCH:
@@ -57,35 +61,20 @@ class Seeds:
                 f"{seed} had not begun, and its {gone} is gone, so it starts from {name}.", stacklevel=2
             )
 
-    def trained(self, decisions: int, seed: int) -> Iterator[NeuralBot]:
-        jobs = {name: self._job(name, decisions, derived_seed(seed, name)) for name in self.starts}
-        for name, bot in zip(jobs, self.lab.do(jobs, NeuralBot), strict=True):
-            if folder := self._checkpoints(name):
-                shutil.rmtree(folder, ignore_errors=True)
-            yield bot
+    @property
+    def bots(self) -> list[BotSource | None]:
+        """None for a seed that starts from nothing, or whose start is gone and no longer needed."""
+        return [self._bot(seed, start) for seed, start in self.starts.items()]
 
-    def _job(self, name: str, decisions: int, seed: int) -> Callable[[], Any]:
-        lab, start = self.lab, self.starts[name]
-        folder = self._checkpoints(name) if lab.scheduler is None else None  # A cluster has not our disk.
-        if name in lab.cache or (folder and self._has_checkpoint(name)):
-            return partial(_resumed, lab.table.game, folder)
-        if start not in (SCRATCH, *self._bots, *lab.cache.state.kept):
+    def _bot(self, seed: str, start: str) -> BotSource | None:
+        if start in (*self._bots, *self.lab.cache.state.kept):
+            return self._bots.get(start) or self.lab.cache.as_it_began(start)
+        if start != SCRATCH and not (seed in self.lab.cache or has_checkpoint(checkpoints_of(self.lab, seed))):
             raise InputError(
                 f"{start} is gone, so its seed can only go on from its checkpoint. Leave out --scheduler."
             )
-        bot = None if start == SCRATCH else self._bots.get(start) or lab.cache.as_it_began(start)
-        return partial(adapted, lab.table, bot, decisions, seed, out=folder, whole_recipe=bot is None)
+        return None
 
-    def _checkpoints(self, name: str) -> Path | None:
-        return self.lab.cache.path and (self.lab.cache.path / f"{name}.training").absolute()
-
-    def _has_checkpoint(self, name: str) -> bool:
-        folder = self._checkpoints(name)
-        return folder is not None and (folder / f"checkpoint{SUFFIX}").exists()
-
-
-def _resumed(game: Game, checkpoints: Path | None) -> NeuralBot:
-    """By the checkpoint's own config, whatever fine-tuning has become."""
-    from commonground.training import train
-
-    return train(game, out=checkpoints, resume=True).bot
+    def _has_begun(self, seed: str) -> bool:
+        folder = self.lab.cache.path
+        return seed in self.lab.cache or has_checkpoint(folder and folder / f"{seed}.training")

@@ -10,12 +10,14 @@ from commonground.evaluation.core import budgets
 from commonground.evaluation.core.game_metrics import metrics_of
 from commonground.evaluation.core.metrics import Metric, described
 from commonground.evaluation.core.panels import PANEL, Bots
+from commonground.evaluation.lab.adapting import Adapted, adapt
 from commonground.evaluation.lab.running import Lab, Progress
 from commonground.evaluation.what_if.contrast import changes_between
 from commonground.evaluation.what_if.experiment import Experiment
 from commonground.evaluation.what_if.outcomes import with_those_named
 from commonground.evaluation.what_if.reports import report_of
 from commonground.evaluation.what_if.results import (
+    Change,
     Comparison,
     Side,
 )
@@ -53,7 +55,8 @@ def compare(
         metrics: Your own, which are measured beside the game's.
         bots: A panel (a list of bots), or one bot. By default, the game's own panel.
         games: Behind each figure, shared out among the repeats.
-        decisions: Of each fine-tune. With 0, or scripted bots, they stay frozen.
+        decisions: Of each fine-tune; by default, until the headline changes settle. With 0, or
+            scripted bots, they stay frozen.
         repeats: Fine-tunes behind each figure, rounded up so that every member has as many.
         seed: Makes the result repeatable.
         out: A folder for the report. A run that was stopped there goes on.
@@ -75,14 +78,22 @@ def compare(
     experiment = Experiment(
         lab, bots, games, decisions, repeats, seed, budgets.COMPARE, metrics, b=_side(second)
     )
-    arms = [
-        experiment.arm(f"{stage} {side}", table, adapting, paired=True)
-        for stage, adapting in experiment.stages.items()
-        for side, table in sides.items()
-    ]
-    with experiment.working(len(arms) * experiment.repeats):
-        figures, names = experiment.run(arms), {name: name for name in measured}
-        stages = {stage: changes_between(next(figures), next(figures), names) for stage in experiment.stages}
+    names, stages = {name: name for name in measured}, {}
+
+    def changes_in(adapted: Sequence[Adapted]) -> dict[str, Change]:
+        return changes_between(adapted[0].figures[0], adapted[1].figures[0], names)
+
+    def is_settled(adapted: Sequence[Adapted]) -> bool:
+        return all(each.settled for name, each in changes_in(adapted).items() if measured[name].headline)
+
+    with experiment.working(sum(2 * experiment.cost(each) for each in experiment.stages.values())):
+        for stage, adapting in experiment.stages.items():
+            trainees = [
+                experiment.trainees(f"{stage} {side}", sides[side], adapting, paired=True) for side in sides
+            ]
+            adapted = adapt(lab, trainees, adapting, most=experiment.most or 0, is_settled=is_settled)
+            stages[stage] = changes_in(adapted)
+    experiment.decisions = adapted[0].decisions
     result = Comparison(
         basis=experiment.basis(),
         a=_side(first),

@@ -4,7 +4,6 @@ import json
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 from commonground.agents.lineup import Lineup
@@ -19,7 +18,8 @@ from commonground.evaluation.core.figures import Estimate
 from commonground.evaluation.core.game_metrics import metrics_of
 from commonground.evaluation.core.metrics import Metric, described
 from commonground.evaluation.core.panels import Bots, shared_out
-from commonground.evaluation.lab.arms import Arm, Run, adapted
+from commonground.evaluation.lab.adapting import A_GAME, ALONE, MAX_DECISIONS, Trainees, adapt
+from commonground.evaluation.lab.arms import Arm, Run
 from commonground.evaluation.lab.measuring import Figures
 from commonground.evaluation.lab.members import members_for
 from commonground.evaluation.lab.running import Lab, settings_of
@@ -30,9 +30,10 @@ from commonground.evaluation.what_if.values import differences, varied
 
 MAX_GAMES = 200_000
 MAX_REPEATS = 100
-MAX_DECISIONS = 10**10
-TRIAL, SEARCH = "trial", "search"  # Stages. One of the search is a single repeat.
-Seating = Callable[[BotSource, int, int], Lineup]  # Takes a member, its decisions of adapting, and a seed.
+TRIAL, SEARCH, SCREENING = "trial", "search", "screening"  # Stages. The last two have a single repeat,
+_MOVING = "still moving"  # and this one holds, for a cell of another, the names of such figures.
+_CELLS_AT_ONCE, _CELLS_ON_A_CLUSTER = 4, 64  # Their bots are kept until all of them are measured.
+Seating = Callable[[BotSource, BotSource], Lineup]  # Takes a member, and the same as it has adapted.
 
 
 class Experiment:
@@ -53,6 +54,10 @@ class Experiment:
         self.lab, self.table, self.own_metrics, cache = lab, lab.table, own_metrics, lab.cache
         cache.check({key: value for key, value in settings_of(lab.table).items() if key != "options"})
         self.members = members = members_for(lab.table, bots, cache)
+        # Unless it is given, the training may go on until the figures settle.
+        self.most = (
+            cache.state.settings.get("most") if cache.state.settings else usual.most * (decisions is None)
+        )
         decisions = cache.setting("decisions", decisions, 0 if members.untrained else usual.decisions)
         self.decisions = checked_count("decisions", decisions, 0, MAX_DECISIONS)
         if self.decisions and members.untrained:
@@ -69,8 +74,11 @@ class Experiment:
             raise InputError(
                 f"{cache.path} has nothing finished, and its bots are gone. --overwrite starts again."
             )
-        lab.failed_games, trials = cache.state.failed_games, len(self.finished(SEARCH))
-        played = self.games * (len(cache.state.results) - trials) + -(-self.games // self.repeats) * trials
+        lab.failed_games, lab.cost_a_game = cache.state.failed_games, A_GAME
+        stages = [json.loads(key)[0] for key in cache.state.results]
+        played = sum(
+            -(-self.games * self.repeats_in(each) // self.repeats) for each in stages if each != _MOVING
+        )
         check_few_failed(lab.failed_games, played, f"in {cache.path}")
 
     def _settings(self) -> dict[str, Any]:
@@ -84,77 +92,104 @@ class Experiment:
         return {"frozen": 0} | ({"adapted": self.decisions} if self.decisions else {})
 
     def repeats_in(self, stage: str) -> int:
-        return 1 if stage == SEARCH else self.repeats
+        return 1 if stage in (SEARCH, SCREENING) else self.repeats
+
+    def cost(self, decisions: int, stage: str = TRIAL, alone: bool = False) -> float:
+        """Of one arm, which is played twice if its bots adapt."""
+        games = self.games / self.repeats * (1 + bool(decisions))
+        return self.repeats_in(stage) * (decisions * (ALONE if alone else 1) + games * A_GAME)
 
     @contextmanager
-    def working(self, repeats: int) -> Iterator[None]:
-        """Progress is counted in repeats, of which there are so many in all."""
+    def working(self, cost: float) -> Iterator[None]:
         members = self.members
         if members.sources:
-            self.lab.begin(self._question | self._settings(), members.names, members.sources)
+            self.lab.begin(
+                self._question | self._settings() | {"most": self.most or None}, members.names, members.sources
+            )
         lineups = [Lineup(self.table.game, member) for member in members.sources[:1]]
         with (
             warnings.catch_warnings(action="ignore", category=RulesetWarning),  # Other rules are the point.
-            self.lab.working(
-                lineups, repeats, None if self.decisions else repeats * self.games // self.repeats
-            ),
+            self.lab.working(lineups, cost, None if self.decisions else round(cost / A_GAME)),
         ):
             yield
 
-    def arm(
+    def trainees(
         self,
         key: str,
         table: Table,
         decisions: int,
         stage: str = TRIAL,
         seating: Seating | None = None,
-        **rest: Any,
-    ) -> Arm:
-        """Every seat adapts, unless `seating` says otherwise. Each stage has its own deals and seeds."""
-        sources, runs = self.members.sources, []
+        metrics: Sequence[Metric] | None = None,
+        paired: bool = False,
+    ) -> Trainees:
+        """One arm. A bot takes every seat, but for `seating`. Each stage has its own deals and seeds."""
+        sources, sizes = self.members.sources, shared_out(self.games, self.repeats)[: self.repeats_in(stage)]
         # One bot's fine-tunes differ as members would.
         members = self.repeats if len(sources) == 1 and decisions else len(sources)
-        for repeat, games in enumerate(shared_out(self.games, self.repeats)[: self.repeats_in(stage)]):
-            bot, seed = sources[repeat % len(sources)], derived_seed(self.seed, stage, repeat)
-            seated = partial(
-                seating or partial(_in_every_seat, table), bot, decisions, derived_seed(seed, "fine-tune")
-            )
-            bots = seated if decisions or seating else seated()
-            runs.append(Run(bots, derived_seed(seed, "deals"), games, member=repeat % members))
+        starts = [sources[repeat % len(sources)] for repeat in range(len(sizes))]
+        seeds = [derived_seed(self.seed, stage, repeat) for repeat in range(len(sizes))]
         changes = changes_in_words(differences(self.table, table))
         where = f"after changing {changes}" if changes else "at the starting table"
-        metrics = rest.pop("metrics", metrics_of(table, self.own_metrics))
-        return Arm(
-            key, table, runs, metrics, where, stored=self.members.repeatable and not self.own_metrics, **rest
-        )
 
-    def run(self, arms: Sequence[Arm]) -> Iterator[Figures]:
-        return self.lab.run(arms, self.repeats / self.games)
+        def arms(bots: Sequence[BotSource]) -> list[Arm]:
+            lineups = map(seating, starts, bots) if seating else (Lineup(table.game, bot) for bot in bots)
+            runs = [
+                Run(lineup, derived_seed(seeds[repeat], "deals"), sizes[repeat], member=repeat % members)
+                for repeat, lineup in enumerate(lineups)
+            ]
+            stored = self.members.repeatable and not self.own_metrics
+            own = metrics or metrics_of(table, self.own_metrics)
+            return [Arm(key, table, runs, own, where, paired=paired, stored=stored)]
+
+        return Trainees(key, table, starts, [derived_seed(seed, "fine-tune") for seed in seeds], arms)
 
     def finished(self, stage: str) -> list[Values]:
         """The values of its stored cells, in the order in which they were played."""
         return [values for own, values in map(json.loads, self.lab.cache.state.results) if own == stage]
 
-    def cells(self, cells: Sequence[Mapping[str, Any]], stage: str = TRIAL) -> list[dict[str, Estimate]]:
-        """The metrics with each cell's values set. Only new cells are played, and each is stored at once."""
-        lab, state = self.lab, self.lab.cache.state
-        keys = [json.dumps([stage, values], sort_keys=True) for values in cells]
-        new = {key: values for key, values in zip(keys, cells, strict=True) if key not in lab.cache}
+    def cells(
+        self, cells: Sequence[Mapping[str, Any]], stage: str = TRIAL, tables: Sequence[Table] = ()
+    ) -> list[dict[str, Estimate]]:
+        """The metrics with each cell's values set, or at its table. Only new cells are played."""
+        lab, state, decisions = self.lab, self.lab.cache.state, self.decisions * (stage != SCREENING)
+        keys = [_key(stage, values) for values in cells]
+        new = {key: place for place, key in enumerate(keys) if key not in lab.cache}
         if not self.members.sources:
             self.unfinished, new = self.unfinished + len(new), {}
-        lab.advance((len(cells) - len(new)) * self.repeats_in(stage))
-        arms = [self.arm(key, varied(self.table, values), self.decisions, stage) for key, values in new.items()]
-        for key, figures in zip(new, self.run(arms), strict=True):
+        lab.advance((len(cells) - len(new)) * self.cost(decisions, stage))
+        trainees = [
+            self.trainees(key, tables[place] if tables else varied(self.table, cells[place]), decisions, stage)
+            for key, place in new.items()
+        ]
+        for key, figures in zip(new, self._measured(trainees, decisions), strict=True):
             state.failed_games = lab.failed_games
             if models := conditions_of(self.members.sources):
                 unheld = sorted({*models["without_schema"], *state.models.get("without_schema", ())})
                 state.models = models | {"without_schema": unheld}
+            if moving := [name for name in figures.listed if (drift := figures.drift(name)) and drift.sign]:
+                lab.cache.put(_key(_MOVING, [stage, cells[new[key]]]), moving)
             lab.cache.put(key, figures.estimates())
         # A metric that is newer than a stored cell has no figure there.
         unmeasured = dict.fromkeys(described(self.table, metrics_of(self.table, self.own_metrics)), Estimate())
         return [
             unmeasured | (lab.cache.get(key, dict[str, Estimate]) if key in lab.cache else {}) for key in keys
         ]
+
+    def moving(self, values: Mapping[str, Any], stage: str = TRIAL) -> list[str]:
+        """The names of a cell's figures that had not settled."""
+        return list(self.lab.cache.state.results.get(_key(_MOVING, [stage, values]), ()))
+
+    def _measured(self, trainees: Sequence[Trainees], decisions: int) -> Iterator[Figures]:
+        if not decisions:
+            yield from self.lab.run([arm for each in trainees for arm in each.arms(each.bots)])
+            return
+        at_once = _CELLS_ON_A_CLUSTER if self.lab.scheduler else _CELLS_AT_ONCE
+        for first in range(0, len(trainees), at_once):
+            yield from (
+                each.figures[0] for each in adapt(self.lab, trainees[first : first + at_once], decisions)
+            )
+            self.lab.cache.clear_unfinished()
 
     def basis(self) -> Basis:
         """The first games that a bot failed in are saved with the report."""
@@ -170,5 +205,5 @@ class Experiment:
         )
 
 
-def _in_every_seat(table: Table, bot: BotSource, decisions: int, seed: int) -> Lineup:
-    return Lineup(table.game, adapted(table, bot, decisions, seed))
+def _key(stage: str, values: Any) -> str:
+    return json.dumps([stage, values], sort_keys=True)

@@ -36,7 +36,7 @@ def changes(outcomes: Mapping[str, Description], stages: Stages) -> list[Chart]:
             for name, outcome in outcomes.items()
             if outcome.share == share and stages.frozen[name].difference.games
         ]
-        series = {stage: [each[name].difference for name in names] for stage, each in stages.measured.items()}
+        series = {"": [stages.best[name].difference for name in names]}
         if names:
             charts.append(interval_chart(title, names, series, axis, scale=100 if share else 1, reference=0))
     return charts
@@ -48,7 +48,7 @@ def costs(result: Restriction) -> list[Chart]:
         interval_chart(
             outcome.meaning,
             [row.forbid for row in rows],
-            {stage: [row.measured[stage][name].difference for row in rows] for stage in rows[0].measured},
+            {"": [row.best[name].difference for row in rows]},
             "restricted less free" + ", in points" * outcome.share,
             scale=outcome.scale,
             reference=0,

@@ -80,8 +80,8 @@ def _sweep(result: Sweep) -> Report[Sweep]:
 
 @report_of.register
 def _tuning(result: Tuning) -> Report[Tuning]:
-    confirmed, trials = text.tuning_grids(result)
-    of_winner = [confirmed] * bool(confirmed.rows)
+    confirmed, by_size, trials = text.tuning_grids(result)
+    of_winner = [grid for grid in (confirmed, by_size) if grid.rows]
     grids = [*of_winner, trials]
 
     def sections() -> list[Section]:

@@ -14,7 +14,6 @@ from commonground.agents.neural import NeuralBot
 from commonground.agents.outsider import OutsiderBot
 from commonground.agents.restricted import RestrictedBot, forbidden_actions
 from commonground.agents.scripted import RandomBot
-from commonground.envs.core.chance import bots_seed
 from commonground.envs.core.errors import InputError, suggestion
 from commonground.envs.core.files import PathLike, plain_name
 from commonground.envs.core.game import Game, Table
@@ -25,10 +24,10 @@ from commonground.evaluation.core.counting import by_game, over_seats
 from commonground.evaluation.core.game_metrics import game_metrics
 from commonground.evaluation.core.metrics import Counts, Metric, described
 from commonground.evaluation.core.panels import PANEL, Bots, dealt_roles
-from commonground.evaluation.lab.arms import adapted
+from commonground.evaluation.lab.adapting import Trainees, adapt
 from commonground.evaluation.lab.running import Lab, Progress
 from commonground.evaluation.what_if.contrast import changes_between
-from commonground.evaluation.what_if.experiment import Experiment
+from commonground.evaluation.what_if.experiment import TRIAL, Experiment
 from commonground.evaluation.what_if.reports import report_of
 from commonground.evaluation.what_if.results import (
     Cost,
@@ -93,22 +92,21 @@ def restrict(
             raise InputError(f"'{name}' would not keep to a restriction. Use one trained bot, or your own.")
 
     metrics, uses = _of_the_seat(table, role, bans)
-    arms = [
-        experiment.arm(
-            f"{stage} {ban}",
-            table,
-            adapting,
-            seating=partial(_one_seat, table, role, patterns),
-            metrics=[*metrics, *uses.values()],
-            paired=True,
-        )
-        for stage, adapting in experiment.stages.items()
-        for ban, patterns in [("", []), *bans.items()]
-    ]
     costs: dict[str, dict[str, Any]] = {ban: {} for ban in bans}
-    with experiment.working(len(arms) * experiment.repeats):
-        figures = experiment.run(arms)
-        for stage in experiment.stages:
+
+    def trainees(key: str, adapting: int, patterns: Sequence[str]) -> Trainees:
+        seating = partial(_one_seat, table, role, patterns)
+        own = experiment.trainees(key, table, adapting, TRIAL, seating, [*metrics, *uses.values()], paired=True)
+        alone = {"lone_role": role, "forbid": patterns}
+        return own._replace(
+            settings=[alone | {"frozen": dict.fromkeys(table.game.roles, bot)} for bot in own.bots]
+        )
+
+    cost = sum(experiment.cost(each, alone=True) for each in experiment.stages.values())
+    with experiment.working(cost * (1 + len(bans))):
+        for stage, adapting in experiment.stages.items():
+            every = [trainees(f"{stage} {ban}", adapting, each) for ban, each in [("", []), *bans.items()]]
+            figures = (each.figures[0] for each in adapt(lab, every, adapting))
             free = next(figures)
             for ban in bans:
                 names = {each.name: each.name for each in metrics} | {"uses": uses[ban].name}
@@ -123,13 +121,9 @@ def restrict(
     return lab.publish(report_of(result))
 
 
-def _one_seat(
-    table: Table, role: str, patterns: Sequence[str], bot: BotSource, decisions: int, seed: int
-) -> Lineup:
-    game, others = table.game, load_bot(table.game, bot, bots_seed(seed))
-    frozen = dict.fromkeys(game.roles, others)
-    seat = adapted(table, others, decisions, seed, frozen=frozen, lone_role=role, forbid=patterns)
-    return Lineup(game, others, **{role: [RestrictedBot(seat, forbidden_actions(table, patterns), 0), others]})
+def _one_seat(table: Table, role: str, patterns: Sequence[str], others: BotSource, seat: BotSource) -> Lineup:
+    restricted = RestrictedBot(load_bot(table.game, seat, 0), forbidden_actions(table, patterns), 0)
+    return Lineup(table.game, others).with_guest(role, restricted)
 
 
 def _of_the_seat(

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from pydantic import Field
+
 from commonground.evaluation.core.figures import Estimate
 from commonground.evaluation.core.metrics import Description
 from commonground.evaluation.core.result import Result
@@ -44,6 +46,10 @@ class Change(Result):
     b: Estimate
     difference: Estimate
     verdict: str  # "clear" allows for the number of comparisons, "possible" does not; else "none".
+    by_seed: list[float | None] = Field(default_factory=list)
+    deals_alone: Estimate = Estimate()  # The difference, without the luck of training.
+    drift: float | None = None  # How far the difference moved in the later half of the training.
+    settled: bool = True  # False if every member's was still moving the same way.
 
 
 class Stages(Result):
@@ -98,6 +104,7 @@ class Cell(Result):
     values_: Values
     variant: bool
     figures: dict[str, Estimate]
+    moving: list[str]  # Those that had not settled.
 
 
 class Sweep(WhatIf):
@@ -132,4 +139,6 @@ class Tuning(WhatIf):
     variant: bool
     targets: list[Reached]
     confirmed: dict[str, Estimate]
+    moving: list[str]  # Those of them that had not settled.
+    sizes: dict[str, dict[str, Estimate]]  # The same at each other table size.
     trials: list[Tried]

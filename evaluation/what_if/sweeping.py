@@ -90,7 +90,7 @@ def sweep(
     known = described(table, metrics_of(table, metrics))
     lab = Lab("sweep", table, out, overwrite or not resume, workers, scheduler, progress)
     experiment = Experiment(lab, bots, games, decisions, repeats, seed, budgets.SWEEP, metrics, vary=space)
-    with experiment.working(size * experiment.repeats):
+    with experiment.working(size * experiment.cost(experiment.decisions)):
         figures = experiment.cells(cells)
     result = Sweep(
         basis=experiment.basis(),
@@ -99,7 +99,9 @@ def sweep(
         outcomes=known,
         shown=list(map(plain_name, named)) or [name for name in known if known[name].headline],
         cells=[
-            Cell(values_=values, variant=at.ruleset.is_variant(), figures=each)
+            Cell(
+                values_=values, variant=at.ruleset.is_variant(), figures=each, moving=experiment.moving(values)
+            )
             for values, at, each in zip(cells, tables, figures, strict=True)
         ],
     )

@@ -6,11 +6,15 @@ from itertools import pairwise
 from typing import Any
 
 from commonground.envs.registry import find_game
+from commonground.evaluation.core.figures import Estimate
 from commonground.evaluation.core.metrics import Description
+from commonground.evaluation.lab.adapting import doublings_needed
 from commonground.evaluation.report import Finding, Grid
+from commonground.evaluation.report.english import listed
 from commonground.evaluation.report.models import models_told
 from commonground.evaluation.what_if.results import (
     Cell,
+    Change,
     Comparison,
     Difference,
     Restriction,
@@ -26,6 +30,7 @@ _VERDICTS = {"clear": "clear", "possible": "possible", "none": "-"}
 _MOST_DIFFERENCES_NAMED = 12
 _MOST_TRIALS_SHOWN = 20
 _MOST_POSSIBLE_NAMED = _MOST_SPANS = 3
+_WIDE, _MOSTLY_DEALS = 6, 1.5  # An interval of so many tolerances; and so many times that of the deals alone.
 _UNUSED = "With these options and bots, play never uses {}."
 
 
@@ -41,7 +46,7 @@ def basis_sentences(result: WhatIf) -> list[str]:
     basis = result.basis
     members = len(basis.panel)
     bots = (
-        f"The bots ('{basis.bots}') were frozen: they did not adapt, so players who have learned the "
+        f"This is a rough look. The bots ('{basis.bots}') were frozen, so players who have learned the "
         "change may do otherwise."
     )
     if basis.decisions:
@@ -55,11 +60,11 @@ def basis_sentences(result: WhatIf) -> list[str]:
         spread = " include the spread among the fine-tunes, but" * (basis.decisions > 0)
         bots += f" The 95% intervals{spread} are about that bot alone."
     sentences = [
-        f"Each figure rests on {basis.games:,} games with seed {basis.seed}. {bots}",
+        f"Each figure rests on {basis.games:,} games, which --seed {basis.seed} repeats. {bots}",
         f"Starting options: {label(basis.options)}. Ruleset {basis.ruleset}.",
     ]
-    if basis.bots_trained_on not in (None, basis.ruleset):
-        sentences.append("The bots were first trained on another ruleset than this starting one.")
+    if "group" in find_game(basis.game).options.model_fields and "group" not in result.get("vary", ()):
+        sentences.append(f"It is about {basis.options.get('group', 'expert')} groups; --group asks of another.")
     if basis.failed_games:
         sentences.append(f"A bot failed in {basis.failed_games:,} games, which are left out.")
     return sentences + models_told(basis.models)
@@ -86,20 +91,23 @@ def changes_in_words(differences: Sequence[Difference]) -> str:
 def contrast_grid(
     title: str, outcomes: Mapping[str, Description], stages: Stages, sides: tuple[str, str]
 ) -> Grid:
-    """The sides' own figures are the adapted ones, if there are any."""
-    measured, last = stages.measured, stages.best
+    """With adapted bots, if there are any."""
+    last = stages.best
     rows = [
         [
             name,
             *(outcome.figure(last[name][side]) for side in "ab"),
-            *(outcome.figure(each[name].difference, signed=True) for each in measured.values()),
-            _VERDICTS[last[name].verdict],
+            outcome.figure(last[name].difference, signed=True),
+            _VERDICTS[last[name].verdict] + ", moving" * (not last[name].settled),
         ]
         for name, outcome in outcomes.items()
         if last[name].a.games or last[name].b.games
     ]
-    header = ["outcome", *sides, *(f"{stage} change" for stage in measured), "evidence"]
-    note = "Shares change in points. A clear change stands after allowing for the number of comparisons."
+    header = ["outcome", *sides, "change", "evidence"]
+    note = (
+        "Shares change in points. A clear change stands after allowing for the number of comparisons, or is "
+        "plain in every bot."
+    )
     return Grid(title, header, rows, note)
 
 
@@ -123,9 +131,10 @@ def comparison_summary(result: Comparison) -> list[str]:
     elif possible:
         moves = "; ".join(_move(result, name) for name in possible[:_MOST_POSSIBLE_NAMED])
         sentences.append(
-            f"Possible changes, which more games or repeats would settle: {moves}."
+            f"Possible changes: {moves}."
             + f" The table has {len(possible) - _MOST_POSSIBLE_NAMED} more."
             * (len(possible) > _MOST_POSSIBLE_NAMED)
+            + f" {narrowing(result.outcomes[possible[0]], result.best[possible[0]], result)}"
         )
     elif not comparison_findings(result):
         sentences.append("No outcome shows a change. The intervals say how large a change could have hidden.")
@@ -151,19 +160,53 @@ def comparison_findings(result: Comparison) -> list[Finding]:
     return [
         Finding(
             f"{_move(result, name)}.",
-            _evidence(result.outcomes[name], result, name, best_stage(result)),
+            _evidence(result.outcomes[name], result.best[name]),
+            narrowing(result.outcomes[name], result.best[name], result)
+            * _is_vague(result.outcomes[name], result.best[name]),
             tag=name,
         )
         for name in sorted(clear, key=partial(_rank, result))
     ]
 
 
-def _evidence(outcome: Description, stages: Stages, name: str, stage: str) -> str:
-    change = stages.best[name].difference
-    size = outcome.figure(change, True) + " points" * outcome.share
-    words = f"The change with {stage} bots is {size}, over {change.games:,} games."
-    frozen = outcome.figure(stages.frozen[name].difference, True)
-    return words + (f" Frozen bots gave {frozen}." if stage == "adapted" else "")
+def _evidence(outcome: Description, change: Change) -> str:
+    """Where the bots differ, their range says more than an interval that may span 0."""
+    size, unit = outcome.figure(change.difference, True), " points" * outcome.share
+    each = sorted(value for value in change.by_seed if value is not None)
+    if len(each) > 1 and (each[0] > 0 or each[-1] < 0):
+        least, most = (outcome.figure(Estimate(value), True) for value in (each[0], each[-1]))
+        return (
+            f"All {len(each)} bots show it, by {least} to {most}{unit}, over {change.difference.games:,} games."
+        )
+    return f"The change is {size}{unit}, over {change.difference.games:,} games."
+
+
+def _is_vague(outcome: Description, change: Change) -> bool:
+    return not change.settled or _width(change.difference) > _WIDE * outcome.tolerance
+
+
+def _width(figure: Estimate) -> float:
+    return (figure.high or 0) - (figure.low or 0)
+
+
+def narrowing(outcome: Description, change: Change, result: WhatIf) -> str:
+    """What would really narrow it: training, bots or games."""
+    decisions = result.basis.decisions
+    if not change.settled:
+        needed = decisions * 2 ** doublings_needed(change.drift or 0, outcome.tolerance)
+        return f"It was still moving as the bots trained, and needs about --decisions {needed}."
+    if _width(change.difference) < _MOSTLY_DEALS * _width(change.deals_alone):
+        return "Its width is the luck of the deal, which more --games would narrow."
+    longer = f"longer training (--decisions {4 * decisions})" if decisions else "bots that adapt"
+    cause = "Its width comes from the bots, which differ."
+    return f"{cause} More games would not narrow it; {longer} or more --bots would."
+
+
+def _unsettled(result: WhatIf, names: Sequence[str]) -> list[str]:
+    meanings, decisions = [result.outcomes[name].meaning for name in names], 4 * result.basis.decisions
+    return [f"Still moving as the bots trained: {'; '.join(meanings)}. Try --decisions {decisions}."] * bool(
+        names
+    )
 
 
 def restriction_summary(result: Restriction) -> list[str]:
@@ -177,7 +220,7 @@ def restriction_summary(result: Restriction) -> list[str]:
 
 def restriction_findings(result: Restriction) -> list[Finding]:
     """One for each restriction, the costliest first, judged by what the seat plays for."""
-    stage, (name, outcome) = best_stage(result), next(iter(result.outcomes.items()))
+    name, outcome = next(iter(result.outcomes.items()))
     findings = []
     for row in sorted(result.restrictions, key=lambda row: row.best[name].difference.value or 0):
         change, uses = row.best[name], row.best["uses"]
@@ -185,7 +228,7 @@ def restriction_findings(result: Restriction) -> list[Finding]:
         effects = {"clear": effect, "possible": f"possibly {effect}", "none": "shows no clear cost to"}
         before, after = (outcome.bare(change[side].value) for side in "ab")
         evidence = (
-            f"{outcome.meaning} goes from {before} to {after}. {_evidence(outcome, row, name, stage)} "
+            f"{outcome.meaning} goes from {before} to {after}. {_evidence(outcome, change)} "
             f"The free seat makes {uses.a.value or 0:.2f} such moves a game."
         )
         forced = "Where nothing else was legal, the seat still made such a move." if uses.b.value else ""
@@ -213,6 +256,7 @@ def sweep_summary(result: Sweep) -> list[str]:
             _span(result, name)
             for name in sorted(names, key=partial(_reach, result), reverse=True)[:_MOST_SPANS]
         ),
+        *_unsettled(result, [name for name in names if any(name in cell.moving for cell in cells)]),
         *variant_sentences(f"Each of {variants} of them is", variants > 0),
     ]
 
@@ -292,6 +336,8 @@ def tuning_summary(result: Tuning) -> list[str]:
         f"The best of {len(result.trials)} settings tried is {label(result.values_)}. "
         + (f"It changes {changes}." if changes else "It changes nothing."),
         *_unused(result.vary, [(trial.values_, trial.reached) for trial in result.trials]),
+        *_unsettled(result, [each.outcome for each in result.targets if each.outcome in result.moving]),
+        *_at_other_sizes(result),
         *variant_sentences("The result is", result.variant),
     ]
     if options := {key: value for key, value in result.values_.items() if key in result.options}:
@@ -299,12 +345,24 @@ def tuning_summary(result: Tuning) -> list[str]:
     return sentences
 
 
+def _at_other_sizes(result: Tuning) -> list[str]:
+    return [
+        f"{outcome.meaning}, with that change: "
+        + listed(
+            f"{outcome.bare(at[target.outcome].value)} at {size} seats" for size, at in result.sizes.items()
+        )
+        + "."
+        for target in result.targets
+        if result.sizes and (outcome := result.outcomes[target.outcome])
+    ]
+
+
 def tuning_findings(result: Tuning) -> list[Finding]:
     words = {
         "met": ("meets the target", ""),
         "near": (
             "is near the target",
-            "Its interval reaches past the target. More games or repeats narrow it.",
+            "Its interval reaches past the target. Longer training (--decisions) or more --bots narrow it.",
         ),
         "missed": ("misses the target", "Widen the ranges, vary another value, or allow more trials."),
         "best found": ("is the best found", ""),
@@ -323,8 +381,8 @@ def tuning_findings(result: Tuning) -> list[Finding]:
             continue
         claim = f"{outcome.meaning}: {outcome.bare(target.figure.value)} {verdict} ({wanted})."
         evidence = (
-            f"{outcome.figure(target.figure)} over {target.figure.games:,} games, on seeds that the "
-            "search never saw."
+            f"{outcome.figure(target.figure)} over {target.figure.games:,} games, with deals and training that "
+            "the search never saw."
         )
         findings.append(Finding(claim, evidence, advice, tag=target.outcome))
     return findings
@@ -341,8 +399,10 @@ def tuning_grids(result: Tuning) -> list[Grid]:
         [*map(written, trial.values_.values()), *(outcomes[n].bare(trial.reached[n]) for n in names)]
         for trial in sorted(result.trials, key=lambda trial: trial.loss)[:_MOST_TRIALS_SHOWN]
     ]
+    by_size = [[size, *(outcomes[n].figure(at[n]) for n in names)] for size, at in result.sizes.items()]
     rough = "Each is one small trial, and the best of many flatters itself. Trust the confirmed figures."
     return [
-        Grid("The winner, confirmed on fresh seeds", ["outcome", "meaning", "figure"], confirmed),
+        Grid("The winner, confirmed afresh", ["outcome", "meaning", "figure"], confirmed),
+        Grid("At the other table sizes", ["seats", *names], by_size),
         Grid("The search's best trials", [*result.vary, *names], trials, rough),
     ]

@@ -1,13 +1,10 @@
 """`tune`: searches values for a target with Optuna, then confirms the winner on fresh seeds."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import product
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from commonground.envs.core.chance import derived_seed
 from commonground.envs.core.errors import InputError, checked_count
 from commonground.envs.core.files import PathLike, plain_name
 from commonground.envs.core.game import Game, Table
@@ -17,8 +14,11 @@ from commonground.evaluation.core.figures import Estimate
 from commonground.evaluation.core.game_metrics import metrics_of
 from commonground.evaluation.core.metrics import Metric, described
 from commonground.evaluation.core.panels import PANEL, Bots
+from commonground.evaluation.lab.groups import reseated
 from commonground.evaluation.lab.running import Lab, Progress
-from commonground.evaluation.what_if.experiment import SEARCH, Experiment
+from commonground.evaluation.lab.search import AT_ONCE, search
+from commonground.evaluation.report.english import listed
+from commonground.evaluation.what_if.experiment import SCREENING, SEARCH, Experiment
 from commonground.evaluation.what_if.outcomes import with_those_named
 from commonground.evaluation.what_if.reports import RULESET_FILE, report_of
 from commonground.evaluation.what_if.results import (
@@ -39,14 +39,9 @@ from commonground.evaluation.what_if.values import (
     varied,
 )
 
-if TYPE_CHECKING:
-    import optuna
-
 MAX_TRIALS = 1000
-_CONFIRMATION = "confirmation"
-_AT_ONCE = 4  # Trials asked for together. It is fixed, so that the search does not depend on the workers.
-
-Measure = Callable[[Sequence[Values]], list[dict[str, Estimate]]]
+_CONFIRMATION, _OTHER_SIZES = "confirmation", "other sizes"
+_SCREENED = 3  # Settings for each trial.
 
 
 def tune(
@@ -72,13 +67,13 @@ def tune(
 ) -> Tuning:
     """The values that come nearest to the targets, as `commonground tune --json` prints them.
 
-    Each trial fine-tunes once; the winner is measured again on fresh seeds, and `out` gets its ruleset.
+    Each trial fine-tunes once; the winner is measured again on fresh seeds, at every table size.
 
     Args:
         game: Its name.
         vary: By option or rule key, its values: a list, or text such as "4,6,8" or "40..80:10".
         targets: By metric: a figure such as 0.45 or "45%", a range such as "40%..50%", "max" or "min".
-        trials: Settings to try.
+        trials: Settings to try with adapted bots.
         ruleset: A TOML file or a mapping of the rule values that differ.
         metrics: Your own, which are measured beside the game's.
         bots: A panel (a list of bots), or one bot. By default, the game's own panel.
@@ -114,10 +109,15 @@ def tune(
     has_ended = experiment.finished(_CONFIRMATION) and (trials is None or wanted == len(searched))
     is_read_back = has_ended or not experiment.members.sources
     searching = len(searched) if is_read_back else wanted
-    with experiment.working(searching + experiment.repeats):
+    is_one_size = experiment.members.sources and "players" not in space
+    sizes = [each for each in table.game.seat_counts if is_one_size and each not in (1, table.players)]
+    cost = searching * experiment.cost(experiment.decisions, SEARCH) + (1 + len(sizes)) * experiment.cost(
+        experiment.decisions
+    )
+    with experiment.working(cost + _to_screen(experiment, space, searching) * experiment.cost(0, SCREENING)):
         measure = partial(experiment.cells, stage=SEARCH)
         if not is_read_back:
-            tried = _search(table, space, aims, wanted, experiment.seed, measure)
+            tried = _search(experiment, space, aims, wanted)
         elif not (tried := list(filter(None, map(partial(_scored, aims), searched, measure(searched))))):
             raise InputError(
                 f"{out} has no trial with a figure, and its bots are gone. --overwrite starts again."
@@ -126,6 +126,7 @@ def tune(
             experiment.unfinished = max(0, wanted - len(searched))
         best = min(tried, key=lambda trial: trial.loss)
         (confirmed,) = experiment.cells([best.values_], _CONFIRMATION)
+        by_size = _at_other_sizes(experiment, best.values_, sizes)
     tuned, is_confirmed = varied(table, best.values_), best.values_ in experiment.finished(_CONFIRMATION)
     result = Tuning(
         basis=experiment.basis(),
@@ -147,6 +148,8 @@ def tune(
         ],
         outcomes=described(tuned, metrics_of(tuned, metrics)),
         confirmed=confirmed,
+        moving=experiment.moving(best.values_, _CONFIRMATION),
+        sizes=by_size,
         trials=tried,
     )
     lab.cache.output.drafts[RULESET_FILE] = tuned.ruleset.to_toml()
@@ -164,36 +167,56 @@ def _checked_targets(table: Table, targets: Mapping[str, Aim], metrics: Sequence
 
 
 def _search(
-    table: Table, space: Mapping[str, list[Any]], aims: list[Target], trials: int, seed: int, measure: Measure
+    experiment: Experiment, space: Mapping[str, list[Any]], aims: list[Target], trials: int
 ) -> list[Tried]:
-    """Each trial is a new setting. Resuming runs the same search again, on stored figures."""
-    import optuna
-
+    """Where bots adapt, the frozen ones first screen more settings, and the best of those are tried first."""
     tried: list[Tried] = []
-    seen: set[str] = set()
-    problem = "No value could be tried."
-    with _sampler(space, trials, seed) as search:
-        for first in range(0, trials, _AT_ONCE):
-            asked = []
-            for _ in range(min(_AT_ONCE, trials - first)):
-                trial, values = _ask_for_new(search, space, seen)
-                try:
-                    varied(table, values)
-                    asked.append((trial, values))
-                except InputError as error:  # These values do not go together.
-                    problem = str(error)
-                    search.tell(trial, state=optuna.trial.TrialState.PRUNED)
-            for (trial, values), figures in zip(asked, measure([values for _, values in asked]), strict=True):
-                if (scored := _scored(aims, values, figures)) is None:
-                    outcomes = " and ".join(aim.outcome for aim in aims)
-                    problem = f"With these options, no game has a figure for {outcomes}."
-                    search.tell(trial, state=optuna.trial.TrialState.PRUNED)
-                    continue
-                search.tell(trial, scored.loss)
-                tried.append(scored)
+    problems, unordered = ["No value could be tried."], [key for key in space if not are_numbers(space[key])]
+
+    def goes_together(values: Values) -> bool:
+        try:
+            varied(experiment.table, values)
+        except InputError as error:
+            problems.append(str(error))
+            return False
+        return True
+
+    def losses(stage: str, asked: Sequence[Values]) -> list[float | None]:
+        sound = list(filter(goes_together, asked))
+        scored = list(map(partial(_scored, aims), sound, experiment.cells(sound, stage)))
+        if None in scored:
+            problems.append(
+                f"With these options, no game has a figure for {listed(aim.outcome for aim in aims)}."
+            )
+        tried.extend(filter(None, scored if stage == SEARCH else ()))
+        return [
+            next((each.loss for each in scored if each and each.values_ == values), None) for values in asked
+        ]
+
+    screened = search(
+        space, partial(losses, SCREENING), _to_screen(experiment, space, trials), experiment.seed, (), unordered
+    )
+    first = [values for values, _ in sorted(screened, key=lambda each: each[1])[:AT_ONCE]]
+    search(space, partial(losses, SEARCH), trials, experiment.seed, first, unordered)
     if not tried:
-        raise InputError(problem)
+        raise InputError(problems[-1])
     return tried
+
+
+def _to_screen(experiment: Experiment, space: Mapping[str, list[Any]], trials: int) -> int:
+    size = prod(map(len, space.values()))
+    return min(size, _SCREENED * trials) if experiment.decisions and size > trials else 0
+
+
+def _at_other_sizes(
+    experiment: Experiment, values: Values, sizes: Sequence[int]
+) -> dict[str, dict[str, Estimate]]:
+    tuned = varied(experiment.table, values)
+    cells, tables = (
+        [values | {"players": each} for each in sizes],
+        [reseated(tuned, players=each) for each in sizes],
+    )
+    return dict(zip(map(str, sizes), experiment.cells(cells, _OTHER_SIZES, tables), strict=True))
 
 
 def _scored(aims: list[Target], values: Values, figures: Mapping[str, Estimate]) -> Tried | None:
@@ -201,57 +224,3 @@ def _scored(aims: list[Target], values: Values, figures: Mapping[str, Estimate])
     if None in reached.values():
         return None
     return Tried(values_=values, reached=reached, loss=sum(aim.loss(reached[aim.outcome]) for aim in aims))
-
-
-def _ask_for_new(
-    search: "optuna.Study", space: Mapping[str, list[Any]], seen: set[str]
-) -> tuple["optuna.Trial", Values]:
-    """A search that is closing in asks for the same setting again. It gets the nearest untried one."""
-    import optuna
-
-    while True:
-        trial = search.ask()
-        places = {key: _suggest(trial, key, choices) for key, choices in space.items()}
-        if repr(places) not in seen:
-            seen.add(repr(places))
-            return trial, {key: space[key][place] for key, place in places.items()}
-        search.tell(trial, state=optuna.trial.TrialState.FAIL)  # The sampler takes no notice of those.
-        search.enqueue_trial(next(each for each in _outward_from(places, space) if repr(each) not in seen))
-
-
-def _outward_from(start: dict[str, int], space: Mapping[str, list[Any]]) -> Iterator[dict[str, int]]:
-    found, queue = {repr(start)}, [start]
-    for places in queue:
-        yield places
-        for key, step in product(space, (-1, 1)):
-            near = places | {key: places[key] + step}
-            if 0 <= near[key] < len(space[key]) and repr(near) not in found:
-                found.add(repr(near))
-                queue.append(near)
-
-
-@contextmanager
-def _sampler(space: Mapping[str, list[Any]], trials: int, seed: int) -> Iterator["optuna.Study"]:
-    """A space that fits the budget is tried whole. Optuna is kept from logging each trial."""
-    import optuna
-
-    verbosity = optuna.logging.get_verbosity()
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
-    try:
-        sampler = optuna.samplers.TPESampler(
-            seed=derived_seed(seed, "search") % 2**32, n_startup_trials=2 * _AT_ONCE, constant_liar=True
-        )
-        search = optuna.create_study(sampler=sampler)
-        if prod(map(len, space.values())) <= trials:
-            for places in product(*(range(len(choices)) for choices in space.values())):
-                search.enqueue_trial(dict(zip(space, places, strict=True)))
-        yield search
-    finally:
-        optuna.logging.set_verbosity(verbosity)
-
-
-def _suggest(trial: "optuna.Trial", key: str, choices: list[Any]) -> int:
-    """A place in `choices`. Only among numbers are neighbours alike."""
-    if are_numbers(choices):
-        return trial.suggest_int(key, 0, len(choices) - 1)
-    return trial.suggest_categorical(key, range(len(choices)))

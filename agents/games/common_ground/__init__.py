@@ -1,6 +1,5 @@
 """Built-in Common Ground bots. Each can be dealt either role, so each has a Citizen and a Baron style."""
 
-from functools import partial
 from math import inf
 from pathlib import Path
 
@@ -8,14 +7,14 @@ from commonground.agents.bot import Bot
 from commonground.agents.games.common_ground.disguise import Disguised, Mimic
 from commonground.agents.games.common_ground.of_skill import OfSkill
 from commonground.agents.games.common_ground.strategy import COOPERATOR, FREE_RIDER, IDLE, Style, decide
-from commonground.agents.loading import DEFAULT_BOT, BotFactory, load_bot, shipped
-from commonground.agents.panel import Panel, files_of
+from commonground.agents.loading import DEFAULT_BOT, BotFactory, load_bot
+from commonground.agents.panel import CHAMPIONS, Panel, files_of
 from commonground.agents.scripted import ScriptedBot
 from commonground.envs.common_ground.rules.players import SKILLS
 from commonground.envs.core.game import Game
 from commonground.envs.core.records import blank
 
-PANEL = Panel(files_of("common_ground", 4), champion=2, boxes={"lean": files_of("lean", 4)})
+PANEL = Panel(files_of("common_ground", 4), champion=1, for_v0=CHAMPIONS / "common_ground_v0.safetensors")
 WEB_TABLE = Path(__file__).parents[2] / "serving" / "static" / "common-ground.js"
 
 
@@ -50,6 +49,5 @@ BOTS: dict[str, BotFactory] = {
     **{f"sleeper_{turns_in}": styled(turns_in=turns_in) for turns_in in range(2, 10)},
     "control": around(DEFAULT_BOT, Disguised),
     "mimic": around(DEFAULT_BOT, Mimic),
-    "generalist": partial(shipped, files_of("generalist", 1)[0]),
-    **dict.fromkeys(SKILLS, around("generalist", OfSkill)),
+    **dict.fromkeys(SKILLS, around(DEFAULT_BOT, OfSkill)),
 }

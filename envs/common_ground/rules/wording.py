@@ -92,7 +92,7 @@ def _noun(ruleset: RuleValues, quantity: Quantity, count: int = 2) -> str:
     return " ".join(filter(None, [quantity.cover, things, where])) + everyone
 
 
-def _holding(ruleset: RuleValues, condition: Condition) -> str:
+def holding(ruleset: RuleValues, condition: Condition) -> str:
     """What a seat that meets it has: "3 or more nature assets"."""
     quantity, comparison, number = condition.quantity, condition.comparison, int(condition.number)
     fewer, many = ("less", "much") if quantity.name in _UNCOUNTED else ("fewer", "many")
@@ -124,11 +124,11 @@ def _circumstance(ruleset: RuleValues, condition: Condition) -> str:
             "<": "before round {}",
         }
         return f"it is {times.get(condition.comparison, 'round {}').format(condition.number)}"
-    return f"there are {_holding(ruleset, condition)}"
+    return f"there are {holding(ruleset, condition)}"
 
 
 def agenda_goal(ruleset: RuleValues, agenda: Agenda) -> str:
-    own = [_holding(ruleset, goal) for goal in agenda.goals if not goal.quantity.of_the_table]
+    own = [holding(ruleset, goal) for goal in agenda.goals if not goal.quantity.of_the_table]
     table = [_circumstance(ruleset, goal) for goal in agenda.goals if goal.quantity.of_the_table]
     return "end" + f" with {', and '.join(own)}" * bool(own) + f" while {' and '.join(table)}" * bool(table)
 
@@ -148,7 +148,7 @@ def _target(ruleset: RuleValues, target: Target) -> str:
 
 
 def _who(ruleset: RuleValues, effect: ParsedEffect, the_others: bool) -> str:
-    own = " and ".join(_holding(ruleset, each) for each in effect.conditions if not each.quantity.of_the_table)
+    own = " and ".join(holding(ruleset, each) for each in effect.conditions if not each.quantity.of_the_table)
     if effect.target:
         ties = " (all who tie)" * (effect.target.word not in ("narrator", "voters"))
         return (

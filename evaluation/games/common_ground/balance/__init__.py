@@ -11,6 +11,8 @@ from commonground.envs.common_ground.options import BARON_RECOMMENDED_FROM
 from commonground.envs.common_ground.rules.players import GROUP_TYPES, SKILLS
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import MAX_SEATS, Array
+from commonground.evaluation.core.knobs import Knob
+from commonground.evaluation.core.probes import Control
 from commonground.evaluation.games.common_ground.balance.actions import ACTIONS
 from commonground.evaluation.games.common_ground.balance.agendas import AGENDAS
 from commonground.evaluation.games.common_ground.balance.assets import ASSETS
@@ -18,10 +20,12 @@ from commonground.evaluation.games.common_ground.balance.cards import CARDS
 from commonground.evaluation.games.common_ground.balance.dial import DIAL
 from commonground.evaluation.games.common_ground.balance.offers import OFFERS
 from commonground.evaluation.games.common_ground.balance.outcomes import AMBITION, OUTCOMES
+from commonground.evaluation.games.common_ground.balance.plans import IDLE_TURNS, PLANS
+from commonground.evaluation.games.common_ground.balance.story import story
 from commonground.evaluation.games.common_ground.balance.votes import VOTES
+from commonground.evaluation.games.common_ground.balance.wording import wording
 from commonground.evaluation.games.common_ground.finished import finished
 from commonground.evaluation.lab.topics import Analysis
-from commonground.evaluation.report.english import command
 
 _AMBITION = "where 0 cares only that the table wins and 1 only about being champion"
 
@@ -58,12 +62,26 @@ def _caveats(tables: Sequence[Table]) -> list[str]:
     return caveats
 
 
-def _seat_remedy(table: Table, shares: Sequence[float]) -> str:
-    """A first guess: a token for each quarter of an even share that a place is behind the best."""
-    behind = np.round((max(shares) - np.array(shares)) * 4 * len(shares)).clip(0, 4).astype(int)
-    capital = (table.rules["capital_by_place"][0, : len(shares)] + behind).clip(0, 100)
-    trial = command("compare", table, "--set", f"setup.capital=[{','.join(map(str, capital))}]")
-    return f"Try more starting Capital for the seats that lose out: {trial}."
+def _capitals(table: Table) -> Array:
+    capitals: Array = table.rules["capital_by_place"][0, : table.players].astype(np.int64)
+    return capitals
+
+
+def _seat_knobs(table: Table, shares: Sequence[float]) -> list[Knob]:
+    """Even out an uneven start, or pay each place by how far it falls short of an even share."""
+    now, behind = _capitals(table), np.clip(1 - np.array(shares) * len(shares), -1, 1)
+    steps = [share * (int(np.median(now)) - now) for share in (0.5, 0.75, 1)]
+    steps += [size * behind for size in (1, 2, 3, 5, 8)]
+    starts = {tuple((now + step.round()).clip(1, 100).astype(int).tolist()) for step in steps} - {tuple(now)}
+    nearest = sorted(starts, key=lambda start: (np.abs(start - now).sum(), start))
+    return [Knob("setup.capital", [list(start) if len(set(start)) > 1 else start[0] for start in nearest])]
+
+
+def _seat_control(table: Table) -> Control | None:
+    even = Control(
+        {"setup.capital": int(np.median(_capitals(table)))}, "With the same starting Capital for all"
+    )
+    return even if np.ptp(_capitals(table)) else None
 
 
 def _columns(played: Played) -> dict[str, Array]:
@@ -96,7 +114,13 @@ ANALYSIS = Analysis(
     labels=_labels,
     notes=lambda table: ["no Baron"] * (not table.options.baron),
     caveats=_caveats,
-    seat_remedy=_seat_remedy,
+    seat_knobs=_seat_knobs,
+    seat_control=_seat_control,
+    wording=wording,
+    play=[PLANS, IDLE_TURNS],
+    story=story,
+    aims={"baron wins": "baron_wins", "table wins": "table_wins", "agendas": "holder", "seats": "seat"},
+    sizes=range(BARON_RECOMMENDED_FROM, 7),
     rewards_are_shares=lambda table: True,
     columns=_columns,
     names=_names,

@@ -1,5 +1,8 @@
 """How often each kind of move is made, and how it goes with winning."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from commonground.agents.match import Played
@@ -16,7 +19,9 @@ from commonground.evaluation.core.counting import (
     with_and_without,
 )
 from commonground.evaluation.core.findings import Check, Flag
+from commonground.evaluation.core.knobs import Knob, lowered, raised
 from commonground.evaluation.core.metrics import Counts, Piece
+from commonground.evaluation.core.probes import Pursuit
 from commonground.evaluation.games.common_ground.finished import finished, moves_by_seat
 from commonground.evaluation.lab.listing import estimates_of, figure_list, listing
 from commonground.evaluation.lab.topics import Survey, Told, Topic
@@ -46,15 +51,16 @@ _NAMES = {
     "pick": "Pick a seat for a card",
 }
 _TALK, _ANSWERS = ("pledge", "suspect"), ("choose", "sell", "pick")
-# The actions of a turn, and what a designer would change to make each more tempting.
-_LEVERS = {
-    "build": "Lower the assets' costs, or raise setup.capital",
-    "buy": "Put more tempting tiles in setup.unowned",
-    "defend": "Lower actions.defend_cost, or make the Weather harsher",
-    "retire": "Lower actions.retire_cost",
-    "fundraise": "Raise actions.fundraise",
-    "seize": "Lower collective.cost or collective.needed",
+# The actions of a turn, and the value that makes each more tempting.
+_LEVERS: dict[str, Callable[[Table], list[Knob]]] = {
+    "build": lambda table: [],
+    "buy": lambda table: [],
+    "defend": lambda table: [lowered(table, "actions.defend_cost", 0)],
+    "retire": lambda table: [lowered(table, "actions.retire_cost", 0)],
+    "fundraise": lambda table: [raised(table, "actions.fundraise")],
+    "seize": lambda table: [lowered(table, "collective.cost", 0), lowered(table, "collective.needed", 2)],
 }
+_ADVICE = {"build": "Make the assets cheaper.", "buy": "Set out more tempting tiles at the start."}
 _VERBS = list(_NAMES)
 _KIND_OF = np.array([_VERBS.index(action.verb) if action.verb in _NAMES else NOBODY for action in ALL_ACTIONS])
 _UNUSED = 0.05
@@ -134,11 +140,19 @@ def checks(survey: Survey) -> list[Check]:
             f"actions.{verb}.used",
             f"It is used at all in {survey.focus[f'actions.{verb}.used']} of games.",
             below=Flag(
-                _UNUSED, f"Hardly anyone takes the {_NAMES[verb]} action.", f"{lever}, or cut the rule."
+                _UNUSED,
+                f"Hardly anyone takes the {_NAMES[verb]} action.",
+                _ADVICE.get(verb, ""),
+                knobs=knobs(survey.table),
+                probe=Pursuit(f"to take the {_NAMES[verb]} action", partial(_makes, verb), verb=verb),
             ),
         )
-        for verb, lever in _LEVERS.items()
+        for verb, knobs in _LEVERS.items()
     ]
+
+
+def _makes(verb: str, played: Played) -> tuple[Array, Array]:
+    return _made(played)[..., _VERBS.index(verb)] > 0, finished(played).citizens
 
 
 @ACTIONS.section

@@ -1,6 +1,8 @@
 """How often each asset is acquired, and how it goes with winning."""
 
 from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +14,9 @@ from commonground.envs.core.records import NOBODY, Array
 from commonground.envs.core.states import Games
 from commonground.evaluation.core.counting import noted, over_seats, with_and_without
 from commonground.evaluation.core.findings import Check, Flag
+from commonground.evaluation.core.knobs import lowered, raised
 from commonground.evaluation.core.metrics import Counts, Piece
+from commonground.evaluation.core.probes import Pursuit, Restraint
 from commonground.evaluation.games.common_ground.finished import finished
 from commonground.evaluation.games.common_ground.metrics import acquired, assets
 from commonground.evaluation.lab.listing import estimates_of, listing
@@ -24,6 +28,7 @@ from commonground.evaluation.report.english import command
 ASSETS = Topic("assets", "Assets")
 _UNUSED, _SOLD_OUT, _EDGE = 0.05, 0.5, 0.05
 _MOST_TIMES_EVEN = 2.5  # An asset may be this much more popular than the average of its group.
+_LURE = 6  # Legacy, beyond a third of its cost, that pays a seat to own an asset.
 _TILES = {"share": False, "tolerance": 0.25, "least": 0, "over": assets}
 
 
@@ -105,14 +110,15 @@ def _checks(figures: Figures, piece: Piece) -> Iterator[Check]:
     group = "dirty" if asset.heat == "dirty" else "clean and neutral"
     heats = [table.ruleset.assets[other.key].heat for other in _in_the_box(table)]
     rivals = sum((heat == "dirty") == (group == "dirty") for heat in heats)
-    terms = f"It costs {asset.cost}, yields {asset.income} and scores {asset.legacy}."
-
-    def trial(way: str, cost: int) -> str:
-        return f"{terms} Try it {way} with {command('compare', table, '--set', f'{subject}.cost={cost}')}."
-
+    cost, legacy = f"{subject}.cost", f"{subject}.legacy"
+    dearer = [raised(table, cost, 100), lowered(table, legacy), lowered(table, f"{subject}.yield")]
+    cheaper = [lowered(table, cost), raised(table, legacy), raised(table, f"{subject}.yield")]
+    too_good: dict[str, Any] = {
+        "knobs": dearer,
+        "probe": Restraint(f"the {name}", [f"build {key}", f"buy {key}"]),
+    }
+    lure = {legacy: min(30, max(asset.legacy, 0) + _LURE + asset.cost // 3)}
     cause = f"{command('restrict', table, '--forbid', key)} tells whether it is the cause."
-    dearer = trial("dearer", min(100, asset.cost + max(2, asset.cost // 4)))
-    cheaper = trial("cheaper", asset.cost * 3 // 4) if asset.cost else f"{terms} Raise {subject}.legacy."
     used, popularity, champion, sold_out = (
         f"{subject}.{each}" for each in ("used", "popularity", "champion", "sold_out")
     )
@@ -120,7 +126,13 @@ def _checks(figures: Figures, piece: Piece) -> Iterator[Check]:
         figures,
         used,
         f"One is built or bought in {figures[used]} of games.",
-        below=Flag(_UNUSED, f"Hardly anyone wants the {name}.", cheaper),
+        below=Flag(
+            _UNUSED,
+            f"Hardly anyone wants the {name}.",
+            knobs=cheaper,
+            probe=Pursuit(f"to own the {name}", partial(_takes, slot), lure),
+            weight=1.5,
+        ),
         subject=subject,
     )
     yield Check(
@@ -128,7 +140,10 @@ def _checks(figures: Figures, piece: Piece) -> Iterator[Check]:
         popularity,
         f"It is {figures[popularity]} of the {group} tiles that Citizens take, among {rivals} kinds.",
         above=Flag(
-            _MOST_TIMES_EVEN / rivals, f"The {name} crowds out its rivals, and may be underpriced.", dearer
+            _MOST_TIMES_EVEN / rivals,
+            f"The {name} crowds out its rivals, and may be underpriced.",
+            weight=0.3,
+            **too_good,
         ),
         subject=subject,
     )
@@ -137,10 +152,8 @@ def _checks(figures: Figures, piece: Piece) -> Iterator[Check]:
         champion,
         f"A Citizen who takes one ends as champion {figures[champion].first} of the time, against "
         f"{figures[champion].second} for the other {group} assets.",
-        below=Flag(
-            -_EDGE, f"The {name} goes with losing the race for champion.", f"{terms} {cause}", "weak assets"
-        ),
-        above=Flag(_EDGE, f"The {name} goes with becoming champion.", f"{dearer} {cause}"),
+        below=Flag(-_EDGE, f"The {name} goes with losing the race for champion.", cause, "weak assets"),
+        above=Flag(_EDGE, f"The {name} goes with becoming champion.", cause, weight=0.4, **too_good),
         subject=subject,
         correlation=True,
     )
@@ -150,9 +163,15 @@ def _checks(figures: Figures, piece: Piece) -> Iterator[Check]:
             sold_out,
             f"Its supply of {asset.supply} is gone after round {_first_third(table)} "
             f"in {figures[sold_out]} of games.",
-            above=Flag(_SOLD_OUT, f"The {name} sells out early, and may be underpriced.", dearer),
+            above=Flag(
+                _SOLD_OUT, f"The {name} sells out early, and may be underpriced.", weight=0.3, **too_good
+            ),
             subject=subject,
         )
+
+
+def _takes(slot: int, played: Played) -> tuple[Array, Array]:
+    return acquired(played)[..., slot] > 0, finished(played).citizens
 
 
 @ASSETS.section

@@ -1,5 +1,6 @@
 """How often each Story card and Wildcard comes up or passes, and how the table fares with it."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +13,7 @@ from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
 from commonground.evaluation.core.counting import counts_by, events_of, with_and_without
 from commonground.evaluation.core.findings import Check, Flag
+from commonground.evaluation.core.knobs import Knob, ladder
 from commonground.evaluation.core.metrics import Counts, Piece
 from commonground.evaluation.games.common_ground.finished import finished
 from commonground.evaluation.lab.listing import estimates_of, listing
@@ -68,8 +70,7 @@ def checks(survey: Survey) -> list[Check]:
 
 def _checks(figures: Figures, deck: str, piece: Piece) -> Iterator[Check]:
     swing, passed = f"{piece.key}.table_wins", f"{piece.key}.passed"
-    lever = "kinds" if deck == "weather" else "effects"
-    advice = f"If one card should not decide so much, soften {piece.key}.{lever}."
+    advice = "If one card should not decide so much, soften it."
     yield Check(
         figures,
         swing,
@@ -81,11 +82,20 @@ def _checks(figures: Figures, deck: str, piece: Piece) -> Iterator[Check]:
         correlation=True,
     )
     if deck == "initiatives":
-        flag = Flag(
-            _RARELY, f"The Initiative {piece.name} hardly ever passes.", f"Sweeten {piece.key}.effects."
-        )
+        claim, knobs = f"The Initiative {piece.name} hardly ever passes.", _sweeteners(figures.table, piece.key)
+        flag = Flag(_RARELY, claim, "" if knobs else "Sweeten it.", knobs=knobs, weight=0.3)
         evidence = f"It passes in {figures[passed]} of the votes on it."
         yield Check(figures, passed, evidence, below=flag, subject="initiatives")
+
+
+def _sweeteners(table: Table, card: str) -> list[Knob]:
+    """Less of the first thing on it that warms or costs."""
+    effects = table.ruleset.flat_values[key := f"{card}.effects"]
+    for place, effect in enumerate(effects):
+        if harm := re.fullmatch(r"(dial \+|capital -|votes -|legacy -)(\d+)", effect):
+            less = [f"{harm[1]}{amount}" for amount in ladder(int(harm[2]), 1)]
+            return [Knob(key, [[*effects[:place], each, *effects[place + 1 :]] for each in less])]
+    return []
 
 
 @CARDS.section

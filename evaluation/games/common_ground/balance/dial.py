@@ -13,6 +13,7 @@ from commonground.evaluation.balance.standings import add_leads, comeback_checks
 from commonground.evaluation.core.counting import counts_by, events_of, once
 from commonground.evaluation.core.estimates import Tally, share_of
 from commonground.evaluation.core.findings import Check, Flag
+from commonground.evaluation.core.knobs import lowered, raised
 from commonground.evaluation.games.common_ground.finished import finished
 from commonground.evaluation.lab.listing import figure_list
 from commonground.evaluation.lab.topics import Survey, Told, Topic
@@ -26,7 +27,6 @@ DIAL = Topic("dial", "The Dial and comebacks")
 _QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 _MARGIN = 300  # ppm below the start and above Collapse that are told apart.
 _SETTLED, _LOPSIDED = 0.9, 0.8
-_CATCHING_UP = "Raise agendas.legacy, which is scored last, or lower collective.full_rounds."
 
 
 def _readings(table: Table) -> Array:
@@ -94,14 +94,14 @@ add_leads(DIAL, lambda table: table.ruleset.setup.rounds, _legacy_so_far)
 @DIAL.checks
 def checks(survey: Survey) -> list[Check]:
     figures, half = survey.focus, survey.table.ruleset.setup.rounds // 2
-    name, comebacks = f"called_correctly.{half}", comeback_checks(figures, _CATCHING_UP)
+    table, name = survey.table, f"called_correctly.{half}"
+    comebacks = comeback_checks(
+        figures, [raised(table, "agendas.legacy"), lowered(table, "collective.full_rounds")]
+    )
     if (figures["called_correctly.0"].estimate().value or 0) > _LOPSIDED:
         return comebacks  # One side nearly always wins, which is told elsewhere.
-    flag = Flag(
-        _SETTLED,
-        "The result is settled by half-time.",
-        "Let the later rounds swing the Dial more, with an earlier story.wildcard_round or a larger vote.dial.",
-    )
+    swings = [lowered(table, "story.wildcard_round"), lowered(table, "vote.dial", -18)]
+    flag = Flag(_SETTLED, "The result is settled by half-time.", knobs=swings)
     evidence = (
         f"After round {half} the Dial alone tells whether the table will win in {figures[name]} of games."
     )

@@ -98,7 +98,8 @@ def checks(survey: Survey) -> list[Check]:
             above=Flag(
                 _NEARLY_ALWAYS,
                 f"The card {title} is hardly a choice.",
-                f"Bring its answers closer in worth, in {key.rsplit('.', 2)[0]}.effects.",
+                "Bring its answers closer in worth.",
+                weight=0.5,
             ),
             subject="offers",
         )

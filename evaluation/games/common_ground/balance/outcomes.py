@@ -11,12 +11,13 @@ from commonground.envs.common_ground import constants as c
 from commonground.envs.core.game import Table
 from commonground.evaluation.balance.outcomes import by_size, outcome_grid, size_label, summary_of
 from commonground.evaluation.core.findings import Check, Flag
+from commonground.evaluation.core.knobs import Knob
 from commonground.evaluation.core.metrics import Counts
 from commonground.evaluation.games.common_ground.finished import finished
 from commonground.evaluation.lab.measuring import Figures
 from commonground.evaluation.lab.topics import Headline, Survey, Told, Topic, Variation
 from commonground.evaluation.report import Block, Chart, Details, line_chart
-from commonground.evaluation.report.english import command, listed, seats
+from commonground.evaluation.report.english import listed, seats
 
 OUTCOMES, AMBITION = Topic("outcomes", "Who wins"), Topic("ambition", "Ambition")
 # Outside these, one side has too little hope.
@@ -24,6 +25,7 @@ BARON_RANGE, TABLE_RANGE = (0.3, 0.6), (0.4, 0.75)
 DIFFICULTIES = ("easy", "standard", "hard")
 AMBITIONS = (0.0, 0.25, 0.5, 0.75, 1.0)
 _MOST_COLLAPSES, _MOST_AMBITION_SWING = 0.25, 0.1
+_STEPS = (1, 2, 3, 4, 6, 8, 10, 12, 15, 18, 22, 27)
 _IN_BALANCE = {True: "the table and the Baron are in balance", False: "the game is as hard as it should be"}
 
 
@@ -50,17 +52,13 @@ def _checks(figures: Figures) -> Iterator[Check]:
     table, options, where = figures.table, figures.table.options, seats(figures.table.players)
     key, who, (lowest, highest) = _test_of(options.baron)
     row = "baron_off" if not options.baron else "unmasking" if options.unmasking else "baron_on"
-    baselines = table.ruleset.key_in_play(f"baselines.{row}")
-    search = command(
-        "tune", table, "--vary", f"{baselines}+=-4..4", "--target", f"{key}={lowest:.0%}..{highest:.0%}"
-    )
-    cooler, hotter = (f"{way} {baselines}, or let {search} find the values." for way in ("Lower", "Raise"))
+    cooler, hotter = ([_baselines(table, f"baselines.{row}", way)] for way in (-1, 1))
     if options.baron:
-        below = Flag(lowest, f"At {where} the Baron is too weak.", hotter)
-        above = Flag(highest, f"At {where} the Baron is too strong.", cooler)
+        below = Flag(lowest, f"At {where} the Baron is too weak.", knobs=hotter)
+        above = Flag(highest, f"At {where} the Baron is too strong.", knobs=cooler)
     else:
-        below = Flag(lowest, f"At {where}, with no Baron, the game is too hard.", cooler)
-        above = Flag(highest, f"At {where}, with no Baron, the game is too easy.", hotter)
+        below = Flag(lowest, f"At {where} the game without a Baron is too hard.", knobs=cooler)
+        above = Flag(highest, f"At {where} the game without a Baron is too easy.", knobs=hotter)
     evidence = f"At {where} {who} wins {figures[key]} of games; the aim is {100 * lowest:.0f} to {highest:.0%}."
     within = f"At {where} {_IN_BALANCE[options.baron]}."
     yield Check(figures, key, evidence, below, above, f"{key}.{options.players}", subject=key, within=within)
@@ -68,10 +66,21 @@ def _checks(figures: Figures) -> Iterator[Check]:
         figures,
         "collapse",
         f"At {where} the Dial reaches Collapse in {figures['collapse']} of games.",
-        above=Flag(_MOST_COLLAPSES, f"At {where} the world often collapses, and nobody is champion.", cooler),
+        above=Flag(
+            _MOST_COLLAPSES,
+            f"At {where} the world often collapses, and nobody is champion.",
+            knobs=cooler,
+            weight=0.5,
+        ),
         key=f"collapse.{options.players}",
-        subject="collapse",
+        subject=key,
     )
+
+
+def _baselines(table: Table, key: str, way: int) -> Knob:
+    """A step is 1 ppm a round in one era, from the last to the first."""
+    eras = table.ruleset.flat_values[key]
+    return Knob(key, [[each + way * ((steps + era) // 3) for era, each in enumerate(eras)] for steps in _STEPS])
 
 
 def _judgement(figures: Figures) -> str:
@@ -167,7 +176,7 @@ def ambitions(table: Table, bots: Mapping[str, str]) -> dict[float, Variation]:
 def ambition_checks(survey: Survey) -> Iterator[Check]:
     advice = (
         "Expect the game to go differently for groups that pull together and groups that play to win. Less "
-        "Legacy for what does not cool, such as assets.landmark.legacy, brings the two aims closer."
+        "Legacy for what does not cool, such as the Landmark, brings the two aims closer."
     )
     if at := survey.varied.get(AMBITION):
         yield Check(

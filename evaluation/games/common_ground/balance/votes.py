@@ -14,6 +14,7 @@ from commonground.envs.core.records import NOBODY, Array
 from commonground.envs.core.states import Games
 from commonground.evaluation.core.counting import by_game, counts_by, events_of, noted, once
 from commonground.evaluation.core.findings import Check, Flag
+from commonground.evaluation.core.knobs import lowered, raised
 from commonground.evaluation.core.metrics import Counts
 from commonground.evaluation.games.common_ground.finished import finished
 from commonground.evaluation.games.common_ground.metrics import initiatives_passed
@@ -121,16 +122,17 @@ def awarded(played: Played) -> Counts:
 
 @VOTES.checks
 def checks(survey: Survey) -> Iterator[Check]:
-    figures = survey.focus
+    figures, table = survey.focus, survey.table
+    easier, harder = [lowered(table, "vote.margin", -1)], [raised(table, "vote.margin", table.players)]
     yield Check(
         figures,
         "initiatives.passed",
         f"{figures['initiatives.passed']} of Initiatives pass.",
-        below=Flag(_RARELY, "Initiatives hardly ever pass.", "Lower vote.margin, or raise income.votes."),
+        below=Flag(_RARELY, "Initiatives hardly ever pass.", knobs=easier),
         above=Flag(
             _NEARLY_ALWAYS,
             "Initiatives nearly always pass, so the vote holds little suspense.",
-            "Raise vote.margin, or give more Initiatives a cost that some seats would rather not pay.",
+            knobs=harder,
         ),
     )
     yield Check(
@@ -140,11 +142,10 @@ def checks(survey: Survey) -> Iterator[Check]:
         below=Flag(
             _RARELY,
             "The last voter seldom has the power that the rulebook promises.",
-            "Move vote.margin, so that more votes are still close when they come round.",
+            knobs=harder,
+            weight=0.5,
         ),
-        above=Flag(
-            _NEARLY_ALWAYS, "The last voter decides nearly every Initiative.", "Try a lower vote.margin."
-        ),
+        above=Flag(_NEARLY_ALWAYS, "The last voter decides nearly every Initiative.", knobs=easier, weight=0.5),
     )
     if survey.table.ruleset.vote.legacy:
         yield Check(
@@ -155,7 +156,9 @@ def checks(survey: Survey) -> Iterator[Check]:
             below=Flag(
                 _RARELY,
                 "The Legacy for giving most to an Initiative is hardly ever awarded.",
-                "Voters tie for most too easily. Lower income.later_votes, so that fewer can give the most.",
+                "Voters tie for most too easily.",
+                knobs=[lowered(table, "income.later_votes"), *easier],
+                weight=0.4,
             ),
         )
 

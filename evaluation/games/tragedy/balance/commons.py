@@ -90,7 +90,7 @@ def _lean(survey: Survey) -> str:
 def checks(survey: Survey) -> Iterator[Check]:
     advice = (
         "The start player moves round, so this is unfair only if the section on seat order says so. "
-        "The option limit is the one to try."
+        "The other kind of limit is the thing to try."
     )
     if survey.table.players > 1:
         yield Check(
@@ -101,8 +101,14 @@ def checks(survey: Survey) -> Iterator[Check]:
                 -_LEAN,
                 "Late seats use the common more than early ones, against the designer's forecast.",
                 advice,
+                weight=0,
             ),
-            Flag(_LEAN, "Early seats use the common more than late ones, as the designer forecast.", advice),
+            Flag(
+                _LEAN,
+                "Early seats use the common more than late ones, as the designer forecast.",
+                advice,
+                weight=0,
+            ),
             key="early_lean",
             outcome="early_lean",
         )

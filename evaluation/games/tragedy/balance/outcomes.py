@@ -6,6 +6,7 @@ from typing import Any
 from commonground.envs.core.game import Table
 from commonground.evaluation.balance.outcomes import by_size, outcome_grid, summary_of
 from commonground.evaluation.core.findings import Check, Flag
+from commonground.evaluation.core.knobs import lowered, raised
 from commonground.evaluation.lab.measuring import Figures
 from commonground.evaluation.lab.topics import Headline, Survey, Told, Topic, Variation
 from commonground.evaluation.report import Block, interval_chart, line_chart
@@ -49,7 +50,9 @@ def _checks(figures: Figures, changed: Mapping[str, Any]) -> list[Check]:
     for name, value in changed.items():
         where, place = f"{where} with {name.replace('_', ' ')} {on_or_off(value)}", f"{place}.{name}"
     limit = f"common.{'low_deck_' * options.low_deck}{options.limit}_limit"
-    cards = f"deck.{'low_' * options.low_deck}cards"
+    private = f"private.{'low_deck_' * options.low_deck}limit"
+    tighter = [lowered(figures.table, each) for each in (limit, private)]
+    looser = [raised(figures.table, each, 1000) for each in (limit, private)]
 
     def check(name: str, evidence: str, **rest: Any) -> Check:
         return Check(
@@ -57,7 +60,7 @@ def _checks(figures: Figures, changed: Mapping[str, Any]) -> list[Check]:
             name,
             f"At {where} {figures[name]} {evidence}.",
             key=f"{name}.{place}",
-            subject=name,
+            subject=name.replace("any_bust", "busts"),
             **rest,
         )
 
@@ -65,20 +68,23 @@ def _checks(figures: Figures, changed: Mapping[str, Any]) -> list[Check]:
         check(
             "any_bust",
             "of games have a bust",
-            below=Flag(
-                FEWEST_GAMES_WITH_A_BUST, f"At {where} the common hardly ever busts.", f"Lower {limit}."
-            ),
+            below=Flag(FEWEST_GAMES_WITH_A_BUST, f"At {where} the common hardly ever busts.", knobs=tighter),
         ),
         check(
             "busts",
             "of rounds bust",
-            above=Flag(MOST_BUSTS, f"At {where} the common busts in most rounds.", f"Raise {limit}."),
+            above=Flag(MOST_BUSTS, f"At {where} the common busts in most rounds.", knobs=looser),
             within=f"At {where} the common holds in most rounds.",
         ),
         check(
             "ties",
             "of games have more than one winner",
-            above=Flag(_MOST_TIES, f"At {where} games often end in a tie.", f"Spread {cards} more widely."),
+            above=Flag(
+                _MOST_TIES,
+                f"At {where} games often end in a tie.",
+                "Spread the cards more widely.",
+                knobs=looser,
+            ),
         ),
     ]
 

@@ -12,7 +12,9 @@ from commonground.envs.tragedy import constants as c
 from commonground.evaluation.balance.standings import add_leads, comeback_checks, lead_chart, lead_figures
 from commonground.evaluation.core.estimates import Tally, share_of
 from commonground.evaluation.core.findings import Check, Flag
+from commonground.evaluation.core.knobs import lowered, raised
 from commonground.evaluation.core.metrics import Counts, Piece
+from commonground.evaluation.core.probes import Pursuit
 from commonground.evaluation.games.tragedy.finished import enough_for_a_bonus, finished, rounds_at, wins_of
 from commonground.evaluation.lab.listing import figure_list, listing
 from commonground.evaluation.lab.topics import Survey, Told, Topic
@@ -67,10 +69,10 @@ def checks(survey: Survey) -> Iterator[Check]:
             above=Flag(
                 (1 + _MOST_LUCK * (players - 1)) / players,
                 "The deal decides most games.",
-                "Discard fewer cards (deck.discards), so that every seat draws more nearly the same cows.",
+                knobs=[lowered(survey.table, "deck.discards", 0)],
             ),
         )
-        yield from comeback_checks(figures, "Lower common.game_limit, so that more late cows are lost.")
+        yield from comeback_checks(figures, [lowered(survey.table, "common.game_limit")])
 
 
 @SCORES.section
@@ -111,17 +113,31 @@ def bonus_wins(played: Played) -> Counts:
 
 @BONUSES.checks
 def bonus_checks(survey: Survey) -> list[Check]:
+    table = survey.table
     return [
         Check(
             survey.focus,
             f"bonus.{key}",
             f"{survey.focus[f'bonus.{key}']} of seats earn it.",
-            below=Flag(_RARELY, f"The {key} bonus is hardly ever earned.", f"Lower bonus.{key}_cards."),
-            above=Flag(_NEARLY_ALWAYS, f"Nearly everyone earns the {key} bonus.", f"Raise bonus.{key}_cards."),
+            below=Flag(
+                _RARELY,
+                f"The {key} bonus is hardly ever earned.",
+                knobs=[lowered(table, f"bonus.{key}_cards"), raised(table, f"bonus.{key}_points", 100)],
+                probe=Pursuit(f"to earn the {key} bonus", partial(_earns, pile), {f"bonus.{key}_points": 100}),
+            ),
+            above=Flag(
+                _NEARLY_ALWAYS,
+                f"Nearly everyone earns the {key} bonus.",
+                knobs=[raised(table, f"bonus.{key}_cards", rounds_at(table))],
+            ),
         )
-        for _, key, _ in _BONUSES
+        for pile, key, _ in _BONUSES
         if getattr(survey.table.options, f"{key}_bonus")
     ]
+
+
+def _earns(pile: int, played: Played) -> tuple[Array, Array]:
+    return (earned := enough_for_a_bonus(played)[..., pile]), np.ones_like(earned)
 
 
 @BONUSES.section

@@ -1,0 +1,176 @@
+"""The patch notes."""
+
+from collections.abc import Sequence
+
+from commonground.envs.core.game import Table
+from commonground.evaluation.balance.provenance import ruleset_name, table_caveats
+from commonground.evaluation.core.figures import percent
+from commonground.evaluation.fix.results import Confirmed, Fix, Option, Outcome
+from commonground.evaluation.lab.edits import Edit
+from commonground.evaluation.lab.groups import group_of, reseated
+from commonground.evaluation.lab.side_effects import Effect
+from commonground.evaluation.report import (
+    Block,
+    Bullets,
+    Details,
+    Finding,
+    Grid,
+    Page,
+    Report,
+    Section,
+    line_chart,
+)
+from commonground.evaluation.report.english import listed, option_text, seats
+
+RULESET_FILE, WORKBOOK_FILE = "fixed.toml", "fixed.xlsx"
+_MOST_SIDE_EFFECTS_PRINTED = 5
+
+
+def verdict_of(confirmed: Confirmed, tables: Sequence[Table]) -> list[str]:
+    sizes = sorted({each.players for each in tables})
+    whom = f"for {listed(dict.fromkeys(map(group_of, tables)))} groups at {seats(*sizes)}"
+    if confirmed.status == "too short":
+        return ["This run was too short to confirm any problem, so it changes nothing. Give it more --minutes."]
+    if confirmed.status == "nothing wrong":
+        return [f"No firm problem was found {whom}, so nothing is changed."]
+    if confirmed.status == "no cure":
+        nearest = (
+            "The patch below came nearest." if confirmed.patches else "No value that may be changed helps."
+        )
+        return [f"No patch was found that works {whom}, so nothing is changed.", nearest]
+    best = confirmed.patches[-1]
+    counts = {status: sum(each.status == status for each in best.problems) for status in ("mended", "eased")}
+    done = listed(f"{count} {status}" for status, count in counts.items() if count)
+    printed = [each for each in best.edits if each.printed]
+    return [
+        f"A patch of {len(best.edits)} edit{'s' * (len(best.edits) > 1)} leaves {done}, of "
+        f"{len(best.problems)} problem{'s' * (len(best.problems) > 1)} {whom}.",
+        f"It changes {len(printed)} printed value{'s' * (len(printed) > 1)}, so the result is a variant."
+        if printed
+        else "It changes no printed value.",
+    ]
+
+
+def fix_report(result: Fix, table: Table) -> Report[Fix]:
+    best = result.patches[-1] if result.patches else None
+    edits = [_edit(each, best) for each in best.edits] if best else []
+    effects, title = best.side_effects if best else [], "The patch" if result.patch else "What came nearest"
+    grids = [grid for grid in (_aims(result), _balance(result)) if grid.rows]
+
+    def page() -> Page:
+        sections: dict[str, Sequence[Block]] = {
+            "Still wrong": [Bullets("", result.still_wrong)] * bool(result.still_wrong),
+            "At every table": grids,
+            "Every side effect": [_effects(effects) if effects else "No other figure clearly moves."]
+            * bool(best),
+            "Smaller patches": [block for each in result.patches[:-1] for block in _smaller(each)],
+            "What it rests on": _method(result, table),
+        }
+        series = {
+            f"{when}, {group}": [each[when] for each in result.balance if each.group == group]
+            for group in result.groups
+            for when in ("before", "after")[: 1 + bool(best)]
+        }
+        sizes, about = list(dict.fromkeys(each.players for each in result.balance)), result.description
+        return Page(
+            f"Patch notes: {table.game.title}",
+            [" ".join(result.verdict)],
+            {"Ruleset": ruleset_name(table), "Groups": listed(result.groups), "Tables": seats(*result.seats)},
+            edits or None,
+            sections=[Section(name, blocks) for name, blocks in sections.items() if blocks],
+            findings_title=title,
+            beside=[line_chart(about.meaning, sizes, series, "Seats", "%" * about.share, scale=about.scale)],
+        )
+
+    printed = [f"{each.words}{_where(each)}." for each in effects[:_MOST_SIDE_EFFECTS_PRINTED]]
+    printed += [f"The page has {len(effects) - len(printed)} more."] * (len(effects) > len(printed))
+    text: list[str | Grid | Bullets] = [
+        " ".join(result.verdict),
+        Bullets(title, [f"{each.claim}{f' ({each.tag})' * bool(each.tag)} {each.evidence}" for each in edits]),
+        Bullets("Side effects", printed),
+        Bullets("Still wrong", result.still_wrong),
+        *grids,
+    ]
+    return Report(result, text, page, others=[RULESET_FILE, WORKBOOK_FILE])
+
+
+def _where(effect: Effect) -> str:
+    return f", for {effect.group} groups at {seats(effect.players)}"
+
+
+def _bought(outcome: Outcome) -> str:
+    effect = outcome.effect
+    before, after = map(effect.description.figure, (effect.before, effect.after))
+    figures = f"{effect.description.meaning}: from {before} to {after}{_where(effect)}."
+    return f'{outcome.status.capitalize()}: "{outcome.claim}" {figures}'
+
+
+def _edit(edit: Edit, option: Option) -> Finding:
+    bought = [_bought(each) for each in option.problems if edit.key in each.keys_]
+    evidence = " ".join(bought) or "It keeps the sides in balance, which the other edits would tip."
+    return Finding(
+        f"{edit.words}.", evidence, f"In the ruleset this is {edit.key}.", tag="a printed value" * edit.printed
+    )
+
+
+def _effects(effects: Sequence[Effect]) -> Grid:
+    rows = [
+        [
+            each.description.meaning,
+            each.group,
+            each.players,
+            *map(each.description.figure, (each.before, each.after)),
+        ]
+        for each in effects
+    ]
+    note = (
+        "Each figure that all the bots move the same way, by enough to matter and more than the deals explain."
+    )
+    return Grid("What else moves", ["Figure", "Group", "Seats", "Before", "After"], rows, note)
+
+
+def _smaller(option: Option) -> list[Block]:
+    bought = [_bought(each) for each in option.problems if each.keys_]
+    lines = [f"{each.words}{' (a printed value)' * each.printed}." for each in option.edits]
+    effects = [_effects(option.side_effects)] * bool(option.side_effects)
+    return [Details(f"{len(lines)} edit{'s' * (len(lines) > 1)}", [Bullets("", lines), *bought, *effects])]
+
+
+def _aims(result: Fix) -> Grid:
+    rows = [
+        [each.aim, each.group, each.players, percent(each.before), percent(each.after), each.verdict]
+        for each in result.aims
+    ]
+    note = "An aim is met if the whole interval is inside it, and near if some is."
+    return Grid("Your aims", ["Aim", "Group", "Seats", "Before", "After", "Verdict"], rows, note)
+
+
+def _balance(result: Fix) -> Grid:
+    whens, about = ("before", "after")[: 1 + bool(result.patches)], result.description
+    rows = [
+        [
+            f"{each.players}{' (not judged)' * (each.players not in result.seats)}",
+            each.group,
+            *(about.figure(each[when]) for when in whens),
+        ]
+        for each in result.balance
+    ]
+    return Grid(about.meaning, ["Seats", "Group", *map(str.capitalize, whens)], rows)
+
+
+def _method(result: Fix, table: Table) -> list[Block]:
+    each = result.budget.examining
+    return [
+        f"The search screened {result.candidates:,} candidates, and none of its games is evidence here. For "
+        "the box "
+        f"and again for the patch, each seed trained for {each.decisions:,} decisions, faced exploiters, and "
+        f"played {each.games:,} fresh deals at each table. For a smaller patch they trained for "
+        f"{result.budget.decisions:,}, "
+        f"and faced none. Brackets hold 95% intervals. The options are {option_text(table)}, and --seed "
+        f"{result.seed} repeats this run.",
+        f"{RULESET_FILE} and {WORKBOOK_FILE}, beside this page, hold the whole box. The changed cells are "
+        "marked.",
+        " ".join(
+            ["People may play otherwise than these bots.", *table_caveats([reseated(table, result.groups[0])])]
+        ),
+    ]
