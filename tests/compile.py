@@ -4,9 +4,9 @@ from commonground.agents import Lineup, load_bot, play_games
 from commonground.envs import GameEnv, find_game
 
 TABLES = [
-    (find_game("common-ground").table(), ["champion", "sleeper", "random"]),
+    (find_game("common-ground").table(), ["champion", "champion_v0", "sleeper", "random"]),
     (find_game("common_ground_v1").table(), ["idle"]),
-    (find_game("common-ground").table(group="hobby"), ["generalist", "first_game"]),
+    (find_game("common-ground").table(group="hobby"), ["champion", "first_game"]),
     (find_game("tragedy").table(), ["champion", "counter"]),
 ]
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from commonground.envs.core.game import Table
 
-_STEPS_UP = (1, 2, 3, 5, 8, 12, 18, 27)
+_STEPS_UP = (1, 2, 3, 4, 6, 8, 11, 15, 20, 27)
 _MOST_STEPS_DOWN = 10
 
 

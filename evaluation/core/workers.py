@@ -22,10 +22,12 @@ from commonground.agents.neural import RulesetWarning
 from commonground.agents.outsider import OutsiderBot
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import Table
+from commonground.evaluation.core.compiling import rules_alone
 
 MAX_WORKERS = 256
 _FEW_GAMES = 3 * CHUNK  # Played in about the time that a process takes to start.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_ANY_GROWTH = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e12"}  # It would take torch and a batch of games for a leak.
 _CONNECT_SECONDS = 10
 
 
@@ -98,6 +100,7 @@ def _run_prepared(job: Callable[..., Any], arguments: tuple[Any, ...], keywords:
 def _rehearse(table: Table, lineups: Iterable[Lineup]) -> bool:
     """Compiles the kernels once for all workers, and refuses a bad bot early. True if there are outsiders."""
     has_outsiders = False
+    rules_alone(table)
     for lineup in lineups:
         bots = lineup.load(0)
         has_outsiders |= any(isinstance(bot, OutsiderBot) for bot in bots)
@@ -110,7 +113,9 @@ def _rehearse(table: Table, lineups: Iterable[Lineup]) -> bool:
 @contextmanager
 def _local(workers: int) -> Iterator[Executor]:
     """Unlike the standard pool, loky neither forks nor runs the user's script again in each worker."""
-    pool = loky.ProcessPoolExecutor(workers, initializer=_follow, initargs=(os.getpid(),), env=_ONE_THREAD)
+    pool = loky.ProcessPoolExecutor(
+        workers, initializer=_follow, initargs=(os.getpid(),), env=_ONE_THREAD | _ANY_GROWTH
+    )
     try:
         yield pool
     except loky.BrokenProcessPool as error:

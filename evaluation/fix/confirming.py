@@ -57,7 +57,7 @@ def confirm(
             known = {case.lead.check.piece for case in wrong}
             known |= {each.piece for each in options[-1].problems if each.status in ("mended", "eased")}
             wrong += [case for case in found.problems if case.lead.check.piece not in known]
-    name = verdict_metric(before[0])
+    name, had = verdict_metric(before[0]), {case.lead.check.piece for case in cases if case.severity}
     pairs = sorted(zip(before, after, strict=True), key=lambda pair: pair[0].table.players)
     return Confirmed(
         status=status,
@@ -70,6 +70,7 @@ def confirm(
             if pair[0].table in tables and aim.is_for(pair[0].table)
         ],
         still_wrong=[f"{each.claim} {each.evidence}" for each in (case.finding() for case in wrong)],
+        new_problems=[case.finding().claim for case in wrong if case.lead.check.piece not in had],
         description=before[0].description(name),
         balance=[each for pair in pairs if (each := effect_on(name, *pair))],
     )

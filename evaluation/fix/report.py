@@ -42,9 +42,10 @@ def verdict_of(confirmed: Confirmed, tables: Sequence[Table]) -> list[str]:
     counts = {status: sum(each.status == status for each in best.problems) for status in ("mended", "eased")}
     done = listed(f"{count} {status}" for status, count in counts.items() if count)
     printed = [each for each in best.edits if each.printed]
+    new = f", and brings {len(confirmed.new_problems)} new" * bool(confirmed.new_problems)
     return [
         f"A patch of {len(best.edits)} edit{'s' * (len(best.edits) > 1)} leaves {done}, of "
-        f"{len(best.problems)} problem{'s' * (len(best.problems) > 1)} {whom}.",
+        f"{len(best.problems)} problem{'s' * (len(best.problems) > 1)} {whom}{new}.",
         f"It changes {len(printed)} printed value{'s' * (len(printed) > 1)}, so the result is a variant."
         if printed
         else "It changes no printed value.",
@@ -59,6 +60,7 @@ def fix_report(result: Fix, table: Table) -> Report[Fix]:
 
     def page() -> Page:
         sections: dict[str, Sequence[Block]] = {
+            "The other problems that it moves": [Bullets("", others)] * bool(others),
             "Still wrong": [Bullets("", result.still_wrong)] * bool(result.still_wrong),
             "At every table": grids,
             "Every side effect": [_effects(effects) if effects else "No other figure clearly moves."]
@@ -82,12 +84,19 @@ def fix_report(result: Fix, table: Table) -> Report[Fix]:
             beside=[line_chart(about.meaning, sizes, series, "Seats", "%" * about.share, scale=about.scale)],
         )
 
-    printed = [f"{each.words}{_where(each)}." for each in effects[:_MOST_SIDE_EFFECTS_PRINTED]]
+    largest = {each.outcome: each for each in reversed(effects)}
+    printed = [f"{each.words}{_where(each)}." for each in effects if each is largest[each.outcome]]
+    printed = printed[:_MOST_SIDE_EFFECTS_PRINTED]
+    others = [
+        _bought(each)
+        for each in (best.problems if best else ())
+        if not each.keys_ and each.status != "unchanged"
+    ]
     printed += [f"The page has {len(effects) - len(printed)} more."] * (len(effects) > len(printed))
     text: list[str | Grid | Bullets] = [
         " ".join(result.verdict),
         Bullets(title, [f"{each.claim}{f' ({each.tag})' * bool(each.tag)} {each.evidence}" for each in edits]),
-        Bullets("Side effects", printed),
+        Bullets("Side effects", [*others, *printed]),
         Bullets("Still wrong", result.still_wrong),
         *grids,
     ]

@@ -52,6 +52,7 @@ class Confirmed(Result):
     patches: list[Option]  # From the smallest to the most complete, which is `patch`, or else came nearest.
     aims: list[Reached]
     still_wrong: list[str]
+    new_problems: list[str]  # Those of them that the box did not have.
     description: Description  # Of the figure that says whether the sides are in balance,
     balance: list[Effect]  # and that figure at every table size.
 

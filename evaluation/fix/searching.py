@@ -41,27 +41,35 @@ def axes_of(
     faults: Sequence[tuple[Check, Flag]], verdicts: Sequence[Check], keep: Sequence[str]
 ) -> dict[str, Axis]:
     """By key. Where several sizes are judged, a value that often differs by size gets an axis for each too."""
-    axes: dict[str, Axis] = {}
     by_size = len({check.figures.table.players for check in verdicts}) > 1
-
-    def add(check: Check, key: str, values: Sequence[Any], keeps_balance: bool) -> None:
+    of_verdicts = [(check, flag) for check in verdicts for flag in (check.below, check.above) if flag]
+    ways: dict[str, dict[str, Sequence[Any]]] = {}
+    firsts: dict[str, Check] = {}
+    for check, flag in [*of_verdicts, *faults]:
         table = check.figures.table
-        keys = [table.ruleset.key_in_play(key)]
-        keys += [key_at(table.players, key)] * (by_size and key in table.ruleset.often_by_seats)
-        for each in keys if len(values) > 1 else ():
-            if not any(
-                fnmatchcase(f"{name}.", f"{kept}.*") for kept in keep for name in (each, general_key(each))
-            ):
-                axes.setdefault(each, Axis(check.piece, values, keeps_balance))
-
-    for check in verdicts:
-        down, up = (dict(flag.knobs) if flag else {} for flag in (check.above, check.below))
-        for key in down | up:
-            add(check, key, [*reversed(down.get(key, ())), None, *up.get(key, ())], True)
-    for check, flag in faults:
         for key, values in flag.knobs:
-            add(check, key, [None, *values], False)
-    return axes
+            sized = [key_at(table.players, key)] * (by_size and key in table.ruleset.often_by_seats)
+            for each in [table.ruleset.key_in_play(key), *sized] if values else ():
+                if firsts.setdefault(each, check).piece == check.piece and not _is_kept(each, keep):
+                    ways.setdefault(each, {}).setdefault(_way(table, key, values[0]), values)
+    return {
+        key: Axis(
+            firsts[key].piece,
+            [*reversed(own.get("down", ())), None, *own.get("up", ())],
+            bool(firsts[key].within),
+        )
+        for key, own in ways.items()
+    }
+
+
+def _way(table: Table, key: str, value: Any) -> str:
+    """Values that are not of the same kind as the box's have no order, and so only one way."""
+    now = table.ruleset.flat_values.get(key)
+    return "down" if isinstance(value, int | list) and type(value) is type(now) and value < now else "up"  # type: ignore[operator]
+
+
+def _is_kept(key: str, keep: Sequence[str]) -> bool:
+    return any(fnmatchcase(f"{name}.", f"{kept}.*") for kept in keep for name in (key, general_key(key)))
 
 
 @dataclass
@@ -107,7 +115,7 @@ class Search:
         gains = {key: 0.0 for key, axis in self.axes.items() if axis.keeps_balance}
         best: dict[str, Any] = {}
         for key, axis in turned.items():
-            values = [None, *[each for each in axis.values if each is not None][::-stride]]
+            values = [None, *[each for each in axis.values if each is not None][::stride]]
             sizes = sizes_of(key, self.tables[0].game.seat_counts)
             tables = [table for table in self.tables if table.players in sizes or not sizes]
             patches = [{} if value is None else {key: value} for value in values]

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from commonground.agents.lineup import Lineup
-from commonground.agents.match import MAX_GAMES, play_games
+from commonground.agents.match import MAX_GAMES
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import Table
+from commonground.evaluation.core.compiling import rules_alone
 from commonground.evaluation.lab.adapting import ALONE, PLAYING
 from commonground.evaluation.lab.topics import analysis_of
 from commonground.evaluation.study.results import Workload
@@ -29,7 +29,7 @@ class Rates(NamedTuple):
 
     @classmethod
     def at(cls, table: Table) -> "Rates":
-        moves = len(play_games(table, Lineup(table.game, "random"), _SAMPLE, 0, events=True).moves.rows)
+        moves = len(rules_alone(table, _SAMPLE).moves.rows)
         return cls(60 * CORES / (_LEARNING * analysis_of(table.game).pace), PLAYING * moves / _SAMPLE)
 
     def games(self, work: float) -> int:

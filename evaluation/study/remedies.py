@@ -52,6 +52,7 @@ def _likeliest(inquiry: Inquiry, examined: Examined, case: Case) -> Edit | None:
         for key, values in lead.flag.knobs
         for place, value in enumerate(values)
     ]
+    turns = turns[:: max(1, -(-len(turns) // CANDIDATES))]
     goals = Goals(inquiry, {lead.check.piece: 1}, [lead.check.name], [lead.check.figures])
     games = inquiry.each.screening_games * CANDIDATES // max(len(turns), CANDIDATES // 2)
     losses = screen(

@@ -16,9 +16,11 @@ from commonground.evaluation.lab.edits import patched
 from commonground.evaluation.lab.groups import group_of
 from commonground.evaluation.lab.measuring import Figures
 from commonground.evaluation.study.examining import Inquiry
+from commonground.evaluation.study.judging import YOURS
 
 Patch = Mapping[str, Any]  # By key, a new value.
 
+_FEWEST_IN_A_BATCH = 200
 _MOST_SLACK = 0.08  # A figure should end this far inside its marks, where they leave room.
 _KILLING = 4  # A piece that nobody uses any more is no cure, and counts so many times.
 
@@ -42,7 +44,7 @@ class Goals:
         return alone
 
     def loss(self, figures: Sequence[Figures]) -> float:
-        """In shares of games, over the tables. The sides' balance always counts, and so does clear new harm."""
+        """In shares of games, over the tables. The sides' balance always counts, and clear new harm most."""
         return float(np.mean(list(map(self._loss_at, figures))))
 
     def _loss_at(self, figures: Figures) -> float:
@@ -57,7 +59,7 @@ class Goals:
                 is_killed = isinstance(flag.probe, Pursuit) and was <= 0 < each.size
                 past = weight * (each.size + _slack(check)) * (_KILLING if is_killed else 1)
             else:
-                past = min(each.past(each.widened[end]) for end in ("low", "high")) - max(0, was)
+                past = YOURS * (min(each.past(each.widened[end]) for end in ("low", "high")) - max(0, was))
             worst[check.piece, each.side] = max(worst.get((check.piece, each.side), 0), flag.weight * past)
         return sum(worst.values())
 
@@ -81,9 +83,15 @@ def screen(
         for own, patch in zip(keys, patches, strict=True)
         if own not in lab.cache
     }
-    each = max(1, games // (len(tables) * len(bots)))
     lab.advance((len(keys) - len(new)) * games * lab.cost_a_game)
-    played = lab.run([inquiry.arm(own, at, bots, each, key) for own, every in new.items() for at in every])
+    # A small batch is slow, so with few games the bots share out the tables.
+    count = max(1, min(len(bots), games // (len(tables) * _FEWEST_IN_A_BATCH)))
+    seated = [
+        [bots[(place * count + each) % len(bots)] for each in range(count)] for place in range(len(tables))
+    ]
+    each = max(1, games // (len(tables) * count))
+    arms = [inquiry.arm(own, at, seated[place], each, key) for own in new for place, at in enumerate(new[own])]
+    played = lab.run(arms)
     for own, every in new.items():
         lab.cache.put(own, goals.loss(list(islice(played, len(every)))) if every else None)
     return [lab.cache.state.results[own] for own in keys]

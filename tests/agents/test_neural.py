@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
-from commonground.agents import load_bot
+from commonground.agents import Lineup, load_bot, play_games
 from commonground.agents.botfile import save_bot, write_tensors
 from commonground.agents.loading import champion_file, panel_names
 from commonground.agents.network import Network, columns_read
@@ -120,12 +120,33 @@ def test_a_stored_bot_of_format_1_gives_the_outputs_that_it_always_did():
 
 
 @pytest.mark.parametrize("game", all_games(), ids=lambda game: game.name)
-def test_each_box_ships_a_small_panel_of_independent_seeds_trained_on_it(game):
+def test_each_game_ships_a_small_panel_of_independent_seeds(game):
     assert champion_file(game) in game.part("panel").files
-    for ruleset in game.ruleset.boxes().values():
-        bots = [load_bot(game, name) for name in panel_names(game, ruleset)]
-        assert [bot.info.config["seed"] for bot in bots] == [1, 2, 3, 4]
-        for bot in bots:
-            assert bot.path.stat().st_size <= 2_000_000
-            assert (bot.info.ruleset_hash, bot.info.roles) == (ruleset.fingerprint, list(game.roles))
-            assert '"/' not in json.dumps(bot.info.config)
+    bots = [load_bot(game, name) for name in panel_names(game)]
+    assert [bot.info.config["seed"] for bot in bots] == [1, 2, 3, 4]
+    for bot in bots:
+        assert bot.path.stat().st_size <= 2_000_000
+        assert (bot.info.ruleset_hash, bot.info.roles) == (game.ruleset.default().fingerprint, list(game.roles))
+        assert '"/' not in json.dumps(bot.info.config)
+
+
+def test_the_champion_answers_bare_v0_arrays_as_champion_v0_does():
+    observations, masks, _ = common_ground_v0.batch(8, seed=1).observe()
+    new, old = (
+        load_bot("common-ground", name).action_probabilities(observations, masks)
+        for name in ("champion", "champion_v0")
+    )
+    assert new.shape == masks.shape
+    assert (new == old).all()
+
+
+def test_tragedys_groups_choose_more_loosely_the_less_skill_they_have():
+    def score(group):
+        table = find_game("tragedy").table(group=group)
+        return (
+            play_games(table, Lineup("tragedy"), 600, 1)
+            .games.states["public"]["seats"]["cows"][:, :4, 0]
+            .mean()
+        )
+
+    assert score("family") < score("hobby") < score("expert")

@@ -5,9 +5,9 @@ import pytest
 
 from commonground.agents import panel_names
 from commonground.envs import InputError
-from commonground.evaluation.balance import measure_balance
+from commonground.evaluation.balance import measure_balance, planning
 from commonground.evaluation.bluff import score_bluffing
-from commonground.evaluation.core.estimates import contrast, means, over_runs, shares
+from commonground.evaluation.core.estimates import allowing_for, contrast, means, over_runs, shares
 from commonground.evaluation.what_if import compare
 from commonground.evaluation.what_if.contrast import verdict
 from tests.cli.running import run
@@ -58,9 +58,25 @@ def test_a_member_named_twice_is_refused():
         measure_balance("tragedy", ["counter", "counter"])
 
 
-def test_a_ruleset_made_from_a_box_gets_that_box_s_panel():
-    words = ["balance", "common-ground", "--games", 4, "--players", 4, "--json", "--ruleset", "lean"]
-    assert run(*words, "--set", "setup.capital=9").json()["panel"] == [f"lean_{seed}" for seed in range(1, 5)]
+@pytest.mark.parametrize(
+    ("words", "decisions"), [((), 0), (("--group", "family"), 400), (("--set", "private.limit=9"), 400)]
+)
+def test_balance_adapts_our_panel_to_another_box_or_group(monkeypatch, words, decisions):
+    monkeypatch.setattr(planning, "BALANCE_DECISIONS", 400)
+    ran = run("balance", "tragedy", "--games", 8, "--workers", 1, "--json", *words)
+    assert (ran.json()["decisions"], "another ruleset" in ran.err) == (decisions, False)
+
+
+def test_a_direction_that_every_member_shows_is_clear_however_they_differ_in_size():
+    random = np.random.default_rng(0)
+    change = over_runs(
+        [
+            contrast(random.random(2000) < after, 1, random.random(2000) < 0.15, 1)
+            for after in (0.3, 0.9, 0.45, 0.99)
+        ]
+    )
+    assert not change.estimate(allowing_for(40)).sign
+    assert verdict(change, 40, 0.03) == "clear"
 
 
 def test_a_rule_compared_with_itself_is_clear_in_at_most_one_run_in_twenty():

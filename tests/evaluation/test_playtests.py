@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from commonground.agents import load_bot
-from commonground.envs import InputError, tragedy_v0
+from commonground.agents import Lineup, load_bot, play_games
+from commonground.envs import InputError, find_game, tragedy_v0
 from commonground.evaluation.playtests import playtests
 from tests.agents.stand_ins import Stumbler
 from tests.cli.running import run
@@ -68,3 +68,37 @@ def test_records_count_once_and_bots_are_like_themselves(tmp_path):
 def test_many_failed_games_give_no_comparison():
     with pytest.raises(InputError, match="no verdict"):
         playtests("tragedy", RECORD, Stumbler(2), 100, workers=1)
+
+
+def noted(path, game, bot, games, **options):
+    played = play_games(find_game(game).table(**options), Lineup(game, bot), games, 77)
+    rows = [
+        {"seats": len(each["scores"]), "scores": " ".join(map(str, each["scores"]))}
+        for each in played.results()
+    ]
+    for row, each in zip(rows, played.results(), strict=True) if game == "common-ground" else ():
+        row |= {
+            "outcome": each["outcome"],
+            "dial": each["ppm"],
+            "baron": "yes" if "baron" in each["roles"] else "no",
+        }
+    path.write_text("\n".join([",".join(rows[0]), *(",".join(map(str, row.values())) for row in rows)]))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("game", "group", "games"),
+    [("common-ground", "family", 40), ("common-ground", "cutthroat", 40), ("tragedy", "family", 100)],
+)
+def test_players_of_a_known_group_are_told_it(tmp_path, game, group, games):
+    sheet = noted(tmp_path / "games.csv", game, "champion", games, group=group)
+    like = playtests(game, sheet, games=240, seed=1, workers=1).most_like
+    assert (like.group, like.fits) == (group, True)
+    assert like.chances[group] > 0.7
+
+
+def test_few_games_are_not_sure_and_strangers_are_like_no_group(tmp_path):
+    few = noted(tmp_path / "few.csv", "tragedy", "champion", 2, group="hobby")
+    assert "More games would tell" in playtests("tragedy", few, games=400, seed=1, workers=1).most_like.words
+    idle = noted(tmp_path / "idle.csv", "common-ground", "idle", 20)
+    assert not playtests("common-ground", idle, games=100, seed=1, workers=1).most_like.fits

@@ -28,6 +28,11 @@ def rounds_at(table: Table) -> int:
     return int(table.setup["rounds"][0])
 
 
+def limit_key(table: Table) -> str:
+    """Of the common's limit that is in play."""
+    return f"common.{'low_deck_' * table.options.low_deck}{table.options.limit}_limit"
+
+
 @once
 def finished(played: Played) -> Finished:
     assert played.events is not None

@@ -11,6 +11,7 @@ from commonground.evaluation.balance import measure_balance
 from commonground.evaluation.balance.topics import topics_of
 from commonground.evaluation.core.game_metrics import metrics_of
 from commonground.evaluation.lab.arms import Arm, in_turn
+from commonground.evaluation.lab.edits import advice_of, edit_of, patched
 from commonground.evaluation.lab.running import Lab
 from commonground.evaluation.lab.topics import Survey, details_of
 from commonground.evaluation.what_if import compare
@@ -39,8 +40,8 @@ def checks_of(match):
     return [check for topic in topics_of(match.table) for check in topic.check(Survey(match, [match], {}))]
 
 
-def advice_of(match):
-    return [flag.advice for check in checks_of(match) for flag in (check.below, check.above) if flag]
+def flags_of(match):
+    return [(check, flag) for check in checks_of(match) for flag in (check.below, check.above) if flag]
 
 
 def test_every_check_is_an_outcome(match):
@@ -50,30 +51,21 @@ def test_every_check_is_an_outcome(match):
     }
 
 
-def test_every_remedy_names_a_setting(match):
-    settings = [*match.table.ruleset.flat(), *(f"option {name}" for name in match.table.options.model_dump())]
-    assert [
-        advice for advice in advice_of(match) if not any(key in advice for key in [*settings, "--forbid"])
-    ] == []
+def test_every_knob_is_told_in_words_and_its_first_turn_makes_a_box(match):
+    turns = {knob.key: knob.values[0] for _, flag in flags_of(match) for knob in flag.knobs if knob.values}
+    for key, value in turns.items():
+        assert patched([match.table], {key: value})[0].ruleset != match.table.ruleset
+        assert key not in edit_of(match.table, key, value).words
+    assert all(flag.knobs or flag.advice for _, flag in flags_of(match))
 
 
 def test_suggested_commands_run_on_the_same_table(match):
-    commands = [shlex.split(each)[1:] for advice in advice_of(match) for each in re.findall("`(.*?)`", advice)]
+    advice = [advice_of(check, flag) for check, flag in flags_of(match)]
+    commands = [shlex.split(each)[1:] for words in advice for each in re.findall("`(.*?)`", words)]
     for words in {(words[0], words[-1][:5]): words for words in commands}.values():
-        quick = [
-            "--games",
-            32,
-            "--seed",
-            1,
-            "--repeats",
-            2,
-            "--bots",
-            "random",
-            "--json",
-            *["--trials", 1] * (words[0] == "tune"),
+        basis = run(*words, "--games", 8, "--seed", 1, "--repeats", 2, "--bots", "random", "--json").json()[
+            "basis"
         ]
-        quick += ["--bots", "cooperator"] * (words[0] == "tune")
-        basis = run(*words, *quick).json()["basis"]
         assert basis["options"] == match.table.options.model_dump()
         assert basis["ruleset"] == match.table.ruleset.fingerprint
     assert commands

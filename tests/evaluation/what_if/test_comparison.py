@@ -5,6 +5,7 @@ import pytest
 
 from commonground.envs import InputError
 from commonground.evaluation.core.budgets import COMPARE
+from commonground.evaluation.lab.adapting import adapt
 from commonground.evaluation.lab.running import Lab
 from commonground.evaluation.what_if import compare, restrict, sweep, tune
 from commonground.evaluation.what_if.contrast import changes_between
@@ -34,7 +35,8 @@ def test_nor_does_it_when_each_side_has_other_fine_tunes_and_deals():
     lab = Lab("compare", table, None, False, 1, None, None)
     experiment = Experiment(lab, untrained("tragedy"), 1800, 4000, 6, 1, COMPARE)
     with experiment.working(3600):
-        a, b = lab.run([experiment.arm(stage, table, 4000, stage, paired=True) for stage in "ab"])
+        trainees = [experiment.trainees(stage, table, 4000, stage, paired=True) for stage in "ab"]
+        a, b = (each.figures[0] for each in adapt(lab, trainees, 4000))
     figures = changes_between(a, b, {name: name for name in a.listed})
     assert figures["score"]["difference"]["value"] != 0
     assert "clear" not in {row["verdict"] for row in figures.values()}

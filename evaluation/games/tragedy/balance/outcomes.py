@@ -7,6 +7,7 @@ from commonground.envs.core.game import Table
 from commonground.evaluation.balance.outcomes import by_size, outcome_grid, summary_of
 from commonground.evaluation.core.findings import Check, Flag
 from commonground.evaluation.core.knobs import lowered, raised
+from commonground.evaluation.games.tragedy.finished import limit_key
 from commonground.evaluation.lab.measuring import Figures
 from commonground.evaluation.lab.topics import Headline, Survey, Told, Topic, Variation
 from commonground.evaluation.report import Block, interval_chart, line_chart
@@ -49,8 +50,7 @@ def _checks(figures: Figures, changed: Mapping[str, Any]) -> list[Check]:
     where, place = seats(options.players), str(options.players)
     for name, value in changed.items():
         where, place = f"{where} with {name.replace('_', ' ')} {on_or_off(value)}", f"{place}.{name}"
-    limit = f"common.{'low_deck_' * options.low_deck}{options.limit}_limit"
-    private = f"private.{'low_deck_' * options.low_deck}limit"
+    limit, private = limit_key(figures.table), f"private.{'low_deck_' * options.low_deck}limit"
     tighter = [lowered(figures.table, each) for each in (limit, private)]
     looser = [raised(figures.table, each, 1000) for each in (limit, private)]
 

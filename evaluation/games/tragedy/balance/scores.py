@@ -15,7 +15,13 @@ from commonground.evaluation.core.findings import Check, Flag
 from commonground.evaluation.core.knobs import lowered, raised
 from commonground.evaluation.core.metrics import Counts, Piece
 from commonground.evaluation.core.probes import Pursuit
-from commonground.evaluation.games.tragedy.finished import enough_for_a_bonus, finished, rounds_at, wins_of
+from commonground.evaluation.games.tragedy.finished import (
+    enough_for_a_bonus,
+    finished,
+    limit_key,
+    rounds_at,
+    wins_of,
+)
 from commonground.evaluation.lab.listing import figure_list, listing
 from commonground.evaluation.lab.topics import Survey, Told, Topic
 from commonground.evaluation.report import Block, chart
@@ -69,10 +75,10 @@ def checks(survey: Survey) -> Iterator[Check]:
             above=Flag(
                 (1 + _MOST_LUCK * (players - 1)) / players,
                 "The deal decides most games.",
-                knobs=[lowered(survey.table, "deck.discards", 0)],
+                knobs=[lowered(survey.table, limit_key(survey.table)), lowered(survey.table, "deck.discards")],
             ),
         )
-        yield from comeback_checks(figures, [lowered(survey.table, "common.game_limit")])
+        yield from comeback_checks(figures, [lowered(survey.table, limit_key(survey.table))])
 
 
 @SCORES.section

@@ -1,0 +1,151 @@
+"""Boxes whose faults we know, put to `study`, `fix` and `compare`. Runs are kept in --out, and go on."""
+
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import typer
+
+from commonground.envs import find_game
+from commonground.evaluation.fix import fix
+from commonground.evaluation.study import study
+from commonground.evaluation.study.results import Study
+from commonground.evaluation.what_if import compare
+from strength_rows import head, show
+
+GAME = find_game("common-ground")
+DEFAULT = GAME.ruleset.default()
+OUT = Path("runs/planted")
+
+
+class Box(NamedTuple):
+    values: dict[str, Any]
+    piece: str  # That is at fault, or in a null box cannot matter.
+    players: int = 5
+    start: str | None = None
+
+    @property
+    def ruleset(self) -> Any:
+        return GAME.ruleset.load(self.start).with_values(self.values)
+
+
+def _twin(key: str) -> Box:
+    twin = DEFAULT.assets[key].model_dump() | {"name": "Twin"}
+    return Box({"assets.twin": twin}, f"assets.{key}")
+
+
+_FOLLY = {"name": "Folly", "kind": "civic", "heat": "neutral", "cost": 30, "yield": 0, "legacy": 1, "supply": 6}
+_MAGNATE = {"title": "Magnate", "goals": ["landmark >= 12"]}
+PLANTED = {
+    "swamping_heartland": Box({"agendas.heartland.legacy": 12}, "agendas.heartland"),
+    "swamping_bulwark": Box({"agendas.bulwark.legacy": 10}, "agendas.bulwark", 4),
+    "impossible_commons": Box({"agendas.commons_seizures": 30}, "agendas.commons"),
+    "impossible_magnate": Box({"agendas.magnate": _MAGNATE}, "agendas.magnate"),
+    "gift_of_wind": Box({"assets.wind_farm.cost": 3, "assets.wind_farm.supply": 8}, "assets.wind_farm"),
+    "gift_of_landmarks": Box({"assets.landmark.cost": 6}, "assets.landmark", 6),
+    "dead_rail": Box({"assets.rail_line.cost": 60}, "assets.rail_line"),
+    "dead_folly": Box({"assets.folly": _FOLLY}, "assets.folly"),
+    "rich_first_seat": Box({"setup.capital": [28, 8]}, "seats"),
+    "rich_first_of_four": Box({"setup.capital": [20, 8]}, "seats", 4),
+    "hot_baseline": Box({"baselines.baron_on": [12, 15, 17]}, "baron_wins"),
+    "cold_baseline": Box({"baselines.baron_on": [4, 7, 9]}, "baron_wins"),
+}
+NULL = {
+    "worthless_agendas": Box({"agendas.legacy": 0}, "agendas"),
+    "worthless_at_four": Box({"agendas.legacy": 0}, "agendas", 4),
+    "worthless_in_lean": Box({"agendas.legacy": 0}, "agendas", start="lean"),
+    "twin_solar": _twin("solar_farm"),
+    "twin_logging": _twin("logging_camp"),
+    "twin_rail": _twin("rail_line"),
+}
+CHANGES = {
+    "cheap_solar": {"assets.solar_farm.cost": 6},
+    "plenty_of_solar": {"assets.solar_farm.supply": 9},
+    "dear_landmarks": {"assets.landmark.cost": 32},
+    "cheap_landmarks": {"assets.landmark.cost": 15},
+    "hotter": {"baselines.baron_on": [9, 12, 14]},
+    "cooler": {"baselines.baron_on": [7, 10, 12]},
+    "dear_seizures": {"collective.cost": 3},
+    "harder_votes": {"vote.margin": 3},
+    "richer": {"setup.capital": 14},
+    "poor_community": {"income.community": 0},
+}
+app = typer.Typer(help=__doc__, add_completion=False, rich_markup_mode=None)
+
+
+def _chosen(boxes: dict[str, Any], only: str) -> dict[str, Any]:
+    return {name: box for name, box in boxes.items() if not only or name in only.split(",")}
+
+
+def rank_of(piece: str, result: Study) -> int | None:
+    """Among the three problems."""
+    pieces = {each.key: each.piece for each in result.findings}
+    return next((rank for rank, each in enumerate(result.problems, 1) if pieces[each.key] == piece), None)
+
+
+def false_findings(box: Box, result: Study) -> list[str]:
+    """Firm ones about a worthless Agenda, or about one twin where the other is not past the same mark."""
+    firm = [each for each in result.findings if each.status == "firm"]
+    if box.piece == "agendas":
+        return [each.key for each in firm if each.piece.startswith("agendas.")]
+    other, past = (
+        {box.piece: "assets.twin", "assets.twin": box.piece},
+        {(e.key, e.side) for e in result.findings},
+    )
+    return [
+        each.key
+        for each in firm
+        if each.piece in other and (each.key.replace(each.piece, other[each.piece]), each.side) not in past
+    ]
+
+
+@app.command()
+def studies(minutes: float = 10, only: str = "", seed: int = 1, out: Path = OUT) -> None:
+    """Whether the planted fault is among a study's three problems, and nothing is firm that cannot matter."""
+    head("box", "the fault's rank", "false firm findings", "minutes")
+    for name, box in _chosen(PLANTED | NULL, only).items():
+        started = time.monotonic()
+        result = study(GAME, out / name, ruleset=box.ruleset, players=box.players, minutes=minutes, seed=seed)
+        cells = (
+            ("", false_findings(box, result) or "none")
+            if name in NULL
+            else (rank_of(box.piece, result) or "missed", "")
+        )
+        show(name, *cells, f"{(time.monotonic() - started) / 60:.1f}")
+
+
+@app.command()
+def fixes(
+    minutes: float = 20, study_minutes: float = 10, only: str = "", seed: int = 1, out: Path = OUT
+) -> None:
+    """Whether a fresh study of the patched box still faults the planted piece, for hobby groups."""
+    head("box", "patch", "the fault is gone", "candidates", "minutes")
+    for name, box in _chosen(PLANTED, only).items():
+        started, table = time.monotonic(), {"players": box.players}
+        fixed = fix(GAME, out / f"{name}_fix", ruleset=box.ruleset, minutes=minutes, seed=seed, **table)
+        took, mended = (time.monotonic() - started) / 60, out / f"{name}_fix" / "fixed.toml"
+        again = study(
+            GAME, out / f"{name}_fixed", ruleset=mended, minutes=study_minutes, seed=seed + 1, **table
+        )
+        left = [
+            each.key
+            for each in again.findings
+            if each.piece == box.piece and each.severity and "hobby" in each.groups
+        ]
+        show(name, fixed.patch, f"no: {left}" if left else "yes", fixed.candidates, f"{took:.1f}")
+
+
+@app.command()
+def comparisons(only: str = "", seed: int = 1, times: int = 5) -> None:
+    """Whether a default `compare` covers the change in the Baron's wins that longer training gives."""
+    head("change", "decisions", "by default", f"with {times} times the training", "covered")
+    for name, changes in _chosen(CHANGES, only).items():
+        usual = compare(GAME, changes=changes, seed=seed)
+        longer = compare(GAME, changes=changes, decisions=times * usual.basis.decisions, seed=seed + 1)
+        short, long = (each.best["baron_wins"].difference for each in (usual, longer))
+        figures = (usual.outcomes["baron_wins"].figure(each, signed=True) for each in (short, long))
+        show(name, usual.basis.decisions, *figures, short["low"] <= long["value"] <= short["high"])
+
+
+if __name__ == "__main__":
+    app()
