@@ -12,9 +12,9 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test check compile install champion docs
 
-# Trains four seeds of Citizen and Baron policies, attacks them, plays them, and prints what is firm.
+# Trains four seeds of Citizen and Baron policies, and prints the verdict and the worst problems.
 run: install
-	$(BIN)/commonground study common-ground --minutes 4 --seed 1 --out $(RUN)
+	$(BIN)/commonground study common-ground --minutes 3 --seed 1 --out $(RUN)
 
 # Trains one seed of the panel's recipe, into runs/$(GAME)/champion_$(SEED).
 champion: install

@@ -29,7 +29,7 @@ validation:
   omitted_files: warn
 nav:
   - index.md
-  - Designers: [your-box.md, cards.md, study.md, what-if.md, playing.md, rulings.md]
+  - Designers: [your-box.md, cards.md, study.md, fix.md, what-if.md, playing.md, rulings.md]
   - Researchers: [environments.md, games.md, bots.md, training.md]
   - Benchmarkers: [bluffing.md, language-models.md]
   - Client authors: [clients.md]

@@ -73,12 +73,6 @@ class Turns:
         """The same decisions as another version of the game shows them. Failures are shared."""
         if table.game is self.table.game:
             return self
-        if self.table.game in table.game.versions:  # A later version begins with all that an earlier one has.
-            observations, masks = (
-                self.observations[:, : table.game.layout.size],
-                self.masks[:, : table.game.action_count],
-            )
-            return replace(self, table=table, observations=observations.copy(), masks=masks.copy())
         observations, masks = table.look(*self.known, self.seats)
         shared = min(masks.shape[1], self.masks.shape[1])
         masks[:, :shared] = self.masks[:, :shared]  # Which a caller may have narrowed.

@@ -137,6 +137,7 @@ def play_games(
     first: int = 0,
     events: bool = False,
     watch: Watcher | None = None,
+    as_seen: bool = False,
 ) -> Played:
     """Play a series of games, all in memory at once.
 
@@ -148,6 +149,7 @@ def play_games(
         first: The number of the first game.
         events: Whether to keep the events and moves too.
         watch: Called with the games, the decisions and the actions, just before those are played.
+        as_seen: Hand `watch` the decisions in each bot's own version of the game, which is quicker.
     """
     check_game_count(games)
     seeds = game_seeds(seed, games, first)
@@ -159,7 +161,7 @@ def play_games(
     def keep_moves(batch: Games, turns: Turns, actions: Array) -> None:
         moves.append(np.array([turns.games, turns.seats, actions], np.int32))
         if watch is not None:
-            watch(batch, turns.at_table(table), actions)
+            watch(batch, turns if as_seen else turns.at_table(table), actions)
 
     moved, logs = np.arange(games), []
     while len(moved):
@@ -210,7 +212,14 @@ def _play_chunk(match: Match) -> Measured:
     watch = match.watcher(match.games) if match.watcher else None
     try:
         played = play_games(
-            table, match.lineup, match.games, match.seed, first=first, events=match.events, watch=watch
+            table,
+            match.lineup,
+            match.games,
+            match.seed,
+            first=first,
+            events=match.events,
+            watch=watch,
+            as_seen=True,
         )
     except InputError as error:
         if not match.optional:

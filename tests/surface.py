@@ -21,6 +21,7 @@ MODULES = [
     "commonground.training",
     "commonground.evaluation",
     "commonground.evaluation.study",
+    "commonground.evaluation.fix",
     "commonground.evaluation.balance",
     "commonground.evaluation.what_if",
     "commonground.evaluation.bluff",

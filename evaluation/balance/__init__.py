@@ -2,7 +2,8 @@
 
 from commonground.evaluation.balance.planning import measure_balance
 from commonground.evaluation.core.findings import Check, Flag
+from commonground.evaluation.core.knobs import Knob
 from commonground.evaluation.lab.topics import Told, Topic
 from commonground.evaluation.report import interval_chart, line_chart
 
-__all__ = ["Check", "Flag", "Told", "Topic", "interval_chart", "line_chart", "measure_balance"]
+__all__ = ["Check", "Flag", "Knob", "Told", "Topic", "interval_chart", "line_chart", "measure_balance"]

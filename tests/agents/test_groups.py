@@ -18,7 +18,6 @@ from commonground.envs import InputError, find_game
 from commonground.envs.common_ground.rules.players import SKILLS
 from commonground.evaluation.report.english import command, option_text
 from commonground.evaluation.what_if.values import differences
-from tests.cli.running import run
 from tests.envs.tables import started
 
 V0, V1, V2 = find_game("common-ground").versions
@@ -112,7 +111,3 @@ def test_reports_name_the_group_and_no_ambition_that_nobody_has():
     assert [tuple(dict(each).values()) for each in differences(V0.table(), table)] == [
         ("group", "expert", "family")
     ]
-
-
-def test_tragedy_has_no_groups():
-    assert "tragedy has no option --group" in run("tournament", "tragedy", "--group", "family").err

@@ -147,7 +147,7 @@ def test_a_study_whose_panel_is_gone_keeps_every_seed_that_had_begun(tmp_path, j
         "champion_3 of a later release",
     ]
     resumed, begun = jobs[:2]
-    assert (resumed[1].name, begun[1].name) == ("seed_2.training", "champion_3 of a later release")
+    assert (resumed[4].name, begun[1].name) == ("seed_2.training", "champion_3 of a later release")
     assert (out / "seed_1.safetensors").read_bytes() == (SAMPLES / out.name / "seed_1.safetensors").read_bytes()
 
 

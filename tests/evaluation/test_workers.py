@@ -102,7 +102,7 @@ class TestOnACluster:
         grid, killed = {"common.game_limit": "40..70:10"}, []
 
         def kill_a_busy_worker(done, total):
-            if done == 1:
+            if done and not killed:
                 busy = next(worker for worker, jobs in client.processing().items() if jobs)
                 killed.append(pids[busy])
                 os.kill(pids[busy], signal.SIGKILL)

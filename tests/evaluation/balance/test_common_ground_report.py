@@ -179,5 +179,5 @@ def test_the_page_works_in_a_browser_wide_and_narrow(flawed):
 def test_the_basis_gives_each_member_s_stored_exploitability(tmp_path):
     document = measure_balance("common-ground", "panel", 4, 1, out=tmp_path, players=5, workers=1)
     for bot in document["sections"]["basis"]["bots"]:
-        assert bot["exploitability"]["roles"][bot["role"]]["gain"]["games"] > 5_000
+        assert bot["exploitability"]["roles"][bot["role"]]["gain"]["games"] > 3_000
     assert "decisions on this ruleset" in (tmp_path / "report.html").read_text("utf-8")

@@ -30,7 +30,9 @@ def test_planted_flaws_are_found_and_figures_are_those_of_the_games(tmp_path):
     options = {"players": 3, "private_bonus": True, "talk": True}
     document = report("tragedy", "bluffer", 300, tmp_path, ruleset=rules, **options)
     found = raised(document)
-    assert found["any_bust.3"]["advice"] == "Lower common.game_limit."
+    assert found["any_bust.3"]["advice"].startswith(
+        "To try: set the common's limit at four seats to 168, not 280"
+    )
     assert found["bonus.private"]["claim"] == "The private bonus is hardly ever earned."
     assert "variant" in document["verdict"][-1]
 

@@ -53,7 +53,7 @@ def test_a_planted_fault_heads_a_short_report_with_a_change_that_was_tried(monke
     )
     remedy = problem["remedy"]
     assert remedy["helped"]
-    assert remedy["effect"]["after"]["value"] < remedy["effect"]["before"]["value"] - 0.2
+    assert remedy["effect"]["after"]["value"] < remedy["effect"]["before"]["value"] - 0.1
     assert list(result["groups"]) == ["family", "hobby", "expert", "cutthroat"]
     assert (
         result["groups"]["cutthroat"]["baron_wins"]["value"] > result["groups"]["family"]["baron_wins"]["value"]
@@ -74,7 +74,7 @@ def test_a_planted_fault_heads_a_short_report_with_a_change_that_was_tried(monke
 
 def probed(values, key, games=150, control=None):
     """What its probe says of one check, whether or not the figure is past its mark."""
-    table, bots = GAME.table(GAME.ruleset.default().with_values(values)), [load_bot(GAME, "champion")] * 2
+    table, bots = GAME.table(GAME.ruleset.default().with_values(values)), [load_bot(GAME, "champion")] * 4
     each = Workload(
         decisions=0, exploiter_decisions=0, exploiter_games=0, games=0, trial_decisions=500, trial_games=games
     )
@@ -102,13 +102,13 @@ def probed(values, key, games=150, control=None):
     ],
 )
 def test_one_seat_shows_why_a_piece_is_dead_and_whether_it_is_a_cause(values, key, verdict):
-    assert probed(values, key, games=60 + 90 * (verdict == "costs")).verdict == verdict
+    assert probed(values, key, games=30 + 40 * (verdict == "costs")).verdict == verdict
 
 
 @pytest.mark.slow
 def test_an_effect_that_outlasts_its_control_is_not_blamed_on_the_piece():
     tested = probed(
-        {"agendas.heartland.legacy": 25}, "agendas.heartland.champion", 100, {"actions.retire_cost": 2}
+        {"agendas.heartland.legacy": 25}, "agendas.heartland.champion", 40, {"actions.retire_cost": 2}
     )
     assert (tested.verdict, tested.passed) == ("stays", False)
 

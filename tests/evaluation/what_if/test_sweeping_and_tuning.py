@@ -40,8 +40,9 @@ def test_a_stopped_sweep_goes_on_with_its_drawn_seed(tmp_path, jobs):
         sweep("tragedy", GRID, out=tmp_path, progress=stop_at(5 / 8), **study)
     jobs.clear()
     resumed = sweep("tragedy", GRID, out=tmp_path, **study)
-    assert len(jobs) == 3
+    after_the_stop = len(jobs)
     assert resumed == sweep("tragedy", GRID, seed=resumed["basis"]["seed"], **study)
+    assert 0 < after_the_stop < (len(jobs) - after_the_stop) / 2
     with pytest.raises(InputError, match="other settings: weights"):
         sweep("tragedy", GRID, out=tmp_path, **study | {"bots": untrained("tragedy", seed=1)})
 
@@ -86,8 +87,13 @@ def test_tuning_finds_a_planted_value_and_resumes(tmp_path, jobs):
     limit = find_game("tragedy").ruleset.load(tmp_path / "tuned.toml").common.game_limit
     assert limit == resumed["values"]["common.game_limit"] == pytest.approx(44, abs=4)
     assert resumed["targets"][0]["verdict"] != "missed"
-    searched, confirmed = ({run.seed for _, run in some} for some in (jobs[replayed:-2], jobs[-2:]))
+    searched, confirmed = (
+        {run.seed for arm, run in jobs if stage in arm.key} for stage in ("search", "confirmation")
+    )
+    assert searched
+    assert confirmed
     assert not searched & confirmed
+    assert list(resumed.sizes) == ["2", "3", "5", "6"]
 
 
 def test_a_target_out_of_reach_is_said_to_be_missed(tmp_path):

@@ -83,7 +83,7 @@ def _completion(figures: Figures, agenda: Piece) -> Check:
         above=Flag(
             _NEARLY_ALWAYS,
             f"The {agenda.name} Agenda is nearly always completed.",
-            knobs=_goal_knobs(table, agenda.key, 1),
+            knobs=_knobs(table, agenda, 1),
             weight=0.3,
         ),
         key=f"agendas.{agenda.key}.completed",
