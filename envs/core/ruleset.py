@@ -334,9 +334,9 @@ class Ruleset(Section):
 
     def is_variant(self) -> bool:
         """Whether a value was changed that the rulebook prints in full. If not, this is someone's own box."""
-        return any(
-            each.changed and each.origin == "printed" and not each.partly_ours for each in self.origins()
-        )
+        ours, marks = self.default().flat_values, self.marks()
+        values = ((general_key(key), value) for key, value in self.unsized.flat().items())
+        return any(marks.get(key) == "printed" and value != ours[key] for key, value in values)
 
     def to_toml(self) -> str:
         """The whole ruleset as a commented file, to edit and load again."""

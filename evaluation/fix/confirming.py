@@ -7,7 +7,7 @@ from commonground.envs.core.game import Table
 from commonground.evaluation.core.probes import Pursuit
 from commonground.evaluation.fix.aims import Aim
 from commonground.evaluation.fix.diagnosis import Diagnosis
-from commonground.evaluation.fix.results import Confirmed, Option, Outcome, Reached
+from commonground.evaluation.fix.results import AimOutcome, Confirmed, ProblemOutcome, TriedPatch
 from commonground.evaluation.fix.searching import Axis, Search
 from commonground.evaluation.lab.adapting import adapt
 from commonground.evaluation.lab.edits import edit_of, patched
@@ -95,9 +95,9 @@ def _played(
     )
 
 
-def _reached(aim: Aim, before: Figures, after: Figures) -> Reached:
+def _reached(aim: Aim, before: Figures, after: Figures) -> AimOutcome:
     where = {"aim": aim.words, "group": group_of(after.table), "players": after.table.players}
-    return Reached(
+    return AimOutcome(
         **where,
         before=aim.figure(before),
         after=aim.figure(after),
@@ -105,7 +105,7 @@ def _reached(aim: Aim, before: Figures, after: Figures) -> Reached:
     )
 
 
-def _tell_what_stands(option: Option, standing: Sequence[Case]) -> None:
+def _tell_what_stands(option: TriedPatch, standing: Sequence[Case]) -> None:
     """A problem is not mended while its piece has a firm fault, at any table."""
     for each in option.problems:
         if each.status == "mended" and any(case.lead.check.piece == each.piece for case in standing):
@@ -118,7 +118,7 @@ def _option(
     problems: Sequence[Case],
     before: Sequence[Figures],
     after: Sequence[Figures],
-) -> Option:
+) -> TriedPatch:
     """The two are at the same tables."""
     pairs = {_place(one.table): (one, other) for one, other in zip(before, after, strict=False)}
     outcomes = [
@@ -135,7 +135,7 @@ def _option(
         for one, other in pairs.values()
         for effect in clear_effects([n for n in one.listed if n not in meant], one, other)
     ]
-    return Option(
+    return TriedPatch(
         patch=dict(patch),
         edits=[edit_of(before[0].table, key, value) for key, value in patch.items()],
         problems=outcomes,
@@ -156,7 +156,7 @@ def _standing(cases: Sequence[Case], causes: Sequence[str]) -> list[Case]:
     return list(by_piece.values())
 
 
-def _kills(option: Option, before: Sequence[Case], after: Sequence[Case]) -> list[Case]:
+def _kills(option: TriedPatch, before: Sequence[Case], after: Sequence[Case]) -> list[Case]:
     """The pieces that it edits, and that nobody then uses."""
 
     def dead(cases: Sequence[Case]) -> dict[str, Case]:
@@ -171,7 +171,7 @@ def _place(table: Table) -> tuple[int, str]:
     return table.players, group_of(table)
 
 
-def _outcome(case: Case, before: Figures, after: Figures, keys: list[str]) -> Outcome:
+def _outcome(case: Case, before: Figures, after: Figures, keys: list[str]) -> ProblemOutcome:
     lead = case.lead
     effect, moved = effect_on(lead.judged.outcome, before, after), after.since(before, lead.check.metric)
     assert effect is not None
@@ -184,7 +184,7 @@ def _outcome(case: Case, before: Figures, after: Figures, keys: list[str]) -> Ou
         status = "mended" if left <= _LEFT * was and not overshoots else "eased"
     elif moved.sign:
         status = "worse"
-    return Outcome(
+    return ProblemOutcome(
         key=case.key,
         piece=lead.check.piece,
         claim=case.finding().claim,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from commonground.envs.core.game import Table
 from commonground.evaluation.balance.provenance import ruleset_name, table_caveats
 from commonground.evaluation.core.figures import percent
-from commonground.evaluation.fix.results import Confirmed, Fix, Option, Outcome
+from commonground.evaluation.fix.results import Confirmed, Fix, ProblemOutcome, TriedPatch
 from commonground.evaluation.lab.edits import Edit
 from commonground.evaluation.lab.groups import group_of, reseated
 from commonground.evaluation.lab.side_effects import Effect
@@ -46,7 +46,7 @@ def verdict_of(confirmed: Confirmed, tables: Sequence[Table]) -> list[str]:
     return [
         f"A patch of {len(best.edits)} edit{'s' * (len(best.edits) > 1)} leaves {done}, of "
         f"{len(best.problems)} problem{'s' * (len(best.problems) > 1)} {whom}{new}.",
-        f"It changes {len(printed)} printed value{'s' * (len(printed) > 1)}, so the result is a variant."
+        f"It changes {len(printed)} printed value{'s' * (len(printed) > 1)}."
         if printed
         else "It changes no printed value.",
     ]
@@ -107,14 +107,14 @@ def _where(effect: Effect) -> str:
     return f", for {effect.group} groups at {seats(effect.players)}"
 
 
-def _bought(outcome: Outcome) -> str:
+def _bought(outcome: ProblemOutcome) -> str:
     effect = outcome.effect
     before, after = map(effect.description.figure, (effect.before, effect.after))
     figures = f"{effect.description.meaning}: from {before} to {after}{_where(effect)}."
     return f'{outcome.status.capitalize()}: "{outcome.claim}" {figures}'
 
 
-def _edit(edit: Edit, option: Option) -> Finding:
+def _edit(edit: Edit, option: TriedPatch) -> Finding:
     bought = [_bought(each) for each in option.problems if edit.key in each.keys_]
     evidence = " ".join(bought) or "It keeps the sides in balance, which the other edits would tip."
     return Finding(
@@ -123,22 +123,18 @@ def _edit(edit: Edit, option: Option) -> Finding:
 
 
 def _effects(effects: Sequence[Effect]) -> Grid:
-    rows = [
-        [
-            each.description.meaning,
-            each.group,
-            each.players,
-            *map(each.description.figure, (each.before, each.after)),
-        ]
-        for each in effects
-    ]
+    sizes, spans = sorted({each.players for each in effects}), dict[tuple[str, str], dict[int, str]]()
+    for each in effects:
+        spans.setdefault((each.description.meaning, each.group), {})[each.players] = each.span
+    rows = [[*figure, *(by_size.get(size, "") for size in sizes)] for figure, by_size in spans.items()]
     note = (
-        "Each figure that all the bots move the same way, by enough to matter and more than the deals explain."
+        "Each figure that all the bots move the same way, by enough to matter and more than the deals explain. "
+        "The JSON has the intervals."
     )
-    return Grid("What else moves", ["Figure", "Group", "Seats", "Before", "After"], rows, note)
+    return Grid("From before to after", ["Figure", "Group", *map(seats, sizes)], rows, note)
 
 
-def _smaller(option: Option) -> list[Block]:
+def _smaller(option: TriedPatch) -> list[Block]:
     bought = [_bought(each) for each in option.problems if each.keys_]
     lines = [f"{each.words}{' (a printed value)' * each.printed}." for each in option.edits]
     effects = [_effects(option.side_effects)] * bool(option.side_effects)

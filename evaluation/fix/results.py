@@ -12,14 +12,14 @@ from commonground.evaluation.report import Document
 from commonground.evaluation.study.results import Workload
 
 
-class Budget(Result):
+class FixWorkload(Result):
     examining: Workload  # Of the box, and again of the patched one.
     candidate_games: int
     decisions: int  # For which a seed adapts to a promising patch,
     games: int  # and then plays at each table.
 
 
-class Outcome(Result):
+class ProblemOutcome(Result):
     """What a patch does to one problem."""
 
     key: str
@@ -30,7 +30,7 @@ class Outcome(Result):
     keys_: list[str]  # Of the edits that are for it.
 
 
-class Reached(Result):
+class AimOutcome(Result):
     aim: str
     group: str
     players: int
@@ -39,18 +39,18 @@ class Reached(Result):
     verdict: str  # "met" if its whole interval is inside the aim, "near" if some is, or else "missed".
 
 
-class Option(Result):
+class TriedPatch(Result):
     patch: dict[str, Any]
     edits: list[Edit]
-    problems: list[Outcome]
+    problems: list[ProblemOutcome]
     side_effects: list[Effect]
 
 
 class Confirmed(Result):
     status: str  # "patched", "nothing wrong", "no cure" or "too short".
     patch: dict[str, Any]  # From key to new value. It is empty unless the status is "patched".
-    patches: list[Option]  # From the smallest to the most complete, which is `patch`, or else came nearest.
-    aims: list[Reached]
+    patches: list[TriedPatch]  # From the smallest to the most complete, which is `patch`, or else came nearest.
+    aims: list[AimOutcome]
     still_wrong: list[str]
     new_problems: list[str]  # Those of them that the box did not have.
     description: Description  # Of the figure that says whether the sides are in balance,
@@ -65,7 +65,7 @@ class Fix(Confirmed, Document):
     ruleset: RulesetFacts
     seed: int
     minutes: int | float
-    budget: Budget
+    budget: FixWorkload
     groups: list[str]
     seats: list[int]
     verdict: list[str]

@@ -26,7 +26,7 @@ from commonground.evaluation.fix.aims import Aim, read_aim, read_groups, read_si
 from commonground.evaluation.fix.confirming import confirm
 from commonground.evaluation.fix.diagnosis import Diagnosis, StoredStudy, diagnose
 from commonground.evaluation.fix.report import RULESET_FILE, WORKBOOK_FILE, fix_report, verdict_of
-from commonground.evaluation.fix.results import Budget, Fix
+from commonground.evaluation.fix.results import Fix, FixWorkload
 from commonground.evaluation.fix.searching import Search, axes_of
 from commonground.evaluation.lab.edits import patched
 from commonground.evaluation.lab.groups import EVERYONE, group_of, groups_of, reseated
@@ -95,7 +95,7 @@ def fix(
     max_edits = checked_count("max_edits", lab.cache.setting("max_edits", max_edits, FIX_EDITS), 1, MAX_EDITS)
     minutes = checked_minutes(lab.cache.setting("minutes", minutes, FIX_MINUTES))
     starts, seed, rates = starts_for(lab, seeds, False), lab.seed(seed), Rates.at(tables[0])
-    budget = Budget(**lab.cache.setting("budget", None, _budget(rates, minutes, len(starts), tables)))
+    budget = FixWorkload(**lab.cache.setting("budget", None, _budget(rates, minutes, len(starts), tables)))
     inquiry = Inquiry(lab, topics_of(table), budget.examining, minutes, seed, marks=partial(_marked, wanted))
     _check_aims(inquiry, tables, wanted)
     whom = {
@@ -203,10 +203,10 @@ def _checked_keep(table: Table, keep: str | Sequence[str]) -> list[str]:
     return kept
 
 
-def _budget(rates: Rates, minutes: float, seeds: int, tables: Sequence[Table]) -> Budget:
+def _budget(rates: Rates, minutes: float, seeds: int, tables: Sequence[Table]) -> FixWorkload:
     work = rates.a_minute * minutes
     a_patch = work * _ADAPTING / (searching.PROMISING + 2) / seeds
-    return Budget(
+    return FixWorkload(
         examining=workload_for(rates, minutes * _EXAMINING, seeds, attacks_at(tables[0]), len(tables)),
         candidate_games=rates.games(work * _SCREENING / searching.CANDIDATES),
         decisions=decisions_in(a_patch * (1 - _PLAYING)),
@@ -231,7 +231,12 @@ def _check_aims(inquiry: Inquiry, tables: Sequence[Table], aims: Sequence[Aim]) 
 
 
 def _search(
-    inquiry: Inquiry, found: Diagnosis, aims: Sequence[Aim], keep: Sequence[str], budget: Budget, max_edits: int
+    inquiry: Inquiry,
+    found: Diagnosis,
+    aims: Sequence[Aim],
+    keep: Sequence[str],
+    budget: FixWorkload,
+    max_edits: int,
 ) -> Search:
     figures, leads = found.examined.figures, [lead for case in found.faults for lead in case.leads]
     pieces: dict[str, float] = {}

@@ -10,7 +10,7 @@ from commonground.envs.core.by_seats import general_key, key_at, sizes_of
 from commonground.envs.core.chance import derived_seed
 from commonground.envs.core.game import Table
 from commonground.evaluation.core.findings import Check, Flag
-from commonground.evaluation.fix.results import Budget
+from commonground.evaluation.fix.results import FixWorkload
 from commonground.evaluation.lab.adapting import adapt
 from commonground.evaluation.lab.edits import is_printed, patched
 from commonground.evaluation.lab.search import search
@@ -77,7 +77,7 @@ class Search:
     goals: Goals
     tables: Sequence[Table]
     axes: Mapping[str, Axis]
-    budget: Budget
+    budget: FixWorkload
     max_edits: int
     judged: int = 0  # Candidates.
 

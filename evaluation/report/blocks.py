@@ -18,6 +18,7 @@ class Finding:
     section: str = ""
     tag: str = ""
     related: Sequence["Finding"] = ()  # Listed under it, with their evidence folded away.
+    remedy: str = ""  # A change that was tried.
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ def study_report(result: Study, figures: Figures, sections: Mapping[Topic, Told]
             "" if result.problems else "None was found.",
             [
                 *_other_findings(result),
-                *(Section(topic.title, sections[topic].blocks) for topic in reversed(first)),
+                *(Section(topic.title, sections[topic].blocks) for topic in first),
                 *[Section("One typical game", [Bullets("", result.typical_game)])] * bool(result.typical_game),
                 Section("Each group and each bot", _by_group_and_seed(result, figures), folded=True),
                 *(
@@ -81,26 +81,26 @@ def _evidence(finding: StudyFinding) -> str:
 
 def _problem(problem: Problem, finding: StudyFinding) -> Finding:
     evidence = f"{_evidence(finding)} {finding.test.words if finding.test else ''}".strip()
-    remedy = problem.remedy
-    return Finding(
-        problem.claim, evidence, f"{_tried(remedy)} `{remedy.command}`" if remedy else finding.advice
-    )
+    if (remedy := problem.remedy) is None:
+        return Finding(problem.claim, evidence, finding.advice)
+    return Finding(problem.claim, evidence, f"`{remedy.command}`", remedy=_tried(remedy))
 
 
 def _tried(remedy: Remedy) -> str:
     named = [
-        each.words + f" for {each.group} groups" * (each.group != remedy.effect.group)
+        f"{each.description.meaning} "
+        f"({each.span}{f', {each.group} group' * (each.group != remedy.effect.group)})"
         for each in remedy.side_effects[:_MOST_SIDE_EFFECTS]
     ]
     if more := len(remedy.side_effects) - len(named):
         named.append(f"and {more} more")
     how = ", and still moving" * (not remedy.settled) if remedy.helped else ", which is no clear gain"
-    others = f"Side effects: {'; '.join(named)}." if named else "Nothing else clearly moves."
+    others = f"It also moves: {'; '.join(named)}." if named else "Nothing else clearly moves."
     return f"Tried: {remedy.edit.words}. {remedy.effect.words}{how}. {others}"
 
 
 def _other_findings(result: Study) -> list[Section]:
-    told = {each.piece for each in result.findings if each.key in [problem.key for problem in result.problems]}
+    told = [problem.key for problem in result.problems]
     firm = [each for each in result.findings if each.status == "firm"]
     unsettled = [each for each in result.findings if each.status != "firm"]
     causes = [each for each in unsettled if not each.correlation]
@@ -108,7 +108,13 @@ def _other_findings(result: Study) -> list[Section]:
         "Other firm findings": [
             " ".join([each.claim, _evidence(each), each.test.words if each.test else ""]).strip()
             for each in firm
-            if each.side != "within" and each.piece not in told
+            if each.side != "within" and each.key not in told
+        ],
+        "Every side effect of the changes tried": [
+            f"{problem.remedy.edit.words}. {each.words}, in the {each.group} group."
+            for problem in result.problems
+            if problem.remedy
+            for each in problem.remedy.side_effects
         ],
         "What is fine": [
             *(f"{each.claim} {_evidence(each)}" for each in firm if each.side == "within"),

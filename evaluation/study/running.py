@@ -139,7 +139,7 @@ def study(
 def _sections(inquiry: Inquiry, examined: Examined) -> dict[Topic, Told]:
     """How the game is played, from games of its own, and then each topic that needs no other table."""
     focus = examined.figures[0]
-    on_play = replace(inquiry, topics=[PACE, *analysis_of(focus.table.game).play])
+    on_play = replace(inquiry, topics=[*analysis_of(focus.table.game).play, PACE])
     (played,) = inquiry.lab.run([on_play.arm("play", focus.table, examined.bots, inquiry.each.games // 2 + 1)])
     sections = {topic: topic.tell(survey_of(played)) for topic in on_play.topics}
     return sections | {topic: topic.tell(survey_of(focus)) for topic in inquiry.topics if topic.vary is None}

@@ -6,7 +6,7 @@ from openpyxl import load_workbook
 from commonground.envs import InputError, find_game
 from commonground.evaluation.fix import fix, running, searching
 from commonground.evaluation.fix.aims import read_aim
-from commonground.evaluation.fix.results import Budget
+from commonground.evaluation.fix.results import FixWorkload
 from commonground.evaluation.lab.edits import edit_of
 from commonground.evaluation.study import study
 from tests.cli.running import run
@@ -21,7 +21,7 @@ QUICK = {"players": 4, "seed": 1, "workers": 1}
 def quick(monkeypatch):
     with_token_training(monkeypatch, 300)
     examining = running.workload_for()
-    budget = Budget(examining=examining, candidate_games=120, decisions=1000, games=200)
+    budget = FixWorkload(examining=examining, candidate_games=120, decisions=1000, games=200)
     monkeypatch.setattr(running, "_budget", lambda *_: budget)
     for name, count in {"ALONE": 24, "TOGETHER": 4, "AGAIN": 4, "RACED": 2, "PROMISING": 1}.items():
         monkeypatch.setattr(searching, name, count)

@@ -42,7 +42,7 @@ def story(played: Played, row: int) -> list[str]:
         *lines,
         f"{ENDINGS[c.OUTCOMES[ending['outcome']]]}, at {dial[-1]} ppm. "
         f"Agendas completed: {listed(sorted(completed)) if completed else 'none'}.",
-        f"Legacy: {listed(f'{name} {score}' for score, name in scores)}."
+        f"In Legacy, {listed(f'{name} has {score}' for score, name in scores)}."
         + f" {names[ending['champion']]} comes first." * bool(ending["champion"] != NOBODY),
     ]
 
@@ -63,7 +63,7 @@ def _deeds(table: Table, names: list[str], events: Array) -> Iterator[str]:
     most = sorted(takers.items(), key=lambda each: -len(each[1]))
     for asset, seats in most[:_MOST_ASSETS_NAMED]:
         counts = sorted(Counter(seats).items())
-        yield f"{asset}: {listed(name + f' ({count})' * (count > 1) for name, count in counts)}."
+        yield f"{asset} for {listed(name + f' (x{count})' * (count > 1) for name, count in counts)}."
     if others := sum(len(seats) for _, seats in most[_MOST_ASSETS_NAMED:]):
         yield f"Other tiles: {others}."
     if len(rolls := events[events["kind"] == c.DICE_ROLLED]):
