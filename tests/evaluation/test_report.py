@@ -2,6 +2,7 @@ import csv
 from xml.etree import ElementTree
 
 import matplotlib
+import pytest
 
 from commonground.evaluation.core.estimates import rate
 from commonground.evaluation.report import (
@@ -14,6 +15,8 @@ from commonground.evaluation.report import (
     line_chart,
 )
 from commonground.evaluation.report.files import csv_bytes
+
+pytestmark = pytest.mark.charts
 
 MARKUP = "<script>alert(1)</script>"
 

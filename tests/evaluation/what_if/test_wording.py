@@ -11,6 +11,7 @@ from tests.cli.running import run
 QUICK = {"bots": "counter", "games": 200, "seed": 1, "workers": 1}
 
 
+@pytest.mark.charts
 def test_a_sweep_tells_its_result_marks_today_and_points_out_an_unused_value():
     result = sweep(
         "tragedy", {"common.game_limit+": "-30,0,30", "common.round_limit": "10,20"}, outcomes="busts", **QUICK
