@@ -14,7 +14,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 # Trains four seeds of Citizen and Baron policies, and prints the verdict and the worst problems.
 run: install
-	$(BIN)/commonground study common-ground --minutes 3 --seed 1 --out $(RUN)
+	$(BIN)/commonground study common-ground --minutes 3.6 --seed 1 --out $(RUN)
 
 # Trains one seed of the panel's recipe, into runs/$(GAME)/champion_$(SEED).
 champion: install

@@ -18,6 +18,7 @@ _LEARNING = 17e-6  # Core-seconds a decision, measured with Common Ground's netw
 _TRAINING, _ATTACKS, _PLAY, _TRIALS, _SCREENING = 0.29, 0.21, 0.13, 0.27, 0.04  # The rest starts and reports.
 _JUDGING = 0.25  # Of an exploiter's time or a trial's.
 _FEWEST_DECISIONS, _FEWEST_GAMES, _MOST_GAMES = 1000, 16, 25_000
+_OVERHEAD = 0.6  # Minutes.
 _SAMPLE = 16
 
 
@@ -53,6 +54,11 @@ def workload_for(rates: Rates, minutes: float, seeds: int, attacks: int, tables:
         trial_games=rates.games(trial * _JUDGING / 2),
         screening_games=rates.games(work * seeds * _SCREENING / (PROBLEMS * CANDIDATES)),
     )
+
+
+def for_the_work(minutes: float) -> float:
+    """Less what starting the workers and playing many small batches take, whatever the study's length."""
+    return minutes - min(minutes / 5, _OVERHEAD)
 
 
 def checked_minutes(minutes: object) -> float:

@@ -22,7 +22,7 @@ from commonground.evaluation.lab.edits import compare_command
 from commonground.evaluation.lab.groups import group_of, groups_of, reseated
 from commonground.evaluation.lab.running import Lab, Progress, log
 from commonground.evaluation.lab.topics import Told, Topic, analysis_of
-from commonground.evaluation.study.budgeting import PROBLEMS, Rates, checked_minutes, workload_for
+from commonground.evaluation.study.budgeting import PROBLEMS, Rates, checked_minutes, for_the_work, workload_for
 from commonground.evaluation.study.examining import Examined, Inquiry, attacks_at, examine, survey_of
 from commonground.evaluation.study.pace import PACE
 from commonground.evaluation.study.probing import probe
@@ -81,7 +81,7 @@ def study(
     starts, seed, rates = starts_for(lab, seeds, from_scratch), lab.seed(seed), Rates.at(table)
     tables = [table, *(reseated(table, group) for group in groups_of(table.game) if group != group_of(table))]
     budget = lab.cache.setting(
-        "budget", None, workload_for(rates, minutes, len(starts), attacks_at(table), len(tables))
+        "budget", None, workload_for(rates, for_the_work(minutes), len(starts), attacks_at(table), len(tables))
     )
     training = Seeds(lab, {"minutes": minutes, "starts": starts, "seed": seed, "budget": budget})
     inquiry = Inquiry(lab, topics, Workload(**budget), minutes, seed, metrics)
@@ -94,7 +94,7 @@ def study(
     lab.cost_a_game, bot = rates.a_game, DEFAULT_BOT if panel_names(table.game) else "random"
     with (
         warnings.catch_warnings(action="ignore", category=RulesetWarning),
-        lab.working([Lineup(table.game, bot)], rates.a_minute * minutes),
+        lab.working([Lineup(table.game, bot)], rates.a_minute * for_the_work(minutes)),
     ):
         examined = examine(
             inquiry, tables if inquiry.each.trial_games else [table], training.bots, [*training.starts]

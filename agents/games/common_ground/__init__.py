@@ -14,7 +14,7 @@ from commonground.envs.common_ground.rules.players import SKILLS
 from commonground.envs.core.game import Game
 from commonground.envs.core.records import blank
 
-PANEL = Panel(files_of("common_ground", 4), champion=1, for_v0=CHAMPIONS / "common_ground_v0.safetensors")
+PANEL = Panel(files_of("common_ground", 4), champion=2, for_v0=CHAMPIONS / "common_ground_v0.safetensors")
 WEB_TABLE = Path(__file__).parents[2] / "serving" / "static" / "common-ground.js"
 
 
