@@ -3,6 +3,7 @@
 import warnings
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -38,6 +39,10 @@ class NeuralBot(Bot):
         self.temperature = temperature
         self.path = path
         self._warned_of: str | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy, as a ruleset's is."""
+        return dict(vars(self))
 
     def choose(self, turns: Turns) -> Array:
         self.check_ruleset(turns.table)

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Answers the rulebooks' questions, for docs/measurements.md. Usage: questions.sh FOLDER [PART] [MORE FLAGS]
-# PART is boxes, secrecy, common-ground or tragedy. Each command prints its figures and writes a report under FOLDER.
+# PART is common-ground, secrecy or tragedy. Each command prints its figures and writes a report under FOLDER.
 set -eu
 folder=$1
 only=${2:-}
@@ -18,41 +18,14 @@ ask() {
 }
 
 mkdir -p "$folder"
-rulings=$folder/rulings.toml
-cat >"$rulings" <<END
-[rulings]
-smokestack_counts_community = true
-known_baron_is_shunned = true
-revealed_baron_pays_again = true
-END
-
-part=boxes
-ask default study common-ground --minutes 4
-ask lean study common-ground --ruleset lean --minutes 3
-ask rulings study common-ground --ruleset "$rulings" --minutes 3
-
-part=secrecy
-budget="--set open_roles=true --games 4000 --decisions 250000"
-# shellcheck disable=SC2086
-{
-    ask secrecy-default compare common-ground $budget
-    ask secrecy-lean compare common-ground lean $budget
-    ask secrecy-rulings compare common-ground "$rulings" $budget
-    ask secrecy-unmasking compare common-ground --unmasking $budget
-}
 
 part=common-ground
-for box in default lean; do
-    ruleset=$([ $box = default ] || echo --ruleset lean)
-    # shellcheck disable=SC2086
-    {
-        ask small-tables-$box sweep common-ground $ruleset --vary players=2,3 --vary baron=false,true \
-            --games 2000 --decisions 100000
-        ask citizen-assets-$box restrict common-ground $ruleset --forbid dirty --forbid clean --games 4000 \
-            --decisions 0
-        ask votes-$box balance common-ground $ruleset --players 5 --games 4000
-    }
-done
+ask study study common-ground --minutes 3.6
+ask citizen-assets restrict common-ground --forbid dirty --forbid clean --games 4000 --decisions 0
+
+part=secrecy
+ask secrecy compare common-ground --set open_roles=true --games 4000 --decisions 400000
+ask secrecy-unmasking compare common-ground --unmasking --set open_roles=true --games 4000 --decisions 400000
 
 part=tragedy
 ask limit compare tragedy --set limit=round --decisions 200000

@@ -23,7 +23,8 @@ _BOT = "a built-in name, a bot file, a training folder, module:Class, exec:COMMA
 
 GameName = Annotated[str, typer.Argument(metavar="GAME", help=" or ".join(game.name for game in all_games()))]
 RulesetFile = Annotated[
-    Path | None, typer.Option("--ruleset", help="A TOML file, workbook or CSV folder of rule values, or lean.")
+    Path | None,
+    typer.Option("--ruleset", help="A TOML file, workbook or CSV folder of rule values, lean or balanced."),
 ]
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one rule value; may be repeated.")

@@ -117,6 +117,10 @@ class Ruleset(Section):
         box, size = self._taken_from
         return key_at(size, key) if key in dict(_leaves(box.by_seats.get(str(size), {}))) else key
 
+    def __getstate__(self) -> dict[Any, Any]:
+        """A copy, since a pool pickles on a thread of its own while this one may be caching a property."""
+        return super().__getstate__() | {"__dict__": dict(vars(self))}
+
     @model_serializer(mode="wrap")
     def _sizes_last(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
         """And only if there are any, so that other boxes are stored as they always were."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from commonground.envs.core.game import Table
+from commonground.evaluation.core.estimates import Contrast
 from commonground.evaluation.core.probes import Pursuit
 from commonground.evaluation.fix.aims import Aim
 from commonground.evaluation.fix.diagnosis import Diagnosis
@@ -176,6 +177,9 @@ def _outcome(case: Case, before: Figures, after: Figures, keys: list[str]) -> Pr
     effect, moved = effect_on(lead.judged.outcome, before, after), after.since(before, lead.check.metric)
     assert effect is not None
     assert moved is not None
+    if isinstance(after[effect.outcome], Contrast) and lead.check.correlation:
+        meaning = f"{effect.description.meaning}, less one who does not"
+        effect.description = effect.description.model_copy(update={"meaning": meaning})
     status, better = "unchanged", -1 if lead.side == "above" else 1
     if moved.sign == better:
         was, left = (lead.judged.past(each.value or 0) for each in (moved.before, moved.after))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from commonground.envs.core.by_seats import general_key, key_at
 from commonground.envs.core.game import Table
 from commonground.evaluation.balance.provenance import ruleset_name, table_caveats
 from commonground.evaluation.core.figures import percent
@@ -115,8 +116,14 @@ def _bought(outcome: ProblemOutcome) -> str:
 
 
 def _edit(edit: Edit, option: TriedPatch) -> Finding:
-    bought = [_bought(each) for each in option.problems if edit.key in each.keys_]
-    evidence = " ".join(bought) or "It keeps the sides in balance, which the other edits would tip."
+    meant, general = [each for each in option.problems if edit.key in each.keys_], general_key(edit.key)
+    # A problem is told at its worst table size, where an edit for another size does nothing.
+    bought = [_bought(each) for each in meant if edit.key in (general, key_at(each.effect.players, general))]
+    evidence = " ".join(bought) or (
+        f'It is aimed at this size\'s case of "{meant[0].claim}"'
+        if meant
+        else "It keeps the sides in balance, which the other edits would tip."
+    )
     return Finding(
         f"{edit.words}.", evidence, f"In the ruleset this is {edit.key}.", tag="a printed value" * edit.printed
     )

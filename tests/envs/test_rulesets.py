@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from commonground.envs import InputError
+from commonground.envs import InputError, find_game
 from tests.cli.running import run
 from tests.envs.tables import every_game
 
@@ -215,3 +215,11 @@ def test_a_number_of_thousands_of_digits_is_refused_in_a_sentence(tmp_path):
         ["replay", tmp_path / "big.json"],
     ):
         assert run(*words).code == 2
+
+
+def test_what_is_being_pickled_does_not_change_as_a_ruleset_is_used():
+    box = find_game("common-ground").ruleset.default().with_values({"vote.margin": 2})
+    pickled = box.__getstate__()["__dict__"]
+    names = list(pickled)
+    assert box.fingerprint
+    assert list(pickled) == names != list(vars(box))

@@ -4,9 +4,9 @@ import pytest
 from openpyxl import load_workbook
 
 from commonground.envs import InputError, find_game
-from commonground.evaluation.fix import fix, running, searching
+from commonground.evaluation.fix import fix, report, running, searching
 from commonground.evaluation.fix.aims import read_aim
-from commonground.evaluation.fix.results import FixWorkload
+from commonground.evaluation.fix.results import FixWorkload, TriedPatch
 from commonground.evaluation.lab.edits import edit_of
 from commonground.evaluation.study import study
 from tests.cli.running import run
@@ -140,3 +140,22 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path, words, messag
 def test_an_edit_is_told_in_the_games_words(key, value, words, printed):
     edit = edit_of(GAME.table(), key, value)
     assert (edit.words, edit.printed) == (words, printed)
+
+
+def test_an_edit_for_one_size_is_not_credited_with_what_happens_at_another():
+    figure = {"value": 0.3, "low": 0.2, "high": 0.4, "games": 100}
+    effect = {
+        "before": figure,
+        "after": figure,
+        "by_seed": [0.0],
+        "sign": 0,
+        "outcome": "seat.1",
+        "description": {"meaning": "The 1st seat wins", "share": True, "tolerance": 0.03, "headline": False},
+        "group": "hobby",
+        "players": 6,
+    }
+    patch = {f"by_seats.{size}.setup.capital": 9 for size in (5, 6)}
+    problem = {"key": "seats", "piece": "seats", "claim": "Unfair.", "status": "eased", "keys": list(patch)}
+    edits = [edit_of(GAME.table(), key, value) for key, value in patch.items()]
+    option = TriedPatch(patch=patch, edits=edits, problems=[problem | {"effect": effect}], side_effects=[])
+    assert ["at 6 seats" in report._edit(edit, option).evidence for edit in edits] == [False, True]

@@ -45,6 +45,12 @@ def test_lean_keeps_every_printed_value_and_follows_the_hints():
     assert min(LEAN.baselines.baron_on) + LEAN.dial.ice_loss > LEAN.dial.asset_cap
 
 
+def test_balanced_is_a_variant_with_its_own_values_at_three_seats():
+    box = Ruleset.load("balanced")
+    assert (box.box, box.is_variant(), box.fingerprint) == ("balanced", True, "d0a6068626bc")
+    assert [list(box.at(size).baselines.baron_on) for size in (3, 4)] == [[5, 8, 9], [8, 11, 13]]
+
+
 def test_a_ruleset_knows_the_box_that_it_was_made_from(tmp_path, monkeypatch):
     mine = LEAN.with_values({"assets.solar_farm.cost": 4})
     assert (mine.box, Ruleset.default().with_values({"assets.solar_farm.cost": 5}).box) == ("lean", "default")
