@@ -11,7 +11,6 @@ import typer
 
 from commonground.agents import Bot, Lineup, load_bot
 from commonground.agents.bot import Turns
-from commonground.envs.common_ground.view.guesses import guess_conduct
 from commonground.envs.core.records import Array
 from commonground.evaluation.core.estimates import mean, rate
 from commonground.evaluation.core.figures import number, percent
@@ -38,7 +37,7 @@ CASES = {
 
 
 class WithoutTallies(Bot):
-    """Edits observations in bulk, and checks on a row of each batch that reading a view gives the same."""
+    """Sees each turn as a server would, from a view with no `conduct`."""
 
     def __init__(self, bot: Bot, edits: bool = True) -> None:
         super().__init__(bot.game, f"{bot.name} without tallies")
@@ -47,18 +46,10 @@ class WithoutTallies(Bot):
     def choose(self, turns: Turns) -> Array:
         if not self.edits:  # The other side of the pair is wrapped too, so that it draws the same luck.
             return self.bot.choose(turns)
-        observations = turns.observations.copy()
-        obs = self.game.layout.named(observations)
-        seats = obs["seats"]
-        seats["conduct"] = 0
-        if self.game.name == "common-ground":
-            rounds = turns.table.ruleset.setup.rounds - obs["rounds_left"].argmax(axis=1, keepdims=True)
-            guesses = guess_conduct(seats["dirty"], seats["clean"], seats["shares"], rounds)
-            seats["conduct"] = guesses * seats["seated"][..., None]
-        view = turns.view(0)
-        for seat in view["seats"]:
+        views = [turns.view(row) for row in range(len(turns.observations))]
+        for seat in (seat for view in views for seat in view["seats"]):
             del seat["conduct"]
-        assert np.array_equal(self.turns_at(self.game.read_view(view)).observations[0], observations[0])
+        observations = np.concatenate([self.turns_at(self.game.read_view(view)).observations for view in views])
         return self.bot.choose(replace(turns, observations=observations))
 
 
