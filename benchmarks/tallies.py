@@ -6,11 +6,11 @@ python benchmarks/tallies.py [--game G] [--bot X] [--games N]
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
 import typer
 
 from commonground.agents import Bot, Lineup, load_bot
 from commonground.agents.bot import Turns
+from commonground.agents.serving.answers import turns_at
 from commonground.envs.core.records import Array
 from commonground.evaluation.core.estimates import mean, rate
 from commonground.evaluation.core.figures import number, percent
@@ -49,8 +49,8 @@ class WithoutTallies(Bot):
         views = [turns.view(row) for row in range(len(turns.observations))]
         for seat in (seat for view in views for seat in view["seats"]):
             del seat["conduct"]
-        observations = np.concatenate([self.turns_at(self.game.read_view(view)).observations for view in views])
-        return self.bot.choose(replace(turns, observations=observations))
+        read = turns_at(self.bot.sees(turns.table), [self.game.read_view(view) for view in views])
+        return self.bot.choose(replace(read, seeds=turns.seeds))
 
 
 def main(game: str = "common-ground", bot: str = "champion", games: int = 4000, seed: int = 8) -> None:

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from commonground.agents.bot import Bot, Turns
+from commonground.agents.games.common_ground.disguise import as_citizens
 from commonground.agents.restricted import without
 from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
-from commonground.envs.common_ground.training_hints import disguise
 from commonground.envs.common_ground.view.observation import LAYOUT
 from commonground.envs.core.records import Array
 
@@ -32,9 +32,10 @@ def only(wanted: Array) -> Habit:
 
 
 def ignore_the_agenda(turns: Turns) -> Turns:
-    observations = turns.observations.copy()
-    disguise(observations, turns.masks.copy())
-    return replace(turns, observations=observations)
+    """It plays for a random Agenda, as a disguised Baron does. A bot observes afresh from what is known."""
+    public, private = turns.known[0], turns.known[1].copy()
+    private["role"] = c.BARON
+    return as_citizens(replace(turns, fetch_known=lambda: (public, private)))
 
 
 def chase_the_agenda(turns: Turns) -> Turns:
