@@ -30,7 +30,8 @@ from commonground.evaluation.study.results import Tested
 from commonground.evaluation.what_if.values import varied
 
 _WITHIN_REACH = 0.25  # A paid seat must do it so often.
-_PAY, _NUDGES, _PILOT_GAMES = 1.0, range(0, 21, 4), 32
+_PAY, _NUDGES, _PILOT_GAMES = 1.0, range(0, 21, 4), 64
+_EAGER = 2 * _WITHIN_REACH  # A seat nudged only as far as that mark would fall short of it half the time.
 _NOTICED = 0.01  # Of reward.
 
 
@@ -176,11 +177,11 @@ def _paid_for(moves: Array, games: Games, decisions: Any) -> Array:
 
 
 def _nudged(bot: NeuralBot, table: Table, moves: Array, own: Pursuit) -> NeuralBot:
-    """A move that it never makes can earn it nothing, so it starts with just enough of a liking for it."""
+    """A move that it never makes can earn it nothing, so it starts with a liking for it."""
     for nudge in _NUDGES:
         eager = NeuralBot(bot.name, bot.network.favouring(int(moves.argmax()), nudge), bot.info, 0)
         lineup = Lineup(table.game, bot).with_guest(table.game.roles[0], eager)
         did, could = _of_the_guest(own.done, False, play_games(table, lineup, _PILOT_GAMES, 0, events=True))
-        if np.sum(did) >= _WITHIN_REACH * np.sum(could):
+        if np.sum(did) >= _EAGER * np.sum(could):
             break
     return eager
