@@ -76,6 +76,8 @@ class Games:
         game = self.table.game
         observations = np.empty((len(games), game.layout.size), np.int8)
         masks = np.empty((len(games), game.action_count), np.int8)
+        # Numba would compile the whole observation again for a column or a strided slice.
+        games, seats = np.ascontiguousarray(games, np.int64), np.ascontiguousarray(seats, np.int64)
         game.drivers.show(self.table.rules, self.states, games, seats, game.layout.named(observations), masks)
         return observations, masks.view(np.bool_)
 
