@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 import loky
-from threadpoolctl import threadpool_limits
 
 from commonground.agents.lineup import Lineup
 from commonground.agents.llm.bot import is_model
@@ -22,6 +21,7 @@ from commonground.agents.neural import RulesetWarning
 from commonground.agents.outsider import OutsiderBot
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import Table
+from commonground.envs.core.threads import one_blas_thread
 from commonground.evaluation.core.compiling import rules_alone
 
 MAX_WORKERS = 256
@@ -58,7 +58,7 @@ def worker_pool(
     if workers is None:
         workers = 1 if games is not None and games <= _FEW_GAMES else loky.cpu_count()
     # A product split over threads may round otherwise, so this process keeps to one as the workers do.
-    with threadpool_limits(1, user_api="blas"):
+    with one_blas_thread():
         if scheduler is None and workers == 1:
             yield _InProcess()
             return
@@ -89,7 +89,7 @@ class _Prepared(Executor):
 
 
 def _run_prepared(job: Callable[..., Any], arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-    threadpool_limits(1, user_api="blas")
+    one_blas_thread()
     warnings.simplefilter("ignore", RulesetWarning)  # The rehearsal has warned, where the user can see it.
     try:
         return job(*arguments, **keywords)

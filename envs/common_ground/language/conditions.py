@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 from commonground.envs.common_ground import constants as c
@@ -42,6 +43,7 @@ def naming(assets: Collection[str]) -> Iterator[None]:
         _box_assets.reset(token)
 
 
+@lru_cache(maxsize=4096)
 def normalised(text: str) -> str:
     text = text.lower()
     for spelling, plain in _SPELLINGS.items():
