@@ -4,13 +4,14 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
 # In this folder the build's leftover would hide the installed metadata, by which Inspect names our task.
 TIDY := rm -rf commonground.egg-info
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --quiet
 RUN := runs/study
 SEED ?= 1
 GAME ?= common-ground
 # uv installs no bytecode, so with this set every process would compile torch and Numba from source.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test check compile install champion docs
+.PHONY: run test test-compiled test-uncompiled check compile install install-tools champion docs
 
 # Trains four seeds of Citizen and Baron policies, and prints the verdict and the worst problems.
 run: install
@@ -26,14 +27,19 @@ docs: install
 	$(INSTALL) --editable ".[docs]" && $(TIDY)
 	$(BIN)/mkdocs build --quiet
 
-# The checks and the first compile take a core each.
-test: $(VENV)/.test-installed
+test: install-tools
 	$(MAKE) --jobs 2 check compile
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --quiet --numprocesses 2 --dist worksteal
-	NUMBA_DISABLE_JIT=1 $(BIN)/python -m pytest --quiet --numprocesses 2 -m "not slow" \
-		tests/envs/common_ground tests/envs/tragedy
+	$(MAKE) --jobs 2 test-compiled test-uncompiled
 
-check: $(VENV)/.test-installed
+test-compiled: install-tools
+	$(PYTEST) --numprocesses 2 --dist worksteal
+
+# It takes the time in which the other tests wait, and holds its output back so as not to garble theirs.
+test-uncompiled: install-tools
+	said=$$(NUMBA_DISABLE_JIT=1 nice env $(PYTEST) -p no:cacheprovider -m "not slow" \
+		tests/envs/common_ground tests/envs/tragedy 2>&1); status=$$?; printf '\n%s\n' "$$said"; exit $$status
+
+check: install-tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -44,6 +50,8 @@ compile: install
 	$(BIN)/python -m tests.compile
 
 install: $(VENV)/.installed
+
+install-tools: $(VENV)/.test-installed
 
 # pip fetches torch, so that its settings can choose a CPU build. uv does the rest in a fraction of the time.
 $(VENV)/.installed: pyproject.toml constraints.txt
