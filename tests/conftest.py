@@ -1,8 +1,26 @@
+import gc
+import os
+
 import pytest
 
 from commonground.evaluation.report import Chart
 
 _DRAWN = {}
+
+# With torch and the other libraries loaded, the collector's usual pace takes a tenth of a run.
+gc.set_threshold(20_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_waiting_for_the_disk():
+    """What `fsync` guards against is a loss of power, which no test can see."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "fsync", os.fstat)
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -13,6 +13,7 @@ import sys
 import sysconfig
 import tomllib
 import venv
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 
@@ -71,22 +72,39 @@ def source(tmp_path_factory):
     for name in ("pyproject.toml", "README.md", ".gitignore", *NOTICES):
         shutil.copy(ROOT / name, folder)
     git = "git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"
+    git += "-c", "core.compression=0"
     for words in (["init"], ["add", "."], ["commit", "--no-verify", "-m", "Snapshot"]):
         run(*git, *words, cwd=folder)
     return folder
 
 
+@cache
+def borrowed():
+    """By name, what to link to. Without an index to fetch it from, pip needs the build backend too."""
+    return {
+        top: distribution.locate_file(top)
+        for distribution in needed_by([*PROJECT["dependencies"], "setuptools"]).values()
+        for top in {file.parts[0] for file in distribution.files} - {"..", "__pycache__"}
+    }
+
+
 def install(target, home):
     """A new environment at `home`, and the folder of the package in it."""
-    venv.create(home, clear=True, symlinks=True)
+    venv.create(home, symlinks=True)
     site = Path(sysconfig.get_path("purelib", "venv", {"base": home}))
-    # Without an index to fetch it from, pip needs the build backend here too.
-    for distribution in needed_by([*PROJECT["dependencies"], "setuptools"]).values():
-        for top in {file.parts[0] for file in distribution.files} - {"..", "__pycache__"}:
-            if not (site / top).exists():
-                (site / top).symlink_to(distribution.locate_file(top))
+    for top, place in borrowed().items():
+        (site / top).symlink_to(place)
     pip = sys.executable, "-m", "pip", "--python", home / "bin" / "python", "--disable-pip-version-check"
-    run(*pip, "install", "--no-index", "--no-build-isolation", "--no-cache-dir", target, cwd=home)
+    run(
+        *pip,
+        "install",
+        "--no-index",
+        "--no-build-isolation",
+        "--no-cache-dir",
+        "--no-compile",
+        target,
+        cwd=home,
+    )
     return site / "commonground"
 
 
@@ -107,25 +125,25 @@ def test_the_main_job_runs_from_a_wheel_and_a_git_url_installs_the_same(source, 
     run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path / "dist", source, cwd=tmp_path)
     (wheel,) = (tmp_path / "dist").glob("*.whl")
     assert wheel.stat().st_size < 25_000_000
-    home = tmp_path / "environment"
     for name, target in {"wheel": wheel, "git": f"git+{source.as_uri()}"}.items():
-        package, work = install(target, home), tmp_path / name
+        home, work = tmp_path / f"{name}_environment", tmp_path / name
+        package = install(target, home)
         assert package_files(package) == expected
         assert not any((package.parent / layer).exists() for layer in LAYERS)
         (licences,) = package.parent.glob("commonground-*.dist-info/licenses")
         assert {file.name for file in licences.iterdir()} == set(NOTICES)
 
-        lend_compiled_kernels(package)
         work.mkdir()
-        (work / "tiny.toml").write_text(
-            "evaluation_games = 0\n[ppo]\ngames_per_batch = 16\n[league]\nstyle_share = 0\n"
-        )
         where = run(
             home / "bin" / "python", "-c", "import commonground; print(commonground.__file__)", cwd=work
         )
         assert Path(where.stdout.strip()).parent == package
         if name == "git":  # Its files are the wheel's, which have run.
             continue
+        lend_compiled_kernels(package)
+        (work / "tiny.toml").write_text(
+            "evaluation_games = 0\n[ppo]\ngames_per_batch = 16\n[league]\nstyle_share = 0\n"
+        )
         command, game = home / "bin" / "commonground", ("common-ground", "--players", 5, "--seed", 1, "--json")
         trained = run(
             command, "train", *game, "--decisions", 2000, "--config", "tiny.toml", "--out", "run", cwd=work

@@ -5,10 +5,15 @@ import io
 import json
 import sys
 import warnings
+from functools import cache
 from typing import NamedTuple
 from unittest import mock
 
+import typer
+
 from commonground.cli import main
+
+_built_once = cache(typer.main.get_command)
 
 
 class Ran(NamedTuple):
@@ -26,6 +31,7 @@ def run(*words, stdin=""):
     with (
         mock.patch.object(sys, "argv", ["commonground", *map(str, words)]),
         mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode()), encoding="utf-8")),
+        mock.patch.object(typer.main, "get_command", _built_once),
         contextlib.redirect_stdout(out),
         contextlib.redirect_stderr(err),
         warnings.catch_warnings(),

@@ -97,6 +97,18 @@ def cluster():
 
 @pytest.mark.slow
 class TestOnACluster:
+    def test_a_study_is_the_same_there(self, cluster):
+        settings = {"minutes": 0.005, "seeds": 2, "seed": 1, "players": 2}
+        there = study("tragedy", scheduler=cluster.scheduler_address, **settings)
+        assert there == study("tragedy", workers=1, **settings)
+
+    def test_a_bot_from_the_current_folder_is_sent_along(self, cluster, tmp_path, monkeypatch):
+        (tmp_path / "travelling_bot.py").write_text(OWN_BOT)
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "path", list(sys.path))
+        effort = {"changes": {"players": 3}, "bots": "travelling_bot:Last", "games": 12, "seed": 1}
+        assert compare("tragedy", scheduler=cluster.scheduler_address, **effort) == compare("tragedy", **effort)
+
     def test_a_worker_killed_midway_changes_nothing(self, cluster):
         effort = {"bots": untrained("tragedy"), "games": 60, "decisions": 3000, "repeats": 3, "seed": 4}
         grid, killed = {"common.game_limit": "40..70:10"}, []
@@ -114,15 +126,3 @@ class TestOnACluster:
             )
             assert killed[0] not in client.run(os.getpid).values()
         assert there == sweep("tragedy", grid, workers=1, **effort)
-
-    def test_a_study_is_the_same_there(self, cluster):
-        settings = {"minutes": 0.005, "seeds": 2, "seed": 1, "players": 2}
-        there = study("tragedy", scheduler=cluster.scheduler_address, **settings)
-        assert there == study("tragedy", workers=1, **settings)
-
-    def test_a_bot_from_the_current_folder_is_sent_along(self, cluster, tmp_path, monkeypatch):
-        (tmp_path / "travelling_bot.py").write_text(OWN_BOT)
-        monkeypatch.chdir(tmp_path)
-        monkeypatch.setattr(sys, "path", list(sys.path))
-        effort = {"changes": {"players": 3}, "bots": "travelling_bot:Last", "games": 12, "seed": 1}
-        assert compare("tragedy", scheduler=cluster.scheduler_address, **effort) == compare("tragedy", **effort)

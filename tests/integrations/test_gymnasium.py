@@ -220,6 +220,7 @@ def test_torchrl_opens_it_by_name():
 
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:Action .* is not legal")
+@pytest.mark.usefixtures("tianshou_compiles_on_demand")
 def test_tianshou_warms_up_at_random_in_subprocesses():
     from tianshou.algorithm.random import MARLRandomDiscreteMaskedOffPolicyAlgorithm as Random
     from tianshou.data import Collector

@@ -32,6 +32,7 @@ def test_torchrl_trains_and_every_seat_gets_its_final_reward(game):
 
 
 @every_game
+@pytest.mark.usefixtures("tianshou_compiles_on_demand")
 def test_tianshou_trains_and_every_decision_is_credited_with_its_seats_final_reward(game):
     algorithm, buffer, losses = example("tianshou_dqn").main(game, 1, 8)
     assert np.isfinite(losses).all()

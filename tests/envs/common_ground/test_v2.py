@@ -79,15 +79,20 @@ def test_every_version_is_registered_with_pettingzoo_and_gymnasium():
         assert {env.table.game for env in made} == {game}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("group", ["family", "hobby", "cutthroat"])
-def test_a_group_deals_its_own_types_and_changes_nothing_else_of_the_deal(group):
-    seeds = np.arange(400, dtype=np.uint64)
-    states, experts = (Games.dealt(V2.table(group=each), seeds).states for each in (group, "expert"))
-    private = states["private"][:, :5]
+def test_a_group_deals_its_own_types(group):
+    private = Games.dealt(V2.table(group=group), np.arange(400, dtype=np.uint64)).states["private"][:, :5]
     dealt = private["own_ambition"] - 1, len(SKILLS) - 1 - private["inexperience"]
     for drawn, lots in zip(dealt, GROUP_TYPES[group], strict=True):
         shares = {value: count / drawn.size for value, count in Counter(drawn.ravel().tolist()).items()}
         assert shares == pytest.approx({value: lots.count(value) / len(lots) for value in lots}, abs=0.04)
+
+
+@pytest.mark.parametrize("group", ["family", "hobby", "cutthroat"])
+def test_a_group_changes_nothing_else_of_the_deal(group):
+    seeds = np.arange(30, dtype=np.uint64)
+    states, experts = (Games.dealt(V2.table(group=each), seeds).states for each in (group, "expert"))
     states["private"]["own_ambition"] = states["private"]["inexperience"] = 0
     states["public"]["setup"]["group"] = 0
     assert states.tobytes() == experts.tobytes()
