@@ -1,5 +1,6 @@
 """A game explained to someone who has not read its rulebook. All of it is made from the ruleset in play."""
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -7,6 +8,7 @@ from typing import Any, NamedTuple
 from commonground.agents.bot import Bot
 from commonground.agents.memory import SeenEvent
 from commonground.envs.core.game import Table, View
+from commonground.envs.core.records import Array
 
 Suspicions = Mapping[str, Any]  # A bot's beliefs, from the same view: "seats" and "nobody".
 
@@ -20,6 +22,44 @@ class MoveNote(NamedTuple):
 class Ending(NamedTuple):
     headline: str  # Whether the seat won.
     reasons: Sequence[str]
+
+
+class Briefing(NamedTuple):
+    """The table for a language model."""
+
+    facts: Mapping[str, str]  # By name. A model is told one again only when it has changed.
+    matter: Sequence[str]  # What is being decided.
+    moves: Mapping[str, str]  # What each legal one does.
+
+
+class Plan(NamedTuple):
+    """Moves that a seat may give ahead, with the one that it is asked for. They hold within the round."""
+
+    phase: str
+    moves: Sequence[str]
+    most: int
+    about: str
+
+
+class Debate(NamedTuple):
+    """Where a game has room for a discussion of who holds the hidden role, once in a round."""
+
+    before: str  # What it leads up to.
+    is_due: Callable[[Array], Array]  # Public records -> [game].
+    opener: Callable[[Any], int]  # A public record -> the seat that speaks first.
+    suspects: Callable[[View], list[int]]  # The other seats whose roles are not public.
+    is_in_doubt: Callable[[View], bool]  # Not if the seat knows who holds it.
+
+
+def plain_briefing(table: Table, view: View) -> Briefing:
+    moves = {move: guide_of(table).move(table, view, move) for move in view["legal"]}
+    effects = {move: f"{note.effect} {note.warning}".strip() for move, note in moves.items()}
+    return Briefing({}, [drawn_tightly(table, view | {"legal": []})], effects)
+
+
+def drawn_tightly(table: Table, view: View) -> str:
+    """Padding costs tokens."""
+    return re.sub(r"(?<=\S)  +", " | ", table.game.draw_text(view, []))
 
 
 @dataclass(frozen=True)
@@ -37,6 +77,11 @@ class Guide:
     is_routine: Callable[[SeenEvent], bool] = lambda event: False  # Left out of a prompt's history.
     telling_events: Sequence[str] = ()  # The kinds that a history keeps longest.
     in_force: Callable[[Table, View], Sequence[str]] = lambda table, view: []  # Earlier cards that still hold.
+    odds: Callable[[Table], Sequence[str]] = lambda table: []  # What trained bots read of the box.
+    briefing: Callable[[Table, View], Briefing] = plain_briefing
+    plan: Callable[[Table, View], Plan | None] = lambda table, view: None
+    routine: Sequence[str] = ()  # Phases that ask only whether to make the move of that name, or "pass".
+    debate: Debate | None = None
     # For the web table, hints and the review.
     losing: Callable[[Table, View], Collection[str]] = lambda table, view: ()  # Where another move need not.
     progress: Callable[[Table, View], Sequence[str]] = lambda table, view: []  # Toward the seat's own goal.

@@ -22,7 +22,7 @@ class Memory:
         self.players: dict[Place, Player] = {}
         self.missed: set[Place] = set()  # Where a bot named no move, and one was made for it.
         self._events: defaultdict[int, list[Any]] = defaultdict(list)  # Records, or what a client sent.
-        self._added: Counter[int] = Counter()
+        self._added: defaultdict[int, list[tuple[int, SeenEvent]]] = defaultdict(list)
         self._read: Counter[Place] = Counter()
         self._states: dict[object, Array] = {}
 
@@ -49,12 +49,16 @@ class Memory:
             self._events[game].append(event)
 
     def noted(self, game: int) -> int:
-        return len(self._events[game]) - self._added[game]
+        return len(self._events[game]) - len(self._added[game])
 
     def add(self, game: int, event: SeenEvent) -> None:
         """What the rules know nothing of, such as speech. With "secret", only its own seat is told."""
+        self._added[game].append((self.noted(game), event))
         self._events[game].append(event)
-        self._added[game] += 1
+
+    def added(self, game: int) -> list[tuple[int, SeenEvent]]:
+        """Each with the number of the game's own events that came before it."""
+        return self._added[game]
 
     def events(self, table: Table, game: int, seat: int | None, first: int = 0) -> list[SeenEvent]:
         """Those that a seat has seen, or with None all of them."""

@@ -2,14 +2,15 @@
 
 import hashlib
 import warnings
-from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, wait
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from commonground.agents.bot import Bot, Turns, with_inner_bots
+from commonground.agents.discussion import Discussions
 from commonground.agents.memory import Memory
 from commonground.envs.core.chance import scrambled
 from commonground.envs.core.drivers import first_illegal
@@ -39,6 +40,7 @@ class Rollout:
         self._seeds = np.empty((len(games), MAX_SEATS), np.uint64)
         self.failed_moves: list[FailedMove] = []
         self.memory = Memory()
+        self._discussions = Discussions.among(games, self.bots, self.memory)
         self._keeps_events = any(each.reads_events for bot in self.bots for each in with_inner_bots(bot))
         self._foreign = [index for index, bot in enumerate(self.bots) if not _is_ours(bot)]
         self.seat(np.arange(len(games)), seating, seeds)
@@ -82,20 +84,32 @@ class Rollout:
     def step(self, watch: Watcher | None = None) -> Array:
         """Play one move in every game that waits for a bot that is ready, and return those games."""
         waiting, seats = self.games.waiting()
-        sitters = self._seating[waiting, seats]
-        asked = {
-            bot: rows for index, bot in enumerate(self.bots) if len(rows := np.flatnonzero(sitters == index))
-        }
-        quick = {bot: rows for bot, rows in asked.items() if not bot.takes_time}
-        ready = quick or self._first_ready(asked, waiting, seats)
+        while True:
+            sitters = self._seating[waiting, seats]
+            talking = self._discussions.go_on(waiting, self._seating, self._seeds) if self._discussions else {}
+            if talking:
+                sitters[np.isin(waiting, list(talking))] = NOBODY
+            asked = {
+                bot: rows
+                for index, bot in enumerate(self.bots)
+                if len(rows := np.flatnonzero(sitters == index))
+            }
+            quick = {bot: rows for bot, rows in asked.items() if not bot.takes_time}
+            ready = quick or self._first_ready(asked, waiting, seats, talking.values())
+            if ready or not talking:
+                break
         moved = [self._ask(bot, waiting[rows], seats[rows], watch) for bot, rows in ready.items()]
         return np.concatenate([waiting[:0], *moved])
 
-    def _first_ready(self, asked: dict[Bot, Array], games: Array, seats: Array) -> dict[Bot, Array]:
+    def _first_ready(
+        self, asked: dict[Bot, Array], games: Array, seats: Array, talk: Iterable[Future[Any]]
+    ) -> dict[Bot, Array]:
         """Begins on every row, so that one slow answer holds up only its own game."""
         begun = {bot: bot.begin(self._turns(bot, games[rows], seats[rows])) for bot, rows in asked.items()}
         if all(len(begun[bot]) == len(rows) for bot, rows in asked.items()):
-            wait([each for own in begun.values() for each in own.values()], return_when=FIRST_COMPLETED)
+            wait(
+                [*talk, *(each for own in begun.values() for each in own.values())], return_when=FIRST_COMPLETED
+            )
         busy = {bot: [row for row, each in own.items() if not each.done()] for bot, own in begun.items()}
         return {bot: np.delete(rows, busy[bot]) for bot, rows in asked.items() if len(busy[bot]) < len(rows)}
 

@@ -8,42 +8,25 @@ from typing import Any
 
 import numpy as np
 
-from commonground.agents.bot import Bot, Turns
-from commonground.agents.llm.answers import Answer, answer_schema, read_answer
+from commonground.agents.bot import Turns
+from commonground.agents.discussion import POLLED, Floor, Speaker
+from commonground.agents.guide import guide_of
+from commonground.agents.llm.answers import Answer, Question
 from commonground.agents.llm.calls import Calls, calls_in_force
-from commonground.agents.llm.prompt import may_speak, tokens_in
-from commonground.agents.llm.server import Messages
-from commonground.agents.memory import SeenEvent
+from commonground.agents.llm.seat import THOUGHT, Decision, Seat
+from commonground.agents.memory import Memory, Place, SeenEvent
 from commonground.agents.scripted import RandomBot
 from commonground.agents.speech import speech
 from commonground.envs.core.errors import InputError
-from commonground.envs.core.game import Game, View
+from commonground.envs.core.game import Game, Table, View
 from commonground.envs.core.records import Array
 
 PREFIX = "llm:"
-THOUGHT = "thought"  # The kind of the secret event that holds a decision's reasoning.
-TRIES = 3
-_COMPLAINTS = {
-    "illegal": "Your last answer named no legal move.",
-    "empty": "Your last answer was empty.",
-    "cut_off": "Your last answer was too long, and was cut off. Be brief.",
-}
+_THOUGHTS = ("reasoning", "note", "then", "standing")
+_GAMES_SIZED = 4  # Of a dry run's match. Building every prompt would take as long as a quick model.
 
 
-class _Seat:
-    """What the model is reminded of, in one seat of one game."""
-
-    def __init__(self) -> None:
-        self.seen: list[SeenEvent] = []
-        self.notes: list[SeenEvent] = []
-        self.asked: tuple[View, Future[list[Answer]]] | None = None
-
-    def on_events(self, events: list[SeenEvent]) -> None:
-        self.seen += [event for event in events if event.get("kind") != THOUGHT and "text" in event]
-        self.notes += [event for event in events if event.get("kind") == THOUGHT and event.get("note")]
-
-
-class LanguageBot(Bot):
+class LanguageBot(Speaker):
     """After three tries with no legal answer, a random move is played and counted as missed.
 
     So its game goes on, though wherever the model is scored that game is lost.
@@ -57,7 +40,8 @@ class LanguageBot(Bot):
         if not self.model:
             raise InputError("llm: needs a model's name, as in llm:smollm2.")
         self.calls.check(self.model)
-        self.takes_time = not self.calls.dry_run
+        self.takes_time, self.discussion = not self.calls.dry_run, self.calls.discussion
+        self.can_speak = "discussion" in self.calls.prompt.uses
         self._at_random = RandomBot(game, "random")
 
     def begin(self, turns: Turns) -> dict[int, Future[Any]]:
@@ -69,67 +53,78 @@ class LanguageBot(Bot):
             self._estimate(turns)
             return actions
         for row, (view, asked) in self._asked(turns).items():
-            self._seat(turns, row, view).asked = None
-            answers = asked.result()
-            self._remember(turns, row, view, answers)
-            if (move := answers[-1].move) is not None:
-                actions[row] = turns.table.action_index[move]
+            self._seat(turns.table, turns.memory, _place(turns, row), view).asked = None
+            decision = asked.result()
+            self._remember(turns.memory, _place(turns, row), view, decision)
+            if decision.move is not None:
+                actions[row] = turns.table.action_index[decision.move]
         return actions
 
-    def _asked(self, turns: Turns) -> dict[int, tuple[View, Future[list[Answer]]]]:
+    def speak(
+        self, table: Table, memory: Memory, place: Place, view: View, floor: Floor, seed: int
+    ) -> Future[list[SeenEvent]]:
+        debate, seat = guide_of(table).debate, self._seat(table, memory, place, view)
+        suspects = debate.suspects(view) if debate else []
+        question = Question(may_speak=not floor.is_poll, floor=floor, suspects=suspects)
+        is_asked = not floor.is_poll or bool(suspects and debate and debate.is_in_doubt(view))
+        self.calls.count(self.model, remarks=is_asked)
+        if is_asked and self.calls.dry_run and place[0] < _GAMES_SIZED:
+            seat.rehearse(table, view, question)
+
+        def say() -> list[SeenEvent]:
+            answers = seat.ask(table, view, question, seed) if is_asked and not self.calls.dry_run else []
+            last = answers[-1] if answers and answers[-1].verdict == "legal" else Answer("empty")
+            thought = self._thought(view, answers)
+            if floor.is_poll:
+                return [thought | {"kind": POLLED, "turn": floor.turn, "suspicions": last.suspicions}]
+            return [thought, speech(floor.seat, view["round"], last.say, floor.turn, last.suspect)]
+
+        return self.calls.submit(say)
+
+    def _asked(self, turns: Turns) -> dict[int, tuple[View, Future[Decision]]]:
         """By row, asking now where it has not yet. A move that is the only legal one needs no call."""
         asked = {}
         for row in _with_a_choice(turns):
-            seat = turns.memory.players.get((int(turns.games[row]), int(turns.seats[row])))
-            if not isinstance(seat, _Seat) or seat.asked is None:
+            seat = turns.memory.players.get(_place(turns, row))
+            if not isinstance(seat, Seat) or seat.asked is None:
                 view = turns.view(row)
-                seat = self._seat(turns, row, view)
-                speaks = may_speak(turns.table, view, self.calls.table_talk)
-                messages = self._messages(turns, view, seat)
-                job = partial(self._decide, messages, view["legal"], speaks, int(turns.seeds[row]))
-                seat.asked = view, self.calls.submit(job)
+                seat = self._seat(turns.table, turns.memory, _place(turns, row), view)
+                if (given := seat.given_ahead(turns.table, view)) is None:
+                    seat.asked = (
+                        view,
+                        self.calls.submit(partial(seat.decide, turns.table, view, int(turns.seeds[row]))),
+                    )
+                else:  # It must not queue behind other games' calls.
+                    seat.asked = view, Future()
+                    seat.asked[1].set_result(given)
             asked[row] = seat.asked
         return asked
 
-    def _seat(self, turns: Turns, row: int, view: View) -> _Seat:
-        seat: _Seat = turns.memory.player(
-            turns.table, (int(turns.games[row]), int(turns.seats[row])), view, _Seat
-        )
+    def _seat(self, table: Table, memory: Memory, place: Place, view: View) -> Seat:
+        seat: Seat = memory.player(table, place, view, partial(Seat, self.calls, self.model))
         return seat
 
-    def _messages(self, turns: Turns, view: View, seat: _Seat) -> Messages:
-        return self.calls.prompt.messages(turns.table, view, seat.seen, seat.notes, self.calls.table_talk)
+    def _thought(self, view: View, answers: list[Answer]) -> SeenEvent:
+        verdicts, last = [answer.verdict for answer in answers], answers[-1] if answers else Answer("empty")
+        self.calls.count(self.model, **Counter[str](verdicts))
+        thought = {"round": view["round"], "kind": THOUGHT, "seat": view["seat"], "secret": True}
+        return thought | {"answers": verdicts, **{key: getattr(last, key) for key in _THOUGHTS}}
 
-    def _decide(self, messages: Messages, legal: list[str], speaks: bool, seed: int) -> list[Answer]:
-        schema, asking, answers = answer_schema(legal, speaks), messages, list[Answer]()
-        while len(answers) < TRIES and not (answers and answers[-1].move):
-            answer = read_answer(self.calls.ask(self.model, asking, schema, (seed, len(answers))), legal)
-            answers.append(answer if speaks else answer._replace(say=""))
-            if answer.verdict in _COMPLAINTS:
-                again = f"{messages[-1]['content']}\n{_COMPLAINTS[answer.verdict]}"
-                asking = [*messages[:-1], {"role": "user", "content": again}]
-        return answers
-
-    def _remember(self, turns: Turns, row: int, view: View, answers: list[Answer]) -> None:
-        game, seat, last = int(turns.games[row]), int(turns.seats[row]), answers[-1]
-        verdicts = [answer.verdict for answer in answers]
-        self.calls.count(self.model, decisions=1, missed=last.move is None, **Counter[str](verdicts))
-        thought = {"round": view["round"], "kind": THOUGHT, "seat": seat, "secret": True, "move": last.move}
-        turns.memory.add(game, thought | {"reasoning": last.reasoning, "note": last.note, "answers": verdicts})
-        if last.move is None:
-            turns.memory.missed.add((game, seat))
-        if last.say and last.move is not None:
-            turns.memory.add(game, speech(seat, view["round"], last.say))
+    def _remember(self, memory: Memory, place: Place, view: View, decision: Decision) -> None:
+        move, answers, ahead = decision
+        self.calls.count(self.model, decisions=1, missed=move is None, ahead=bool(ahead))
+        memory.add(place[0], self._thought(view, answers) | {"missed": move is None, "ahead": ahead})
+        if move is None:
+            memory.missed.add(place)
+        elif answers and answers[-1].say:
+            memory.add(place[0], speech(place[1], view["round"], answers[-1].say))
 
     def _estimate(self, turns: Turns) -> None:
         rows = _with_a_choice(turns)
         self.calls.count(self.model, decisions=len(rows))
-        for row in rows[:1]:  # Building every prompt would take as long as a quick model.
+        for row in (row for row in rows if turns.games[row] < _GAMES_SIZED):
             view = turns.view(row)
-            messages = self._messages(turns, view, self._seat(turns, row, view))
-            self.calls.count(
-                self.model, sized=1, prompt_tokens=sum(tokens_in(each["content"]) for each in messages)
-            )
+            self._seat(turns.table, turns.memory, _place(turns, row), view).rehearse(turns.table, view)
 
 
 def is_model(source: object) -> bool:
@@ -148,8 +143,15 @@ def conditions_of(sources: Iterable[object]) -> dict[str, Any]:
         return {}
     return next(iter(found.values())).conditions() | {
         "servers": {model: calls.address(model) for model, calls in found.items()},
-        "without_schema": [model for model, calls in found.items() if calls.spent[model]["without_schema"]],
+        **{
+            fault: [model for model, calls in found.items() if calls.spent[model][fault]]
+            for fault in ("without_schema", "shortened")
+        },
     }
+
+
+def _place(turns: Turns, row: int) -> Place:
+    return int(turns.games[row]), int(turns.seats[row])
 
 
 def _with_a_choice(turns: Turns) -> list[int]:

@@ -9,19 +9,23 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from commonground.agents.llm.endpoints import ByModel, Endpoints, address_of
 from commonground.agents.llm.journal import JOURNAL_FILE, Journal
-from commonground.agents.llm.prompt import Prompt
-from commonground.agents.llm.server import ChatServer, Messages, Reply, Server
+from commonground.agents.llm.overflow import overflow_in
+from commonground.agents.llm.prompt import LONG_PROMPT, SHORT_PROMPT, Prompt
+from commonground.agents.llm.server import ChatServer, Messages, Reply, Server, longest_answer
 from commonground.agents.patience import RunStopped, attempts
-from commonground.envs.core.errors import InputError
+from commonground.envs.core.errors import InputError, checked_count
 from commonground.envs.core.files import PathLike
+from commonground.envs.core.replays import LONGEST_DISCUSSION
 
 MAX_CONCURRENCY = 512
+_PROMPT_TOKENS = 2000, 10_000_000
 
 Outcome = TypeVar("Outcome")
 
@@ -42,6 +46,9 @@ class Calls:
         max_calls: New calls after which `CallsSpent` is raised.
         dry_run: Makes no call. Models move at random, and `spent` counts what they would have been asked.
         table_talk: Whether models may speak freely where the game has structured talk.
+        discussion: Rounds of free talk before each Reckoning, if all bots are models. Implies `table_talk`.
+        max_prompt_tokens: A chat that would grow past this starts afresh. By default it is 16,000, or less
+            for a server that turns out not to take so many.
         prompt: A Jinja template in place of ours.
         options: Added to each request, such as `{"temperature": 0}`.
         timeout: Seconds, for each of the client's attempts.
@@ -58,6 +65,8 @@ class Calls:
         max_calls: int | None = None,
         dry_run: bool = False,
         table_talk: bool = False,
+        discussion: int = 0,
+        max_prompt_tokens: int | None = None,
         prompt: PathLike | None = None,
         options: Mapping[str, Any] | None = None,
         timeout: float = 300,
@@ -74,7 +83,16 @@ class Calls:
             json.dumps(self.options, allow_nan=False)
         except (TypeError, ValueError) as error:
             raise InputError(f"A model's options must be JSON values: {error}.") from None
-        self.dry_run, self.table_talk, self.prompt = dry_run, table_talk, Prompt(prompt)
+        self.discussion = checked_count("discussion", discussion, 0, LONGEST_DISCUSSION)
+        self.dry_run, self.table_talk, self.prompt = dry_run, table_talk or discussion > 0, Prompt(prompt)
+        if discussion and "discussion" not in self.prompt.uses:
+            raise InputError(
+                f"{prompt} does not use `discussion`, so it cannot hold one. Our template shows how."
+            )
+        self.may_shorten = max_prompt_tokens is None
+        usual = LONG_PROMPT if self.prompt.is_chat else SHORT_PROMPT
+        most = usual if max_prompt_tokens is None else max_prompt_tokens
+        self.max_prompt_tokens = checked_count("max_prompt_tokens", most, *_PROMPT_TOKENS)
         self.journal = None if out is None else Journal(Path(out) / JOURNAL_FILE)
         self.spent: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._endpoints = Endpoints(url, key_env)
@@ -111,7 +129,8 @@ class Calls:
 
     def conditions(self) -> dict[str, Any]:
         """What a result must name, for others to repeat it."""
-        return {"prompt": self.prompt.name, "options": self.options, "table_talk": self.table_talk}
+        settings = ("options", "table_talk", "discussion", "max_prompt_tokens")
+        return {"prompt": self.prompt.name} | {name: getattr(self, name) for name in settings}
 
     def submit(self, job: Callable[[], Outcome]) -> Future[Outcome]:
         """Run a job when one of the `concurrency` threads is free.
@@ -121,7 +140,15 @@ class Calls:
         """
         return self._pool.submit(job)
 
-    def ask(self, model: str, messages: Messages, schema: Mapping[str, Any], occasion: object) -> Reply:
+    def ask(
+        self,
+        model: str,
+        messages: Messages,
+        schema: Mapping[str, Any],
+        occasion: object,
+        counted: int = 0,
+        may_overflow: bool = False,
+    ) -> Reply:
         """The journal's answer, or else the model's. A server's faults are waited out, or raise `RunStopped`.
 
         Args:
@@ -129,33 +156,56 @@ class Calls:
             messages: The chat so far.
             schema: Of a legal answer.
             occasion: Tells apart equal prompts in different games. It is not sent.
+            counted: The prompt tokens that the server counted when this chat was last asked.
+            may_overflow: Whether the caller can shorten the prompt. If not, one that is too long stops the run.
         """
-        key = hashlib.sha256(
-            json.dumps([model, self.options, messages, occasion], sort_keys=True).encode()
-        ).hexdigest()
+        asked = [model, self.options, messages, occasion, *["may overflow"] * may_overflow]
+        key = hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()
         with self._lock:
             turn = self._asking.setdefault(key, threading.RLock())
         with turn:  # Matches on one deal can ask the same at once, and must hear what a rerun will.
             reply = self.journal.find(key, model, self.address(model), messages) if self.journal else None
             self.count(model, from_journal=reply is not None)
-            reply = reply or self._call(key, model, messages, schema)
+            reply = reply or self._call(key, model, messages, schema, counted, may_overflow)
         with self._lock:
             if reply.without_schema and not self.spent[model]["without_schema"]:
                 warnings.warn(
                     f"The server of {model} refused a JSON schema, so its moves may not be legal.",
                     stacklevel=2,
                 )
-            self.count(model, without_schema=reply.without_schema)
+            if reply.too_long and not self.spent[model]["shortened"]:
+                warnings.warn(
+                    f"The server of {model} has too small a context for a whole chat, so its prompts are "
+                    "shorter and it can cache less. Give it more, or give --max-prompt-tokens.",
+                    stacklevel=2,
+                )
+            self.count(model, without_schema=reply.without_schema, shortened=bool(reply.too_long))
         return reply
 
-    def _call(self, key: str, model: str, messages: Messages, schema: Mapping[str, Any]) -> Reply:
+    def _call(
+        self,
+        key: str,
+        model: str,
+        messages: Messages,
+        schema: Mapping[str, Any],
+        counted: int,
+        may_overflow: bool,
+    ) -> Reply:
         for _ in attempts(self._closed):
             self._take_a_call()
             reply = self._server(model).complete(messages, schema)
+            tokens = {
+                name: getattr(reply, name) for name in ("prompt_tokens", "cached_tokens", "answer_tokens")
+            }
+            self.count(model, calls=1, errors=bool(reply.error), **tokens)
+            reply = replace(reply, too_long=overflow_in(reply, messages, counted, longest_answer(self.options)))
+            if reply.too_long and not may_overflow:  # It is not kept, so that a larger server is asked again.
+                raise RunStopped(
+                    f"The prompt does not fit the model's context, at {self.address(model)}. {reply.too_long} "
+                    "Give the server a larger context, or lower --max-prompt-tokens."
+                )
             if self.journal:
                 self.journal.add(key, model, self.address(model), messages, reply)
-            tokens = {"prompt_tokens": reply.prompt_tokens, "answer_tokens": reply.answer_tokens}
-            self.count(model, calls=1, errors=bool(reply.error), **tokens)
             if not reply.error:
                 return reply
         raise RunStopped(f"The server of {model}, {self.address(model)}, keeps failing. {reply.error}")

@@ -20,7 +20,7 @@ _PRIVATE = 0o600
 
 class _Entry(BaseModel):
     format: Literal["commonground-call"]
-    version: Literal[1, 2]
+    version: Literal[1, 2, 3]  # Of a chat, 3 has only the messages that are new.
     key: str
     model: str
     server: str | None = None  # Version 1 has none.
@@ -76,8 +76,11 @@ class Journal:
             return reply
 
     def add(self, key: str, model: str, server: str, messages: Messages, reply: Reply) -> None:
-        entry = _Entry(format="commonground-call", version=2, key=key, model=model, server=server, reply=reply)
-        line = json.dumps(dict(entry) | {"reply": asdict(reply), "messages": messages})
+        entry = _Entry(format="commonground-call", version=3, key=key, model=model, server=server, reply=reply)
+        earlier = len(messages) - 2 if len(messages) > 2 else 0  # Whole chats would grow as a game's square.
+        line = json.dumps(
+            dict(entry) | {"reply": asdict(reply), "earlier": earlier, "messages": messages[earlier:]}
+        )
         with self._lock:
             try:
                 self.path.parent.mkdir(parents=True, exist_ok=True)

@@ -20,6 +20,9 @@ _WORTH_WAITING = (408, 409, 425, 429)  # And all from 500.
 _SCHEMAS_REFUSED = 3  # In a row, after which none is offered.
 _NAMES_THE_SCHEMA = re.compile(r"(?i)response.format|schema|grammar|structured.output")
 _UNKNOWN_OPTION = re.compile(r"(?i)unsupported|not supported|unknown|unrecogni[sz]ed|not permitted|instead")
+_TOO_LONG = re.compile(
+    r"(?i)context.(?:length|size|window)|(?:prompt|input) is too long|too many (?:input )?tokens|max_model_len"
+)
 _NOT_THE_MODELS_END = re.compile(r"(?i)error|abort|cancel|timeout|resource|content_filter|model_length")
 
 
@@ -32,6 +35,8 @@ class Reply:
     answer_tokens: int = 0
     error: str = ""  # The server's fault, so this is no answer.
     without_schema: bool = False
+    cached_tokens: int = 0  # Of the prompt's, where the server says.
+    too_long: str = ""  # How we know that the prompt overflowed the context. Then this is no answer either.
 
 
 class Server(Protocol):
@@ -92,6 +97,8 @@ class ChatServer:
             try:
                 reply = self._ask(messages, schema if offered else None, length)
             except openai.APIStatusError as error:
+                if error.status_code in (*_REFUSED, 413) and _TOO_LONG.search(str(error)):
+                    return Reply(too_long=self._endpoint.without_secrets(str(error))[:300])
                 if error.status_code not in _REFUSED:
                     raise
                 if length == LENGTH_OPTIONS[0] and length in str(error) and _UNKNOWN_OPTION.search(str(error)):
@@ -136,6 +143,7 @@ def _reply_in(response: Any) -> Reply:
         finish in ("length", "max_tokens"),
         int(getattr(usage, "prompt_tokens", 0) or 0),
         int(getattr(usage, "completion_tokens", 0) or 0),
+        cached_tokens=int(getattr(getattr(usage, "prompt_tokens_details", None), "cached_tokens", 0) or 0),
     )
 
 

@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from itertools import repeat
@@ -10,15 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from commonground.agents.bot import Bot
+from commonground.agents.discussion import Floor, Speaker, check_room_to_discuss, next_floor, speaks
 from commonground.agents.guide import guide_of
-from commonground.agents.memory import Memory, SeenEvent
-from commonground.agents.serving.answers import Answer, answer
+from commonground.agents.llm import RunStopped
+from commonground.agents.memory import SeenEvent
+from commonground.agents.serving.answers import Answer, BotFailure, answer
 from commonground.agents.serving.review import position_of, suspicions
+from commonground.agents.speech import recalled, speech, with_talk
 from commonground.envs.core.aec import GameEnv
 from commonground.envs.core.chance import derived_seed
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import Table, View
 from commonground.envs.core.records import NOBODY
+from commonground.envs.core.replays import LONGEST_SPEECH, Remark
 
 _MOST_DEALS = 500
 
@@ -31,12 +35,23 @@ class Hint(Answer):
 class Session:
     """One person's side of it. `bot` holds every seat but theirs and the `others`' of other people.
 
-    Bots and hints are handed one seat's knowledge only.
+    Bots and hints are handed one seat's knowledge only. `discussion` is the rounds of each, and `talk` what
+    had been said before the game was resumed.
     """
 
     def __init__(
-        self, env: GameEnv, seat: int, bot: Bot, adviser: Bot | None = None, others: Collection[int] = ()
+        self,
+        env: GameEnv,
+        seat: int,
+        bot: Bot,
+        adviser: Bot | None = None,
+        others: Collection[int] = (),
+        discussion: int = 0,
+        talk: Sequence[Remark] = (),
     ) -> None:
+        if discussion:
+            check_room_to_discuss(env.table)
+        self.discussion = discussion
         self.env = env
         self.agent = env.possible_agents[checked_seat(env.table, seat)]
         self.seat = seat
@@ -45,11 +60,18 @@ class Session:
         self.guide = guide_of(env.table)
         self.adviser = adviser or bot
         self._bots_seed = derived_seed(env.record()["seed"], "sitting")
-        self._memory = Memory()
+        self._memory = recalled(env, talk)
 
     @classmethod
     def dealt(
-        cls, table: Table, seat: int, bot: Bot, adviser: Bot | None, seed: int | None, role: str | None = None
+        cls,
+        table: Table,
+        seat: int,
+        bot: Bot,
+        adviser: Bot | None,
+        seed: int | None,
+        role: str | None = None,
+        discussion: int = 0,
     ) -> "Session":
         """With `role`, deals again until the seat has it."""
         if role is not None and role not in table.game.roles:
@@ -59,7 +81,7 @@ class Session:
         env.reset(seed=secrets.randbits(52) if seed is None else seed)  # Too many to guess from the cards.
         for _ in range(_MOST_DEALS):
             if role in (None, table.game.roles[env.games.roles[0, seat]]):
-                return cls(env, seat, bot, adviser)
+                return cls(env, seat, bot, adviser, discussion=discussion)
             env.reset()
         raise InputError(f"With these options nobody is dealt the role {role}.")
 
@@ -72,6 +94,19 @@ class Session:
     @property
     def over(self) -> bool:
         return bool(self.env.games.to_act[0] == NOBODY)
+
+    @property
+    def floor(self) -> Floor | None:
+        """Whose turn it is to speak, in a discussion. Nobody moves until that is over."""
+        speakers = range(self.env.table.players) if speaks(self.bot) else self.people
+        return next_floor(self.env.games, 0, self._memory, speakers, self.discussion)
+
+    @property
+    def waits_for_a_person(self) -> bool:
+        return (floor.seat if (floor := self.floor) else int(self.env.games.to_act[0])) in self.people
+
+    def record(self) -> dict[str, Any]:
+        return with_talk(self.env.record(), self._memory.added(0), self.discussion)
 
     def view(self) -> View:
         return self.env.view(self.agent)
@@ -95,18 +130,44 @@ class Session:
         """The person's move."""
         if self.over or self.env.agent_selection != self.agent:
             raise InputError("The game is over." if self.over else "It is not your move.")
+        if self.floor:
+            raise InputError("Nobody moves until the discussion is over.")
         self.env.step(move)
 
+    def say(self, words: str) -> None:
+        """The person's turn in a discussion. With no words they pass."""
+        if (floor := self.floor) is None or floor.seat != self.seat:
+            raise InputError("It is not your turn to speak.")
+        if len(words) > LONGEST_SPEECH:
+            raise InputError(f"That is {len(words)} characters. Say it in {LONGEST_SPEECH} at most.")
+        self._note_events()
+        self._memory.add(0, speech(self.seat, self.view()["round"], words, floor.turn))
+
     def let_the_bots_play(self) -> None:
-        while not self.over and (seat := int(self.env.games.to_act[0])) not in self.people:
+        while not self.over and not self.waits_for_a_person:
             self._note_events()
-            seed = derived_seed(self._bots_seed, seat)
+            if floor := self.floor:
+                self._hear(floor)
+                continue
+            seed = derived_seed(self._bots_seed, seat := int(self.env.games.to_act[0]))
             self.env.step(answer(self.bot, position_of(self.env, seat), seed, memory=self._memory).action)
         if self.over:
             self._note_events()
             for place in list(self._memory.players):
                 with suppress(Exception):  # The person's game is over, whatever a bot makes of that.
                     self._memory.end(self.env.table, place, self.env.view(self.env.possible_agents[place[1]]))
+
+    def _hear(self, floor: Floor) -> None:
+        speaker = self.bot.delegate(position_of(self.env, floor.seat))[0]
+        assert isinstance(speaker, Speaker)
+        view: View = self.env.view(self.env.possible_agents[floor.seat]) | {"legal": []}
+        seed = derived_seed(self._bots_seed, floor.seat)
+        try:
+            events = speaker.speak(self.env.table, self._memory, (0, floor.seat), view, floor, seed).result()
+        except RunStopped as stop:
+            raise BotFailure(str(stop)) from None
+        for event in events:
+            self._memory.add(0, event)
 
     def _note_events(self) -> None:
         self._memory.note(self.env.events(self._memory.noted(0)), repeat(0))

@@ -21,6 +21,7 @@ from commonground.agents.serving.web_game import NO_GAME, NO_INVITATION, House, 
 from commonground.envs.core.chance import MAX_SEED
 from commonground.envs.core.errors import InputError, validated
 from commonground.envs.core.game import Game, Table
+from commonground.envs.core.replays import LONGEST_DISCUSSION
 from commonground.envs.core.ruleset import Ruleset
 from commonground.envs.registry import first_version
 
@@ -35,6 +36,9 @@ class NewTable(BaseModel):
     seat: int = 0
     people: int = Field(1, ge=1, description="They sit clockwise from `seat`.")
     role: str | None = None
+    discussion: int | None = Field(
+        None, ge=0, le=LONGEST_DISCUSSION, description="Rounds. Default: the server's."
+    )
     seed: int | None = Field(None, ge=0, le=MAX_SEED)
 
 
@@ -65,6 +69,7 @@ class Tables:
         idle_seconds: float,
         clock: Callable[[], float] = time.time,
         in_play: Path | None = None,
+        discussion: int = 0,
     ) -> None:
         self.house = House(roster, records)
         self.rulesets = rulesets
@@ -72,6 +77,7 @@ class Tables:
         self.idle_seconds = idle_seconds
         self.clock = clock
         self.in_play = in_play
+        self.discussion = discussion
         self._games: list[WebGame] = []
         for file, stored in stored_in(in_play).items() if in_play else ():
             # The time that the server was down is not the players' idleness.
@@ -88,11 +94,13 @@ class Tables:
             )
         bot = self.house.roster.find(game, wanted.bot)
         _check_types(table, bot, wanted)
-        env = Session.dealt(table, wanted.seat, bot, None, wanted.seed, wanted.role).env
+        usual = self.discussion if guide_of(table).debate else 0
+        rounds = usual if wanted.discussion is None else wanted.discussion
+        session = Session.dealt(table, wanted.seat, bot, None, wanted.seed, wanted.role, rounds)
         self._make_room()
         guests = [(wanted.seat + place) % table.players for place in range(1, wanted.people)]
         stored = Stored(
-            record=env.record(),
+            record=session.record(),
             bot=wanted.bot,
             skill=wanted.skill,
             host=wanted.seat,

@@ -14,6 +14,7 @@ from commonground.agents.loading import DEFAULT_BOT, bot_names
 from commonground.agents.serving.tables import NewTable, Tables
 from commonground.agents.serving.web_game import WebGame
 from commonground.envs.core.game import Game
+from commonground.envs.core.replays import LONGEST_DISCUSSION
 from commonground.envs.registry import find_game
 
 STATIC = Path(__file__).with_name("static")
@@ -25,6 +26,13 @@ class Move(BaseModel):
 
     action: str = Field(max_length=200)
     seen: int | None = Field(None, description="The length of the history that the move answers.")
+
+
+class Words(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    words: str
+    seen: int | None = None
 
 
 def _opponents(tables: Tables, game: Game) -> list[dict[str, Any]]:
@@ -68,6 +76,8 @@ def add_web_table(app: FastAPI, tables: Tables) -> None:
                 "opponents": _opponents(tables, game),
                 "groups": guide_of(game.table()).groups,
                 "skills": guide_of(game.table()).skills,
+                "discussion": guide_of(game.table()).debate
+                and {"usual": tables.discussion, "most": LONGEST_DISCUSSION},
                 "options": game.options.model_json_schema()["properties"],
             }
             for game, bots in tables.house.roster.bots.items()
@@ -96,6 +106,10 @@ def add_web_table(app: FastAPI, tables: Tables) -> None:
     @router.post("/tables/{key}/moves")
     async def move(key: str, move: Move) -> Any:
         return await tables.ask(WebGame.move, key, move.action, move.seen)
+
+    @router.post("/tables/{key}/words")
+    async def say(key: str, said: Words) -> Any:
+        return await tables.ask(WebGame.say, key, said.words, said.seen)
 
     @router.post("/tables/{key}/guests/{seat}/link")
     async def invite_again(key: str, seat: int) -> Any:

@@ -1,6 +1,7 @@
 """One game at the web table. Until it ends, each person is sent only their own seat's view."""
 
 import hashlib
+import json
 import secrets
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -19,7 +20,9 @@ from commonground.agents.serving.session import Hint, Session, record_path
 from commonground.agents.serving.stored import Stored, read_stored, write_stored, written
 from commonground.envs.core.aec import replay
 from commonground.envs.core.errors import InputError
+from commonground.envs.core.files import write_atomically
 from commonground.envs.core.game import Table
+from commonground.envs.core.replays import read_record
 from commonground.envs.registry import first_version
 
 NO_GAME = "This server has no such game. It is over, or the server now keeps its games in another folder."
@@ -102,17 +105,18 @@ class WebGame:
 
     def _load(self) -> _Live:
         stored = self.stored
-        env = replay(read_stored(self.file).record if self.file and not stored.record else stored.record)
+        record = read_stored(self.file).record if self.file and not stored.record else stored.record
+        env, said = replay(record), read_record(record)
         bot, usual, gone = self.house.bots(env.table, stored)
         people = [*stored.seats.values(), *stored.invitations.values()]
-        session = Session(env, stored.host, bot, usual, people)
+        session = Session(env, stored.host, bot, usual, people, said.discussion, said.talk)
         return _Live(
             session, usual.name if gone else None, {int(each.games.to_act[0]) for each, _, _ in moments(env)}
         )
 
     def show(self, key: str) -> dict[str, Any]:
         session, stored = self._side(key), self.stored
-        waits = session.over or session.env.games.to_act[0] in session.people
+        waits = session.over or session.waits_for_a_person
         if not waits or session.over != stored.saved or (self.file and not self.on_disk):
             self._play_on()  # The game is new, or saving or a bot failed the last time.
         return self._page(session, key)
@@ -121,7 +125,7 @@ class WebGame:
         table, view, guide, stored = session.env.table, session.view(), session.guide, self.stored
         guests = sorted(session.people - {stored.host}) if session.seat == stored.host else []
         links = {seat: token for token, seat in stored.invitations.items()}
-        events = session.events()
+        events, floor = session.events(), session.floor
         gone = f"This server no longer has the bots “{stored.bot}”, so its usual ones play in their place."
         return {
             "id": key,
@@ -139,6 +143,10 @@ class WebGame:
             "board": None if table.game.parts.web_table else table.game.draw_text(view, []),
             "observed": session.observed(),
             "history": [each["text"] for each in events],
+            "floor": floor and guide.debate and floor._asdict() | {"before": guide.debate.before},
+            "talk": [
+                each["text"] for each in events if floor and "turn" in each and each["round"] == view["round"]
+            ],
             "outcome": guide.outcome(events, session.seat),
             "progress": guide.progress(table, view),
             "ruleset": table.ruleset.model_dump(),
@@ -157,6 +165,13 @@ class WebGame:
         self._play_on()
         return self._page(session, key)
 
+    def say(self, key: str, words: str, seen: int | None) -> dict[str, Any]:
+        session = self._side(key, seen)
+        session.say(words)
+        self._live.moved.add(session.seat)
+        self._play_on()
+        return self._page(session, key)
+
     def hint(self, key: str, seen: int | None) -> Hint:
         session = self._side(key, seen)
         return self.house.roster.in_turn(session.adviser, session.hint)
@@ -171,7 +186,7 @@ class WebGame:
         return reviews[session.seat]
 
     def record(self, key: str) -> dict[str, Any]:
-        return self._finished(key).env.record()
+        return self._finished(key).record()
 
     def accept(self, invitation: str) -> dict[str, Any]:
         if invitation not in self.stored.invitations:
@@ -251,12 +266,13 @@ class WebGame:
             self.house.roster.in_turn(session.bot, session.let_the_bots_play)
             if session.over and not self.stored.saved:
                 record = records and record_path(records, session.env.table)
-                self.stored.saved = record is None or written(lambda: session.env.save(record))
+                text = json.dumps(session.record(), indent=1) + "\n"
+                self.stored.saved = record is None or written(lambda: write_atomically(record, text))
         finally:
             self._keep()
 
     def _keep(self) -> None:
-        self.stored.record = self._live.session.env.record()
+        self.stored.record = self._live.session.record()
         self.on_disk = self.file is not None and write_stored(self.file, self.stored)
 
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 RECORDS = Path("games")
 _HELP = "Type a move, the start of its words, or its number in `moves`. Also: rules, hint, board, log, quit."
+_TO_SPEAK = "Type what you say, or press Enter to pass. Also: rules, board, log, quit."
 _HINTS_SHOWN = 3
 _SEARCH = re.compile(r"@\d+$")
 
@@ -47,33 +48,40 @@ def play(
         Path | None, typer.Option(help="Go on with this record, in its own seat and with its own bots.")
     ] = None,
     overwrite: Overwrite = False,
+    discussion: int | None = None,
 ) -> None:
     """Play against bots in the terminal. The game is saved after every move."""
     from commonground.agents import Lineup, bot_names, load_bot
     from commonground.agents.bot import ByRole
+    from commonground.agents.discussion import speaks
     from commonground.agents.serving.session import Session, record_path
     from commonground.envs import replay
     from commonground.outputs import check_new
 
-    game, env, before = request.game, None, None
+    game, env, before, talk = request.game, None, None, []
     if resume is not None:
         if request.options or request.ruleset_given or role or seed is not None:
             raise InputError("A resumed game keeps its own options, ruleset, roles and seed, so give none.")
         if (env := replay(resume)).table.game.name != game.name:
             raise InputError(f"{resume} is a game of {env.table.game.name}, not of {game.name}.")
-        before = read_record(resume).sitting
+        before, talk = (stored := read_record(resume)).sitting, stored.talk
         seat = _own_seat(resume, before, seat)
+        rounds = stored.discussion if discussion is None else discussion
     if out is not None and not (resume and out.exists() and out.samefile(resume)):
         check_new(out, overwrite)
     names = _bot_names(game, before, bots, {"citizen": citizens, "baron": baron})
     others = ByRole(game, names[game.roles[0]], Lineup(game, **names).load(bots_seed(seed)))
+    if discussion and not speaks(others):
+        raise InputError(
+            "--discussion needs llm: bots in every role, since trained and scripted ones cannot speak."
+        )
     adviser = load_bot(game) if "champion" in bot_names(game) else None
     if env is None:
         session = Session.dealt(
-            request.table(), seat or 0, others, adviser, seed, role and role.strip().lower()
+            request.table(), seat or 0, others, adviser, seed, role and role.strip().lower(), discussion or 0
         )
     else:
-        session = Session(env, seat or 0, others, adviser)
+        session = Session(env, seat or 0, others, adviser, (), rounds, talk)
     record = out or resume or record_path(RECORDS, session.env.table)
     sitting = Sitting(
         seat=session.seat, bots={role: _from_anywhere(game, name) for role, name in names.items()}
@@ -82,9 +90,10 @@ def play(
 
     def save() -> None:
         if not is_only_shown:
-            stored = session.env.record() | {"version": 2, "sitting": sitting.model_dump()}
+            kept = session.record()
+            kept |= {"version": max(kept["version"], 2), "sitting": sitting.model_dump()}
             # Until the end, its seed gives away every seat's secrets.
-            write_atomically(record, json.dumps(stored, indent=1) + "\n", private=not session.over)
+            write_atomically(record, json.dumps(kept, indent=1) + "\n", private=not session.over)
 
     save()
     print(_HELP)
@@ -149,20 +158,41 @@ def _play_on(session: "Session", save: Callable[[], None]) -> None:
         session.let_the_bots_play()
         save()
         history = session.history()
-        print("", *history[told:], "", _board(session), sep="\n")
+        floor = session.floor
+        print("", *history[told:], *[] if floor and floor.turn > 1 else ["", _board(session)], sep="\n")
         told = len(history)
         if session.over:
             headline, reasons = session.guide.ending(session.env.table, session.view())
             print("", headline, *reasons, sep="\n")
             _print_suspicions(session.suspicions(), session.view()["result"])
             return
-        if (move := _ask(session)) is None:
+        if floor:
+            if not _speak(session, floor.turn, floor.rounds):
+                return
+        elif (move := _ask(session)) is None:
             return
-        session.play(move)
+        else:
+            session.play(move)
 
 
 def _board(session: "Session") -> str:
-    return session.env.table.game.draw_text(session.view(), [])
+    return session.env.table.game.draw_text(session.view() | ({"legal": []} if session.floor else {}), [])
+
+
+def _speak(session: "Session", turn: int, rounds: int) -> bool:
+    """False to stop."""
+    commands = {"rules": _rules, "board": _board, "log": lambda session: "\n".join(session.history())}
+    print(f"\nDiscussion, round {turn} of {rounds}. {_TO_SPEAK}")
+    while (words := _typed("say> ")).lower() != "quit":
+        if words.lower() in commands:
+            print(commands[words.lower()](session))
+            continue
+        try:
+            session.say(words)
+            return True
+        except InputError as error:
+            print(error)
+    return False
 
 
 def _ask(session: "Session") -> str | None:
@@ -190,9 +220,14 @@ def _ask(session: "Session") -> str | None:
 
 
 def prompt(text: str) -> str:
-    """What was typed, in lower case. The end of the input reads as "quit"."""
+    """What was typed, in lower case."""
+    return _typed(text).lower()
+
+
+def _typed(text: str) -> str:
+    """The end of the input reads as "quit"."""
     try:
-        return input(text).lstrip("\ufeff").strip().lower()
+        return input(text).lstrip("\ufeff").strip()
     except (EOFError, KeyboardInterrupt):
         print()
         return "quit"

@@ -11,7 +11,7 @@ from commonground.cli.flags import AsJson
 from commonground.cli.play import prompt
 from commonground.envs.core import aec
 from commonground.envs.core.errors import InputError
-from commonground.envs.core.replays import read_record
+from commonground.envs.core.replays import Remark, read_record
 from commonground.envs.registry import find_game
 
 _HELP = "Enter: the next move. Also: back, a move's number, end, seat N, all (every secret), quit."
@@ -33,7 +33,7 @@ def replay(
     from commonground.agents.serving.session import checked_seat
 
     *games, file = named
-    record = read_record(Path(file)).model_dump()
+    record = (stored := read_record(Path(file))).model_dump()
     if len(games) > 1 or any(find_game(game).name != find_game(record["game"]).name for game in games):
         raise InputError(f"{file} is a game of {record['game']}; give that name or none, and one record.")
     env = aec.replay(record, move, "ansi")
@@ -42,20 +42,22 @@ def replay(
     if as_json:
         agents = env.possible_agents if seat is None else [env.possible_agents[seat]]
         views = [env.view(agent) for agent in agents]
-        print_json({"moves": len(env.record()["moves"]), "history": _history(env, seat), "views": views})
+        print_json(
+            {"moves": len(env.record()["moves"]), "history": _history(env, stored.talk, seat), "views": views}
+        )
     elif sys.stdin.isatty() and sys.stdout.isatty() if step is None else step:
-        _step_through(record, seat, move or 0)
+        _step_through(record, stored.talk, seat, move or 0)
     else:
-        print(*_history(env, seat), "", _board(env, seat), sep="\n")
+        print(*_history(env, stored.talk, seat), "", _board(env, seat), sep="\n")
 
 
-def _step_through(record: dict[str, Any], seat: int | None, move: int) -> None:
+def _step_through(record: dict[str, Any], talk: list[Remark], seat: int | None, move: int) -> None:
     last = len(record["moves"])
     print(_HELP)
     while True:
         env = aec.replay(record, move, "ansi")
-        told = len(_history(aec.replay(record, move - 1), seat)) if move else 0
-        print("", _board(env, seat), "", *_history(env, seat)[told:], sep="\n")
+        told = len(_history(aec.replay(record, move - 1), talk, seat)) if move else 0
+        print("", _board(env, seat), "", *_history(env, talk, seat)[told:], sep="\n")
         match prompt(f"move {move} of {last}> ").split():
             case ["quit" | "q"]:
                 return
@@ -81,5 +83,7 @@ def _board(env: aec.GameEnv, seat: int | None) -> str:
     return str(env.render(None if seat is None else env.possible_agents[seat]))
 
 
-def _history(env: aec.GameEnv, seat: int | None) -> list[str]:
-    return env.history(None if seat is None else env.possible_agents[seat])
+def _history(env: aec.GameEnv, talk: list[Remark], seat: int | None) -> list[str]:
+    from commonground.agents.speech import recalled
+
+    return [event["text"] for event in recalled(env, talk).events(env.table, 0, seat)]

@@ -50,6 +50,7 @@ def serve(
     idle_minutes: Annotated[
         float, typer.Option(min=0.01, help="After this long untouched, one leaves memory.")
     ] = 1440,
+    discussion: int | None = None,
 ) -> None:
     """Answer views over HTTP, and serve a table where people play the bots in a browser."""
     try:
@@ -67,7 +68,18 @@ def serve(
     api = http.create_app(roster, sites)
     if web:
         finished, in_play = (records, records / "in-play") if save else (None, None)
-        add_web_table(api, Tables(roster, finished, rules, max_tables, 60 * idle_minutes, in_play=in_play))
+        add_web_table(
+            api,
+            Tables(
+                roster,
+                finished,
+                rules,
+                max_tables,
+                60 * idle_minutes,
+                in_play=in_play,
+                discussion=discussion or 0,
+            ),
+        )
     with server.listen(host, port) as listener:
         roster.warm_up()
         address, there = server.address_of(listener), "the web table is there, and " * web

@@ -11,6 +11,8 @@ from commonground.envs.core.errors import InputError, validated
 from commonground.envs.core.files import MAX_STORED_BYTES, PathLike, read_text
 from commonground.envs.core.game import Table
 
+LONGEST_SPEECH, LONGEST_DISCUSSION = 200, 5
+
 
 class Sitting(BaseModel):
     """Who plays a game at the terminal."""
@@ -19,11 +21,24 @@ class Sitting(BaseModel):
     bots: dict[str, str]  # By role.
 
 
+class Remark(BaseModel):
+    """Free words, of which the rules know nothing."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    move: int = Field(ge=0)  # How many had been made.
+    round: int = Field(ge=0)
+    seat: int = Field(ge=0)
+    words: str = Field(max_length=LONGEST_SPEECH)
+    turn: int | None = Field(None, ge=1)  # Which round of a discussion it is in. Others go with a move.
+    suspect: int | None = Field(None, ge=0)
+
+
 class GameRecord(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     format: Literal["commonground-record"]
-    version: Literal[1, 2]  # 2 has the sitting.
+    version: Literal[1, 2, 3]  # 2 has the sitting, and 3 what was said.
     game: str
     options: dict[str, Any]
     ruleset: dict[str, Any]  # Whole, so that a later default ruleset cannot change the game.
@@ -31,6 +46,8 @@ class GameRecord(BaseModel):
     moves: list[str]
     result: dict[str, Any] | None = None
     sitting: Sitting | None = None
+    discussion: int = Field(0, ge=0, le=LONGEST_DISCUSSION)  # The rounds of each.
+    talk: list[Remark] = []
 
     def table(self) -> Table:
         from commonground.envs.registry import find_game
@@ -52,7 +69,7 @@ def write_record(
         seed=seed,
         moves=[table.action_names[move] for move in moves],
         result=result,
-    ).model_dump(exclude={"sitting"})
+    ).model_dump(exclude={"sitting", "discussion", "talk"})
 
 
 def read_record(source: PathLike | Mapping[str, Any]) -> GameRecord:

@@ -12,6 +12,7 @@ from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
 from inspect_ai.model import (
     ChatMessage,
+    ChatMessageAssistant,
     ChatMessageSystem,
     ChatMessageUser,
     GenerateConfig,
@@ -23,6 +24,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import JSONSchema
 
 _Question = tuple[list[dict[str, str]], Mapping[str, Any], Future[Any]]
+_MESSAGES = {"system": ChatMessageSystem, "user": ChatMessageUser, "assistant": ChatMessageAssistant}
 _UNFINISHED = {"wins": 0.0, "not_legal": 0.0, "missed": 0.0, "unfinished": 1.0}
 
 
@@ -56,32 +58,33 @@ class _InspectServer:
             pool.shutdown(wait=False)
 
     async def _ask(self, messages: list[dict[str, str]], schema: Mapping[str, Any]) -> Any:
-        from commonground.agents.llm import RunStopped
-        from commonground.agents.llm.answers import read_answer
+        from commonground.agents.llm.answers import Question
         from commonground.agents.llm.server import Reply
 
-        chat: list[ChatMessage] = [
-            (ChatMessageSystem if each["role"] == "system" else ChatMessageUser)(content=each["content"])
-            for each in messages
-        ]
+        chat: list[ChatMessage] = [_MESSAGES[each["role"]](content=each["content"]) for each in messages]
         form = ResponseSchema(name="move", json_schema=JSONSchema.model_validate(schema), strict=True)
         output = await get_model().generate(chat, config=GenerateConfig(response_schema=form))
         if output.error or not output.choices:
             return Reply(error=output.error or "The reply has no choice.")
         self._state.messages, self._state.output = [*chat, output.message], output
         if output.stop_reason == "model_length":
-            raise RunStopped(f"The prompt does not fit the model's context. {output.completion[:300]}")
-        reply = Reply(output.completion, cut_off=output.stop_reason == "max_tokens")
+            return Reply(too_long=output.completion[:300] or "Its provider says so.")
+        read = output.usage.input_tokens + (output.usage.input_tokens_cache_read or 0) if output.usage else 0
+        reply = Reply(output.completion, cut_off=output.stop_reason == "max_tokens", prompt_tokens=read)
         # Inspect calls a server's finish_reason of "error" unknown, as it does some harmless ones.
         doubtful = output.stop_reason in ("unknown", "content_filter")
-        if doubtful and read_answer(reply, schema["properties"]["move"]["enum"]).move is None:
+        if doubtful and Question(schema["properties"]["move"]["enum"]).read(reply).move is None:
             return Reply(error=f"The server broke off the answer ({output.stop_reason}).")
         return reply
 
 
 @task
 def bluffing(
-    game: str = "common-ground", role: str | None = None, games: int = 100, table_talk: bool = False
+    game: str = "common-ground",
+    role: str | None = None,
+    games: int = 100,
+    table_talk: bool = False,
+    max_prompt_tokens: int | None = None,
 ) -> Task:
     """The model plays `role`, by default the hidden one, in the arena's first `games` deals that have it."""
     # Inspect imports this module whenever it starts, so the games load only now.
@@ -113,7 +116,7 @@ def bluffing(
     def play_a_game() -> Solver:
         async def solve(state: TaskState, generate: Generate) -> TaskState:
             server = _InspectServer(state)
-            calls = Calls(table_talk=table_talk, servers={"model": server})
+            calls = Calls(table_talk=table_talk, max_prompt_tokens=max_prompt_tokens, servers={"model": server})
             model = Player.of(LanguageBot(frozen.game, "llm:model", calls=calls))
             scenario = replace(match(table, played, model, host, 1, seed), first=state.metadata["deal"])
             figures = state.metadata["figures"] = dict(_UNFINISHED)
@@ -132,7 +135,7 @@ def bluffing(
         return solve
 
     samples = [Sample(f"Deal {deal}", id=deal + 1, metadata={"deal": deal}) for deal in islice(deals, games)]
-    return Task(samples, solver=play_a_game(), scorer=outcome(), version=2)
+    return Task(samples, solver=play_a_game(), scorer=outcome(), version=3)
 
 
 @scorer(metrics={"*": [mean(), ci_wilson()]})

@@ -1,5 +1,6 @@
 """One bot in one role: the game's scenario for the arena, with what is kept of language models."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -7,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from commonground.agents.bot import Turns
-from commonground.agents.llm.bot import is_model
+from commonground.agents.llm.bot import LanguageBot, is_model
 from commonground.agents.match import Played
 from commonground.agents.memory import Memory
 from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
 from commonground.envs.core.states import Games
+from commonground.evaluation.arena.persuasion import PERSUASION
 from commonground.evaluation.arena.transcripts import Line, Transcript, transcript_of
 from commonground.evaluation.core.metrics import Counts, Metric
 from commonground.evaluation.core.panels import dealt_roles
@@ -25,7 +27,10 @@ MOST_GAMES = 2000
 ANSWERS = {
     "not_legal": "A model's answers that were empty, cut off or named no legal move.",
     "missed": "Moves made at random after three such answers in a row. A game with one counts as lost.",
+    "given_ahead": "Moves that cost no call, since the model had planned them or left a standing answer.",
 }
+
+Read = Callable[[Played], list[Transcript]]
 
 
 def talking_table(frozen: Opponents, ruleset: Any, options: dict[str, Any]) -> Table:
@@ -46,11 +51,20 @@ def match(table: Table, role: str, bot: Player, others: Player, games: int, seed
     if not (is_model(bot.source) or is_model(others.source)):
         return scenario
     names, place = [each.name for own in scenario.players.values() for each in own], scenario.lineup.index(role)
+    rounds = min(
+        each.source.discussion if isinstance(each.source, LanguageBot) else 0 for each in (bot, others)
+    )
+    read = partial(_transcripts, names, rounds)
     answers = [
-        Metric(name, ANSWERS[name], partial(count, names, place), watcher=_Recorder)
-        for name, count in (("not_legal", _not_legal), ("missed", _missed))
+        Metric(name, ANSWERS[name], partial(count, read, place), watcher=_Recorder)
+        for name, count in (("not_legal", _not_legal), ("missed", _missed), ("given_ahead", _given_ahead))
     ]
-    return replace(scenario, scores=[*scenario.scores, *answers], rows=partial(_as_bytes, names))
+    talk = [
+        Metric(name, meaning, partial(_of_each, read, moved), signed=True, watcher=_Recorder)
+        for name, (meaning, moved) in PERSUASION.items()
+        if rounds and role == table.game.roles[-1]
+    ]
+    return replace(scenario, scores=[*scenario.scores, *talk, *answers], rows=partial(_as_bytes, read))
 
 
 def transcripts_in(figures: Figures) -> bytes:
@@ -68,33 +82,50 @@ class _Recorder:
         self.memory = turns.memory
 
 
-def _transcripts(names: list[str], played: Played) -> list[Transcript]:
-    (watchers, finished), table = played.watched, played.games.table
+def _transcripts(names: list[str], discussion: int, played: Played) -> list[Transcript]:
+    watchers, finished = played.watched
     recorder: _Recorder = watchers[_Recorder]
     recorder.transcripts = recorder.transcripts or [
-        transcript_of(played, row, recorder.memory.events(table, game, None), names)
+        transcript_of(played, row, recorder.memory, game, names, discussion)
         for row, game in enumerate(finished.tolist())
     ]
     return recorder.transcripts
 
 
-def _as_bytes(names: list[str], played: Played) -> dict[str, Array]:
-    spoken = [each for each in _transcripts(names, played) if any(line.answers for line in each.lines)]
+def _as_bytes(read: Read, played: Played) -> dict[str, Array]:
+    spoken = [each for each in read(played) if any(line.answers for line in each.lines)]
     text = "".join(each.model_dump_json() + "\n" for each in spoken)
     return {"transcripts": np.frombuffer(text.encode(), np.uint8)}
 
 
-def _decisions(names: list[str], bot: int, played: Played) -> list[list[Line]]:
-    """By game, those for which that bot was asked."""
-    games = zip(_transcripts(names, played), played.seating, strict=True)
-    return [[line for line in game.lines if line.answers and seats[line.seat] == bot] for game, seats in games]
+def _of_each(read: Read, moved: Callable[[Transcript, str], list[float]], played: Played) -> Counts:
+    games = [moved(each, played.games.table.game.roles[-1]) for each in read(played)]
+    return list(map(sum, games)), list(map(len, games))
 
 
-def _not_legal(names: list[str], bot: int, played: Played) -> Counts:
-    games = [[each for line in own for each in line.answers or ()] for own in _decisions(names, bot, played)]
+def _answered(read: Read, bot: int, played: Played) -> list[list[Line]]:
+    """By game, where that bot decided something."""
+    games = zip(read(played), played.seating, strict=True)
+    return [
+        [line for line in game.lines if line.answers is not None and seats[line.seat] == bot]
+        for game, seats in games
+    ]
+
+
+def _moves(read: Read, bot: int, played: Played) -> list[list[Line]]:
+    return [[line for line in own if line.turn is None] for own in _answered(read, bot, played)]
+
+
+def _not_legal(read: Read, bot: int, played: Played) -> Counts:
+    games = [[each for line in own for each in line.answers or ()] for own in _answered(read, bot, played)]
     return [len(answers) - answers.count("legal") for answers in games], list(map(len, games))
 
 
-def _missed(names: list[str], bot: int, played: Played) -> Counts:
-    games = _decisions(names, bot, played)
+def _missed(read: Read, bot: int, played: Played) -> Counts:
+    games = _moves(read, bot, played)
     return [sum(line.missed for line in own) for own in games], list(map(len, games))
+
+
+def _given_ahead(read: Read, bot: int, played: Played) -> Counts:
+    games = _moves(read, bot, played)
+    return [sum(bool(line.ahead) for line in own) for own in games], list(map(len, games))

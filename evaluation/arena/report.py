@@ -3,7 +3,9 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 
+from commonground.agents.llm.bot import is_model
 from commonground.envs.registry import find_game
+from commonground.evaluation.arena.persuasion import PERSUASION
 from commonground.evaluation.arena.results import Standing, Standings
 from commonground.evaluation.arena.transcripts import Transcript, blocks_of, title_of
 from commonground.evaluation.core.figures import Estimate, percent, points
@@ -28,10 +30,14 @@ def report_of(result: Standings, meanings: Mapping[str, str], shown: Sequence[Tr
         **{
             f"models' {key}": value if isinstance(value, str) else json.dumps(value)
             for key, value in result.models.items()
-            if key not in ("servers", "without_schema")
+            if key not in ("servers", "without_schema", "shortened")
         },
     }
-    lines = [*(_answer(result, role, rows) for role, rows in by_role.items()), *_cautions(result)]
+    lines = [
+        *(_answer(result, role, rows) for role, rows in by_role.items()),
+        *_swaying(result),
+        *_cautions(result),
+    ]
 
     def page() -> Page:
         charts: list[Block] = [
@@ -74,7 +80,7 @@ def _grid(title: str, rows: Sequence[Standing], with_rival: bool = False) -> Gri
     cells = [
         [
             f"{row.bot} against {row.against}" if with_rival else row.bot,
-            *(percent(row.figures.get(key, Estimate())) for key in keys),
+            *(percent(row.figures.get(key, Estimate()), key in PERSUASION) for key in keys),
         ]
         for row in rows
     ]
@@ -116,6 +122,19 @@ def _answer(result: Standings, role: str, rows: Sequence[Standing]) -> str:
         return f"{told}, clearly more than {rest[0].bot}, the next."
     settle = "" if more is None else f" About {more:,} more deals would, if the difference holds."
     return f"{told}. These deals do not tell it from {rest[0].bot}, the next.{settle}"
+
+
+def _swaying(result: Standings) -> Iterator[str]:
+    rows = [row for row in (*result.rows, *result.meetings) if "persuasion" in row.figures]
+    for row in (row for row in rows if row.figures["persuasion"].value is not None):
+        yield (
+            f"When {row.bot} points at a seat as {row.role.title()}, {row.against}'s suspicion of that seat "
+            f"moves by {points(row.figures['persuasion'])} points."
+        )
+    if result.models.get("discussion") and not any(
+        is_model(row.against) for row in (*result.rows, *result.meetings)
+    ):
+        yield "A discussion needs a model in every seat: give two with --meet, or --against llm:MODEL."
 
 
 def _cautions(result: Standings) -> Iterator[str]:

@@ -8,10 +8,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from commonground.agents.llm.bot import THOUGHT
+from commonground.agents.discussion import POLLED
+from commonground.agents.llm.seat import THOUGHT
 from commonground.agents.match import Played
-from commonground.agents.memory import SeenEvent
-from commonground.agents.speech import SAID
+from commonground.agents.memory import Memory, SeenEvent
+from commonground.agents.speech import SAID, with_talk
 from commonground.envs.core.errors import InputError, validated
 from commonground.envs.core.files import PathLike
 from commonground.envs.core.replays import write_record
@@ -31,6 +32,13 @@ class Line(BaseModel):
     says: str = ""
     reasoning: str = ""
     note: str = ""
+    then: list[str] = []
+    standing: list[str] = []
+    ahead: str = ""  # "plan" or "standing", for a move that the model had given before it was due.
+    # Only in a discussion. Turn 0 is the poll before it, and the last turn the poll after.
+    turn: int | None = None
+    suspect: int | None = None
+    suspicions: dict[int, float] | None = None  # By seat, in percent.
 
 
 class Seat(BaseModel):
@@ -41,25 +49,30 @@ class Seat(BaseModel):
 
 class Transcript(BaseModel):
     format: Literal["commonground-transcript"] = "commonground-transcript"
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2  # 2 has discussions, and moves given ahead.
     deal: int
     seats: list[Seat]
     lines: list[Line]
     record: dict[str, Any]  # What `commonground replay` reads.
 
 
-def transcript_of(played: Played, row: int, events: Sequence[SeenEvent], names: Sequence[str]) -> Transcript:
+def transcript_of(
+    played: Played, row: int, memory: Memory, game: int, names: Sequence[str], discussion: int
+) -> Transcript:
+    """`game` is the row's place in the memory."""
     games, table, lines = played.games, played.games.table, []
     decided: dict[str, Any] = {}  # A model's thought and words come just before the event of its move.
-    for event in events:
+    for event in memory.events(table, game, None):
+        fields = {key: event[key] for key in event.keys() & Line.model_fields}
         if event["kind"] == THOUGHT:
-            decided = {key: event[key] for key in ("answers", "reasoning", "note")} | {
-                "missed": not event["move"]
-            }
-        elif event["kind"] == SAID:
+            decided = {key: fields[key] for key in fields.keys() - {"round", "kind", "seat"}}
+        elif event["kind"] == SAID and "turn" not in event:
             decided["says"] = event["words"]
+        elif event["kind"] == POLLED:
+            lines += [Line(**fields, text=_of_a_poll(event))] * bool(event["answers"])
         else:
-            lines.append(Line(**{key: event[key] for key in ("round", "kind", "seat", "text")}, **decided))
+            spoken = {"says": event["words"], "text": _of_a_remark(event)} if event["kind"] == SAID else {}
+            lines.append(Line(**decided | fields | spoken))
             decided = {}
     seats = [
         Seat(bot=names[played.seating[row, seat]], role=table.game.roles[games.roles[row, seat]], won=won)
@@ -67,7 +80,19 @@ def transcript_of(played: Played, row: int, events: Sequence[SeenEvent], names: 
     ]
     moves = played.moves.actions[played.moves.rows == row].tolist()
     record = write_record(table, int(played.seeds[row]), moves, games.result(row))
+    record = with_talk(record, memory.added(game), discussion)
     return Transcript(deal=int(played.numbers[row]), seats=seats, lines=lines, record=record)
+
+
+def _of_a_poll(event: SeenEvent) -> str:
+    stated = ", ".join(f"player_{seat} {chance:g}%" for seat, chance in (event["suspicions"] or {}).items())
+    when = "After" if event["turn"] else "Before"
+    return f"{when} the discussion, player_{event['seat']} privately suspects: {stated or 'no answer'}."
+
+
+def _of_a_remark(event: SeenEvent) -> str:
+    points = "" if event["suspect"] is None else f", and points at player_{event['suspect']}"
+    return f"Discussion, round {event['turn']}: player_{event['seat']} has the floor{points}."
 
 
 def read_transcript(file: PathLike, number: int) -> Transcript:
@@ -101,7 +126,11 @@ def blocks_of(transcript: Transcript) -> list[Block]:
     def row(line: Line) -> list[str]:
         who = "{} ({})".format(*seats[line.seat]) if line.seat in seats else ""
         missed = " It gave no legal answer, so this move was random." * line.missed
-        return [who, line.text + missed, line.says, line.reasoning, line.note]
+        ahead = {"plan": " As planned.", "standing": " By a standing answer."}.get(line.ahead, "")
+        orders = {"Then": line.then, "From now on": line.standing}
+        given = [f"{label}: {', '.join(moves)}." for label, moves in orders.items() if moves]
+        note = " ".join(filter(None, [line.note, *given]))
+        return [who, line.text + missed + ahead, line.says, line.reasoning, note]
 
     header = ["seat (true role)", "what happened", "said aloud", "private reasoning", "note to self"]
     blocks: list[Block] = [Grid("The seats", ["seat", "true role", "bot", "won"], list(seats.values()))]

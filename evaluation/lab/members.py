@@ -101,7 +101,7 @@ def _are_asked_as_before(models: Mapping[str, Any], cache: JobCache) -> bool:
     if not (models and cache.state.results):
         return True
     for key, now in _chosen(models).items() if before else ():
-        cache.check_setting(key, _chosen(before)[key], now)
+        cache.check_setting(key, _chosen(before).get(key, now), now)
     if not (is_alike := before.get("prompt") == models["prompt"]):
         warnings.warn("The prompt's wording has changed. Only what is finished can be reported.", stacklevel=2)
     return bool(is_alike)
@@ -110,4 +110,5 @@ def _are_asked_as_before(models: Mapping[str, Any], cache: JobCache) -> bool:
 def _chosen(models: Mapping[str, Any]) -> dict[str, Any]:
     """Those of the models' conditions that the user decides."""
     template = models["prompt"].partition(",")[0] if models["prompt"].startswith("own") else "ours"
-    return {key: models[key] for key in ("servers", "options", "table_talk")} | {"prompt": template}
+    keys = ("servers", "options", "table_talk", "discussion", "max_prompt_tokens")
+    return {key: models[key] for key in keys if key in models} | {"prompt": template}

@@ -165,8 +165,10 @@ class Experiment:
         for key, figures in zip(new, self._measured(trainees, decisions), strict=True):
             state.failed_games = lab.failed_games
             if models := conditions_of(self.members.sources):
-                unheld = sorted({*models["without_schema"], *state.models.get("without_schema", ())})
-                state.models = models | {"without_schema": unheld}
+                faults = ("without_schema", "shortened")
+                state.models = models | {
+                    key: sorted({*models[key], *state.models.get(key, ())}) for key in faults
+                }
             if moving := [name for name in figures.listed if (drift := figures.drift(name)) and drift.sign]:
                 lab.cache.put(_key(_MOVING, [stage, cells[new[key]]]), moving)
             lab.cache.put(key, figures.estimates())

@@ -60,7 +60,7 @@ def test_more_games_follow_the_square_of_the_reach():
 
 def test_failing_in_a_lost_game_raises_no_score():
     def quitter(request):
-        if request["model"] == "quitter" and "overflows" in request["messages"][1]["content"]:
+        if request["model"] == "quitter" and "overflows at" in request["messages"][-1]["content"]:
             return completion("")
         return completion(json.dumps({"move": legal_moves(request)[-1]}))
 
@@ -82,7 +82,7 @@ def test_models_meet_and_a_page_shows_their_words_as_text(tmp_path):
         result = arena("common-ground", "llm:a,llm:b", 1, role="baron", meet=True, players=4, out=tmp_path)
     assert [(row.bot, row.against) for row in result.meetings] == [("llm:a", "llm:b"), ("llm:b", "llm:a")]
     assert any(
-        request["model"] == "b" and "says" in request["messages"][1]["content"] for request in server.requests
+        request["model"] == "b" and "says" in request["messages"][-1]["content"] for request in server.requests
     )
     game = read_transcript(tmp_path / "transcripts.jsonl", 3)
     assert {(seat.bot, seat.role) for seat in game.seats} == {("llm:a", "baron"), ("llm:b", "citizen")}

@@ -6,9 +6,19 @@ from commonground.agents.games.tragedy.reasons import (
     explain_bonus,
     explain_reasons,
     explain_suspicion,
+    overflow_odds,
     private_room,
 )
-from commonground.agents.guide import Ending, Guide, MoveNote, counted, share_of_a_win
+from commonground.agents.guide import (
+    Briefing,
+    Ending,
+    Guide,
+    MoveNote,
+    Plan,
+    counted,
+    plain_briefing,
+    share_of_a_win,
+)
 from commonground.envs.core.game import Table, View
 from commonground.envs.registry import find_game
 from commonground.envs.tragedy.training_hints import score_unit
@@ -148,6 +158,27 @@ def explain_goal(table: Table, view: View) -> str:
     return f"You are player_{view['seat']}. End with {aim}."
 
 
+def brief(table: Table, view: View) -> Briefing:
+    """With the counting of cards that a trained bot has done for it."""
+    _, matter, moves = plain_briefing(table, view)
+    seats = view["seats"]
+    tallies = {name: [seat["conduct"][name] for seat in seats] for name in seats[0]["conduct"]}
+    facts = {
+        f"{name.replace('_', ' ').capitalize()} so far, from player_0 on": " ".join(map(str, row))
+        for name, row in tallies.items()
+        if any(row)
+    }
+    odds = overflow_odds(view) if "common" in view["legal"] else []
+    return Briefing(facts, [*matter, *odds], moves)
+
+
+def plan(table: Table, view: View) -> Plan | None:
+    if not table.options.talk or view["phase"] == "claim":
+        return None
+    claims = [move for move in table.action_names if move.startswith("claim ")]
+    return Plan("claim", ["pass", *claims], 1, 'what you say of the card: "claim N" or "pass"')
+
+
 GUIDE = Guide(
     explain_rules,
     explain_move,
@@ -155,6 +186,8 @@ GUIDE = Guide(
     bots=BOTS,
     goal=explain_goal,
     speaking_phases=("claim",),
+    briefing=brief,
+    plan=plan,
     setting=explain_setting,
     worth=explain_worth,
     reasons=explain_reasons,

@@ -33,6 +33,11 @@ def explain_suspicion(table: Table, view: View, beliefs: Suspicions | None) -> s
     )
 
 
+def overflow_odds(view: View) -> list[str]:
+    """Without the case for either move."""
+    return list(_of_the_common(view, "private"))[1:]
+
+
 def _of_the_common(view: View, move: str) -> Iterator[str]:
     card, room = view["card"], view["common_limit"] - view["common_cows"]
     others = [seat for number, seat in enumerate(view["seats"]) if number != view["seat"]]

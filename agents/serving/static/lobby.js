@@ -70,18 +70,19 @@ function opponentFields({ opponents, groups, skills, options }, last) {
 
 /** `last` is what was asked for the last time. */
 export function lobby(entry, last, start) {
-  const { game, title, about, roles, options, groups } = entry;
+  const { game, title, about, roles, options, groups, discussion } = entry;
   const { players, ...others } = options;
   if (Object.keys(groups).length > 0) delete others.group;
   const onsubmit = (event) => {
     event.preventDefault();
     const values = [...event.target.querySelectorAll("[name]")].map((control) => [control.name, read(control)]);
-    const { bot, skill, people, role, seed, ...chosen } = Object.fromEntries(values);
+    const { bot, skill, people, role, seed, discussion: rounds, ...chosen } = Object.fromEntries(values);
     if (chosen.players === 1 && chosen.talk) chosen.talk = false; // There is nobody to talk to.
     if (chosen.group && chosen.group !== options.group.default) delete chosen.ambition; // The group deals it.
-    start({ game, bot, skill, people, role, seed, options: chosen });
+    start({ game, bot, skill, people, role, seed, discussion: rounds, options: chosen });
   };
   const people = { minimum: 1, maximum: players.maximum, default: 1, description: "Each gets a secret link. Bots take the other seats." };
+  const talk = { minimum: 0, maximum: discussion?.most, default: discussion?.usual, description: "Rounds of free talk before each Reckoning, for people and language models." };
   const seed = make("input", { name: "seed", type: "number", min: 0, max: Number.MAX_SAFE_INTEGER });
   const anyRole = [[null, "As dealt"], ...roles.map((role) => [role, words(role)])];
   return panel(
@@ -95,6 +96,7 @@ export function lobby(entry, last, start) {
       option("people", people, last?.people),
       opponentFields(entry, last),
       roles.length > 1 && field("Your role", select("role", anyRole, last?.role)),
+      discussion && option("discussion", talk, last?.discussion),
       make(
         "details",
         make("summary", "More options"),

@@ -1,5 +1,6 @@
 // Puts the page together. The seat's key lives in the address, so a reload resumes it.
 import { recall, remember } from "./browser-store.js";
+import { discussion } from "./discussion.js";
 import { guests, notices } from "./guests.js";
 import { gamesInPlay, lobby, rowOf } from "./lobby.js";
 import { joined, log, make, panel, percent, withSeats } from "./parts.js";
@@ -80,7 +81,8 @@ function showTable(next) {
   [title.textContent, subtitle.textContent] = [game.title, facts.filter(Boolean).join(" · ")];
   remember("games", table.id, view.result ? undefined : rowOf(game, table, facts));
   [leave.hidden, main.className] = [false, `table ${view.game}`];
-  const asked = view.result ? ending(drawn) : view.legal.length ? moves(drawn) : waiting(table);
+  const draft = (before?.history.length === table.history.length && main.querySelector("[name=words]")?.value) || "";
+  const asked = view.result ? ending(drawn) : table.floor ? discussion(table, draft, say) : view.legal.length ? moves(drawn) : waiting(table);
   const guestsOpen = main.querySelector(".guests:not(.invitations)")?.open ?? false;
   const change = (seat, to) => attempt(async () => showTable(await call(`tables/${table.id}/guests/${seat}/${to}`, {})));
   main.replaceChildren(
@@ -92,8 +94,8 @@ function showTable(next) {
   keepAtEnd.disconnect();
   keepAtEnd.observe(main.querySelector(".log ol"));
   if (!before) scrollTo(0, 0);
-  if (!before || before.view.legal.length || view.legal.length || view.result) {
-    asked.querySelector("h2").focus({ preventScroll: true });
+  if (!before || before.view.legal.length || view.legal.length || view.result || table.floor) {
+    (asked.querySelector("input") ?? asked.querySelector("h2")).focus({ preventScroll: true });
     (view.result ? asked.firstChild : asked).scrollIntoView({ block: "nearest" });
   }
   if (view.result) showReview(game, table, asked.querySelector(".review"));
@@ -162,6 +164,8 @@ async function showHint() {
 
 const play = (action) => attempt(async () => showTable(await call(`tables/${table.id}/moves`, { action, seen: table.history.length })));
 
+const say = (words) => attempt(async () => showTable(await call(`tables/${table.id}/words`, { words, seen: table.history.length })));
+
 main.addEventListener("click", (press) => {
   const action = press.target.closest("[data-move]")?.dataset.move;
   if (action) play(action);
@@ -173,7 +177,7 @@ addEventListener("click", ({ target }) => target.closest("a")?.href === location
 /** While there are other people, who may move, arrive or leave. A server that is restarting is simply asked again. */
 async function poll() {
   const shown = table;
-  if (shown && !shown.view.result && (!shown.view.legal.length || shown.people.length > 1) && main.ariaBusy !== "true") {
+  if (shown && !shown.view.result && (!shown.view.legal.length || shown.floor || shown.people.length > 1) && main.ariaBusy !== "true") {
     const next = await call(`tables/${shown.id}`).catch(({ status }) => (GONE.includes(status) ? route() : null));
     const state = ({ history, view, absent, notices }) => `${history.length} ${view.to_act} ${absent} ${notices.length}`;
     if (next && table === shown && state(next) !== state(shown)) attempt(() => showTable(next));

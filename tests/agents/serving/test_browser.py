@@ -13,11 +13,13 @@ from pathlib import Path
 import httpx
 import pytest
 
+from commonground.agents.llm import language_models
 from commonground.agents.serving import server
 from commonground.agents.serving.roster import Roster
 from commonground.envs import find_game, replay
 from tests.agents.serving.positions import GAMES, ruleset_of, save_untrained
 from tests.agents.serving.test_web_table import web_app
+from tests.agents.talkers import Talker
 from tests.browser import accessibility_faults, browser_page
 
 pytestmark = pytest.mark.slow
@@ -306,3 +308,28 @@ def test_a_group_or_skill_brings_bots_that_play_it_and_a_hint_says_why(tmp_path)
         page.press(".hint button", "Enter")
         settle(page)
         assert len(shown(page)["history"]) > len(table["history"])
+
+
+@pytest.mark.filterwarnings("ignore:The Agenda Smokestack", "ignore::commonground.agents.neural.RulesetWarning")
+def test_a_discussion_is_typed_and_its_words_stay_text():
+    short = {"setup.rounds": 2, "reckoning.after_rounds": [1]}
+    rules = {find_game("common-ground"): ruleset_of("common-ground").with_values(short)}
+    with (
+        language_models(servers={"m": Talker("<b>Not I.</b>")}),
+        serving(web_app(Roster(["m=llm:m"]), rules=rules)) as address,
+        browser_page(360, 700) as page,
+    ):
+        page.goto(address)
+        deal(page, "common-ground", bot='"m"', players="3", discussion="2")
+        while not shown(page)["floor"]:
+            page.locator('[data-move="pass"]').press("Enter")
+            settle(page)
+        check_the_page(page, 360)
+        page.keyboard.insert_text("<img src=x> " + "o" * 150)
+        page.keyboard.press("Enter")
+        page.get_by_text("round 2 of 2").wait_for()
+        assert all(words in page.inner_text(".discussion") for words in ("img src=x", "Not I.", "points at"))
+        assert page.locator(".discussion img, .discussion b, [data-move]").count() == 0
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        page.get_by_text("Say nothing").press("Enter")
+        page.get_by_text("Your move").wait_for()

@@ -57,6 +57,8 @@ def test_the_browser_gets_only_its_seats_view_until_the_end_and_the_game_is_save
                 "seeded",
             }
             assert state.keys() == of_the_table | {
+                "floor",
+                "talk",
                 "observed",
                 "outcome",
                 "progress",

@@ -1,5 +1,7 @@
 """Common Ground in plain words."""
 
+from commonground.agents.games.common_ground.guide.asking import DEBATE, ROUTINE, plan
+from commonground.agents.games.common_ground.guide.briefing import brief, explain_odds
 from commonground.agents.games.common_ground.guide.ending import explain_ending
 from commonground.agents.games.common_ground.guide.moves import explain_card, explain_modifiers, explain_move
 from commonground.agents.games.common_ground.guide.reasons import explain_reasons, explain_suspicion
@@ -54,6 +56,11 @@ GUIDE = Guide(
     is_routine,
     ("dealt", "round_began", "accused", "revealed", "paid_off"),
     explain_modifiers,
+    odds=explain_odds,
+    briefing=brief,
+    plan=plan,
+    routine=ROUTINE,
+    debate=DEBATE,
     losing=losing_moves,
     progress=explain_progress,
     outcome=explain_outcome,
