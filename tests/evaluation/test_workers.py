@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 
+import dask
 import pytest
 from distributed import Client, LocalCluster
 
@@ -89,9 +90,12 @@ def test_workers_end_when_their_parent_is_killed():
 def cluster():
     settings = {"n_workers": 2, "threads_per_worker": 2, "host": "127.0.0.1", "scheduler_port": 0}
     # Even without a dashboard the scheduler serves a few pages, so they get a free local port.
-    with LocalCluster(
-        **settings, dashboard_address="127.0.0.1:0", scheduler_kwargs={"dashboard": False}
-    ) as local:
+    with (
+        dask.config.set({"distributed.worker.profile.enabled": False}),
+        LocalCluster(
+            **settings, dashboard_address="127.0.0.1:0", scheduler_kwargs={"dashboard": False}
+        ) as local,
+    ):
         yield local
 
 
@@ -119,6 +123,8 @@ class TestOnACluster:
                 killed.append(pids[busy])
                 os.kill(pids[busy], signal.SIGKILL)
 
+        for nanny in cluster.workers.values():
+            nanny.close_gracefully()  # It then starts no other worker in the place of a dead one.
         with Client(cluster, set_as_default=False) as client:
             pids = client.run(os.getpid)
             there = sweep(
