@@ -1,5 +1,6 @@
 """The small description of a game that environments, bots, training and the CLI are written against."""
 
+import json
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -357,6 +358,15 @@ class Table:
     @cached_property
     def action_index(self) -> dict[str, int]:
         return {name: index for index, name in enumerate(self.action_names)}
+
+    def rule_changes(self) -> dict[str, Any]:
+        """`ruleset.changes()` for a view, which would otherwise spend half its time on finding them."""
+        changes: dict[str, Any] = json.loads(self._rule_changes)
+        return changes
+
+    @cached_property
+    def _rule_changes(self) -> str:
+        return json.dumps(self.ruleset.changes())
 
     def names_of(self, mask: Array) -> list[str]:
         """The names of the legal actions.

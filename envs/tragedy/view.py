@@ -15,7 +15,7 @@ def write_view(table: Table, public: Any, private: Any, seat: int | None, legal:
         "version": VIEW_VERSION,
         "game": table.game.name,
         "options": table.options.model_dump(),
-        "rules": table.ruleset.changes(),
+        "rules": table.rule_changes(),
         "seat": seat,
         "card": None if private is None else _number(private.card),
         "round": int(public.round_number),

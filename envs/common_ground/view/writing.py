@@ -22,7 +22,7 @@ def write_view(table: Table, public: Any, private: Any, seat: int | None, legal:
         "version": VIEW_VERSION,
         "game": table.game.name,
         "options": table.options.model_dump(),
-        "rules": ruleset.changes(),
+        "rules": table.rule_changes(),
         "seat": seat,
         **_secrets(private, ruleset),
         "round": int(public.round_number),
