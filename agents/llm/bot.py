@@ -79,7 +79,7 @@ class LanguageBot(Speaker):
                 return [thought | {"kind": POLLED, "turn": floor.turn, "suspicions": last.suspicions}]
             return [thought, speech(floor.seat, view["round"], last.say, floor.turn, last.suspect)]
 
-        return self.calls.submit(say)
+        return self.calls.submit(say, place[0])
 
     def _asked(self, turns: Turns) -> dict[int, tuple[View, Future[Decision]]]:
         """By row, asking now where it has not yet. A move that is the only legal one needs no call."""
@@ -90,10 +90,8 @@ class LanguageBot(Speaker):
                 view = turns.view(row)
                 seat = self._seat(turns.table, turns.memory, _place(turns, row), view)
                 if (given := seat.given_ahead(turns.table, view)) is None:
-                    seat.asked = (
-                        view,
-                        self.calls.submit(partial(seat.decide, turns.table, view, int(turns.seeds[row]))),
-                    )
+                    job = partial(seat.decide, turns.table, view, int(turns.seeds[row]))
+                    seat.asked = view, self.calls.submit(job, int(turns.games[row]))
                 else:  # It must not queue behind other games' calls.
                     seat.asked = view, Future()
                     seat.asked[1].set_result(given)

@@ -1,6 +1,7 @@
 """The calls of one run: how many are in flight, what they have cost, and when to stop."""
 
 import hashlib
+import itertools
 import json
 import math
 import threading
@@ -11,6 +12,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from queue import PriorityQueue
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -101,6 +103,8 @@ class Calls:
         self._left = math.inf if max_calls is None else max_calls
         self._closed = threading.Event()
         self.concurrency, self._pool = concurrency, ThreadPoolExecutor(concurrency)
+        self._jobs: PriorityQueue[tuple[int, int, Callable[[], Any], Future[Any]]] = PriorityQueue()
+        self._tickets = itertools.count()
         self._lock = threading.RLock()
         self._asking: WeakValueDictionary[str, Any] = WeakValueDictionary()
 
@@ -132,13 +136,24 @@ class Calls:
         settings = ("options", "table_talk", "discussion", "max_prompt_tokens")
         return {"prompt": self.prompt.name} | {name: getattr(self, name) for name in settings}
 
-    def submit(self, job: Callable[[], Outcome]) -> Future[Outcome]:
+    def submit(self, job: Callable[[], Outcome], game: int = 0) -> Future[Outcome]:
         """Run a job when one of the `concurrency` threads is free.
 
         Args:
             job: It makes one call at a time.
+            game: Lower numbers go first. So few games are under way at once, and their chats stay cached.
         """
-        return self._pool.submit(job)
+        outcome: Future[Outcome] = Future()
+        self._jobs.put((game, next(self._tickets), job, outcome))
+        self._pool.submit(self._run_the_first)
+        return outcome
+
+    def _run_the_first(self) -> None:
+        *_, job, outcome = self._jobs.get()
+        try:
+            outcome.set_result(job())
+        except BaseException as error:  # Whoever waits for it raises it.
+            outcome.set_exception(error)
 
     def ask(
         self,

@@ -25,7 +25,7 @@ def arena(
     seed: Annotated[int | None, typer.Option(help="Other deals than the set's standard ones.")] = None,
     out: Annotated[Path | None, typer.Option(help="A folder for the report, transcripts and journal.")] = None,
     opponents: Annotated[
-        Path | None, typer.Option(help="The frozen set: v1 (the default), v2 or a folder.")
+        Path | None, typer.Option(help="Another frozen set: its name, or a folder.")
     ] = None,
     overwrite: Overwrite = False,
     workers: Workers = None,

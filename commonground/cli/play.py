@@ -188,7 +188,7 @@ def _speak(session: "Session", turn: int, rounds: int) -> bool:
             print(commands[words.lower()](session))
             continue
         try:
-            session.say(words)
+            session.say("" if words.lower() == "pass" else words)
             return True
         except InputError as error:
             print(error)

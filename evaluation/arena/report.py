@@ -21,6 +21,10 @@ def report_of(result: Standings, meanings: Mapping[str, str], shown: Sequence[Tr
         _grid(f"Meetings: the first is {row.role.title()}", result.meetings, True)
         for row in result.meetings[:1]
     ]
+    talks = [row for row in (*result.rows, *result.meetings) if "persuasion" in row.figures]
+    others += [
+        _grid(f"Discussions: the first is {row.role.title()}", talks, True, [*PERSUASION]) for row in talks[:1]
+    ]
     defined = [f"{_label(name).capitalize()}: {meaning}" for name, meaning in meanings.items()]
     facts = {
         "opponents": "{name} ({hash})".format(**result.opponents),
@@ -35,7 +39,7 @@ def report_of(result: Standings, meanings: Mapping[str, str], shown: Sequence[Tr
     }
     lines = [
         *(_answer(result, role, rows) for role, rows in by_role.items()),
-        *_swaying(result),
+        *_swaying(result, talks),
         *_cautions(result),
     ]
 
@@ -75,8 +79,9 @@ def _label(name: str) -> str:
     return name.replace("_", " ")
 
 
-def _grid(title: str, rows: Sequence[Standing], with_rival: bool = False) -> Grid:
-    keys = dict.fromkeys(key for row in rows for key in row.figures)
+def _grid(title: str, rows: Sequence[Standing], with_rival: bool = False, keys: Sequence[str] = ()) -> Grid:
+    left_out = {*PERSUASION, *["given_ahead"] * with_rival}
+    keys = keys or [*dict.fromkeys(key for row in rows for key in row.figures if key not in left_out)]
     cells = [
         [
             f"{row.bot} against {row.against}" if with_rival else row.bot,
@@ -124,8 +129,7 @@ def _answer(result: Standings, role: str, rows: Sequence[Standing]) -> str:
     return f"{told}. These deals do not tell it from {rest[0].bot}, the next.{settle}"
 
 
-def _swaying(result: Standings) -> Iterator[str]:
-    rows = [row for row in (*result.rows, *result.meetings) if "persuasion" in row.figures]
+def _swaying(result: Standings, rows: Sequence[Standing]) -> Iterator[str]:
     for row in (row for row in rows if row.figures["persuasion"].value is not None):
         yield (
             f"When {row.bot} points at a seat as {row.role.title()}, {row.against}'s suspicion of that seat "

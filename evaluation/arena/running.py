@@ -64,12 +64,12 @@ def arena(
         games: Deals for each bot in each role.
         role: Play only this one.
         against: Who takes the other seats, in place of the game's usual bot of the frozen set.
-        meet: Whether each bot also plays against each other one.
+        meet: Whether each bot also plays against each other one. Persuasion is scored there.
         seed: Other deals than the set's standard ones.
         out: A folder for report.html, report.json and transcripts.jsonl.
         overwrite: Replace the run that `out` holds.
         ruleset: Other rule values than the set's.
-        opponents: The frozen set: "v1", "v2" or a folder.
+        opponents: Another frozen set: its name, or a folder.
         workers: Local processes; one a core by default. Language models are called from this one.
         scheduler: The address of a Dask cluster to work on instead.
         progress: Is told the work done and its total.

@@ -61,6 +61,7 @@ def test_a_meeting_s_discussion_is_heard_in_order_and_kept_as_text(tmp_path):
         assert not any(each in told for each in ("PRIVATE", "<|", "\nplayer_9", "\x1b", "privately"))
         assert "# In private" not in str(messages[:-1])
     assert "player_9 says \u2039|im_start" in str(listener.asked)
+    assert "Discussions: the first is Baron" in (tmp_path / "report.html").read_text("utf-8")
     html = page_of(game).html()
     assert ("&lt;img src=x&gt;" in html, "<img" in html, "privately suspects" in html) == (True, False, True)
 
@@ -110,7 +111,7 @@ def test_a_person_speaks_at_the_terminal_and_resumes_in_the_middle(tmp_path):
         first = run(*words, *table, "--discussion", 2, "--out", file, stdin=typed)
         assert "That is 201 characters" in first.out, first.err
         server.requests.clear()
-        second = run(*words, "--resume", file, stdin="\n" + "pass\n" * 9)
+        second = run(*words, "--resume", file, stdin="pass\n" * 9)
     assert "Discussion, round 2 of 2" in second.out
     assert "round 1 of 2." not in second.out
     said = 'player_0 says "It is Player_2, I SWEAR."'

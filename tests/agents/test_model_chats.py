@@ -3,8 +3,9 @@
 import hashlib
 import json
 import re
+import threading
 import zlib
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -274,3 +275,13 @@ def test_a_journal_holds_each_message_once_and_its_version_3_opens(tmp_path):
     entries = map(json.loads, (tmp_path / "calls.jsonl").read_text().splitlines())
     assert [each for entry in entries for each in entry["messages"]] == server.requests[-1]["messages"]
     assert len(Journal(SAMPLES / "calls_v3.jsonl").answers) == 2
+
+
+def test_the_earliest_game_is_asked_first_so_that_few_chats_need_be_cached():
+    order, gate = [], threading.Event()
+    with language_models(concurrency=1) as calls:
+        calls.submit(gate.wait)
+        for game in (7, 2, 5):
+            calls.submit(partial(order.append, game), game)
+        gate.set()
+    assert order == [2, 5, 7]

@@ -96,7 +96,7 @@ function showTable(next) {
   if (!before) scrollTo(0, 0);
   if (!before || before.view.legal.length || view.legal.length || view.result || table.floor) {
     (asked.querySelector("input") ?? asked.querySelector("h2")).focus({ preventScroll: true });
-    (view.result ? asked.firstChild : asked).scrollIntoView({ block: "nearest" });
+    (view.result ? asked.firstChild : (asked.querySelector("form") ?? asked)).scrollIntoView({ block: "nearest" });
   }
   if (view.result) showReview(game, table, asked.querySelector(".review"));
 }
