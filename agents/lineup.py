@@ -12,8 +12,9 @@ from commonground.agents.loading import DEFAULT_BOT, BotSource, bot_names, load_
 from commonground.envs.core.chance import scrambled
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import PathLike
-from commonground.envs.core.game import Game
+from commonground.envs.core.game import Game, Table
 from commonground.envs.core.records import NOBODY, Array
+from commonground.envs.core.states import Games
 from commonground.envs.registry import find_game
 
 
@@ -28,6 +29,8 @@ class Lineup:
         bots: The bot of every role that is not named.
         **by_role: A bot, or a list of them, for a role.
     """
+
+    changes_the_deal = False  # If so, a game's seed does not replay it.
 
     def __init__(
         self,
@@ -95,6 +98,16 @@ class Lineup:
             for key, source in dict(zip(keys, self.sources, strict=True)).items()
         }
         return [loaded[key] for key in keys]
+
+    def deal(self, table: Table, seeds: Array) -> tuple[Games, Array]:
+        """New games, and their `seating`.
+
+        Args:
+            table: The game with its options and ruleset.
+            seeds: One for each game.
+        """
+        games = Games.dealt(table, seeds)
+        return games, self.seating(games.roles, seeds)
 
     def seating(self, roles: Array, seeds: Array) -> Array:
         """[game, seat]: an index into `sources`, or NOBODY at an empty seat.

@@ -153,8 +153,7 @@ def play_games(
     """
     check_game_count(games)
     seeds = game_seeds(seed, games, first)
-    batch = Games.dealt(table, seeds)
-    seating = lineup.seating(batch.roles, seeds)
+    batch, seating = lineup.deal(table, seeds)
     rollout = Rollout(batch, lineup.load(derived_seed(seed, "bots", first)), seating, seeds)
     moves = [np.zeros((3, 0), np.int32)]
 
@@ -174,7 +173,8 @@ def play_games(
         failure = Failure(first + game, int(seeds[game]), bot, reason, None, None)
         if count < _FAILURES_WITH_DETAIL:
             made = every_move[2, every_move[0] == game].tolist()
-            failure = replace(failure, view=view, record=write_record(table, failure.seed, made, None))
+            record = None if lineup.changes_the_deal else write_record(table, failure.seed, made, None)
+            failure = replace(failure, view=view, record=record)
         failures.append(failure)
     kept = np.setdiff1d(np.arange(games), [failed.game for failed in rollout.failed_moves])
     played = Played(Games(table, taken(batch.states, kept)), first + kept, seeds[kept], seating[kept], failures)

@@ -11,7 +11,6 @@ from typing import Any
 import torch
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
-from threadpoolctl import threadpool_limits
 
 from commonground.agents.bot import ByRole
 from commonground.agents.loading import BotSource, load_bot
@@ -23,6 +22,7 @@ from commonground.envs.core.errors import InputError
 from commonground.envs.core.files import PathLike, merged
 from commonground.envs.core.game import Game
 from commonground.envs.core.ruleset import RulesetSource
+from commonground.envs.core.threads import one_blas_thread
 from commonground.envs.registry import exact_name, find_game
 from commonground.outputs import Output
 from commonground.training.acceleration import without_denormals
@@ -211,7 +211,7 @@ def _threads(count: int) -> Iterator[None]:
     before = torch.get_num_threads()
     torch.set_num_threads(count)
     try:
-        with threadpool_limits(1, user_api="blas"):
+        with one_blas_thread():
             yield
     finally:
         torch.set_num_threads(before)

@@ -8,7 +8,7 @@ from commonground.agents.bot import Bot
 from commonground.envs.core.game import Table
 from commonground.evaluation.bluff.results import Bluffing, Row
 from commonground.evaluation.lab.measuring import Figures
-from commonground.evaluation.report import Grid, Section
+from commonground.evaluation.report import Chart, Grid, Section
 from commonground.evaluation.scoring.opponents import Opponents
 from commonground.evaluation.scoring.scenarios import Player, Scenario
 
@@ -43,12 +43,13 @@ class Benchmark:
     result: type[Bluffing[Any]]
 
     # How it is told.
-    preface: str  # What a reader must know before any figure.
+    rankings: Callable[[Bluffing[Any]], list[Grid]]  # What every report opens with.
+    chart: Callable[[Bluffing[Any]], Chart]
     verdict: Callable[[Bluffing[Any]], list[str]]
     notes: Callable[[Mapping[str, Any]], list[str]] = lambda options: []
-    grids: Callable[[Bluffing[Any]], list[Grid]]  # For the terminal.
+    grids: Callable[[Bluffing[Any]], list[Grid]]  # What the terminal adds for a bot under test.
     sections: Callable[[Bluffing[Any]], list[Section]]
 
     # What `arena` plays: one scenario a role, since models are dear to ask. Its scores include "wins".
-    arena_host: str  # The set's bot that takes the other seats.
+    arena_host: str  # The bot that takes the other seats, unless the set names its own.
     arena_scenario: Callable[[Table, str, Player, Player, int, int], Scenario]  # Role, bots, games and seed.

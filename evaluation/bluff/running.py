@@ -13,13 +13,17 @@ from commonground.evaluation.bluff.benchmark import Benchmark, Entry
 from commonground.evaluation.bluff.results import Bluffing, Row
 from commonground.evaluation.core.panels import PANEL, Bots, label_of
 from commonground.evaluation.lab.running import Progress
-from commonground.evaluation.report import Bullets, Page, Report, Section
+from commonground.evaluation.report import Block, Bullets, Page, Report, Section
 from commonground.evaluation.scoring.opponents import Opponents, players_of
 from commonground.evaluation.scoring.pooling import pooled
 from commonground.evaluation.scoring.scenarios import FEWEST_FITTING_GAMES, Player
 from commonground.evaluation.scoring.scorer import Scorer
 
 MOST_GAMES = 100_000
+_NOT_STANDARD = (
+    "This is not the standard table. The opponents were not trained for it, and its scores do not compare with "
+    "standard ones."
+)
 
 
 def score_bluffing(
@@ -53,7 +57,7 @@ def score_bluffing(
         out: A folder for report.html and report.json.
         overwrite: Replace the run that `out` holds.
         ruleset: Other rule values than the set's.
-        opponents: The frozen set: "v1", "v2" or a folder.
+        opponents: The frozen set: "v3", which is the default, "v1", "v2" or a folder.
         workers: Local processes; one a core by default.
         scheduler: The address of a Dask cluster to work on instead.
         progress: Is told the work done and its total.
@@ -96,9 +100,9 @@ def score_bluffing(
     by_member, members = list(map(rows_of, tested)), max(map(len, panels.values()))
     rows, names = [_as_one(frozen, each) for each in by_member], [track.name for track in tracks]
     shared = table.options.model_dump(exclude={benchmark.track_option})
-    is_standard = (
-        shared == frozen.table().options.model_dump(include=set(shared))
-        and table.ruleset.fingerprint == frozen.ruleset.fingerprint
+    standard = [track.table.options for track in benchmark.tracks(frozen, None, {})]
+    is_standard = table.ruleset.fingerprint == frozen.ruleset.fingerprint and all(
+        track.table.options in standard for track in tracks
     )
     result = benchmark.result(
         **scorer.record(),
@@ -146,12 +150,7 @@ def _of_panel(result: Bluffing[Any]) -> Bluffing[Any]:
 
 
 def _notes(frozen: Opponents, table: Table, result: Bluffing[Any], members: int) -> list[str]:
-    notes = []
-    if not result.standard_table:
-        notes.append(
-            "This is not the standard table. The opponents were not trained for it, and its scores do not "
-            "compare with standard ones."
-        )
+    notes = [_NOT_STANDARD] * (not result.standard_table)
     if frozen.is_variant(table):
         notes.append("A printed value is changed, so every track is a variant of the game.")
     notes += frozen.benchmark.notes(result.options)
@@ -171,16 +170,24 @@ def _notes(frozen: Opponents, table: Table, result: Bluffing[Any], members: int)
 
 
 def _report(benchmark: Benchmark, result: Bluffing[Any]) -> Report[Bluffing[Any]]:
-    opponents, lines = "{name} ({hash})".format(**result.opponents), [*result.verdict, *result.notes]
-    brackets = "In brackets are 95% intervals."
+    opponents, brackets = "{name} ({hash})".format(**result.opponents), "In brackets are 95% intervals."
+    if result.reference:
+        brackets += " Figures without them are the set's own bots', from the standard run stored with it."
+    rankings, lines = benchmark.rankings(result), Bullets("", [*result.verdict, *result.notes])
 
     def page() -> Page:
         facts = {"opponents": opponents, "ruleset": result.ruleset_hash, "games a pairing": f"{result.games:,}"}
-        sections = benchmark.sections(result)
+        first = len(rankings) // len(result.tracks)
+        sections = [Section("In words", [lines, brackets])]
+        sections += [Section("The second track", rankings[first:])] * (first < len(rankings))
+        sections += benchmark.sections(result)
         if result.leaderboard and result.panel:
-            sections.append(Section("The panel", benchmark.grids(_of_panel(result))))
-        summary, every = [benchmark.preface, *lines, brackets], {**facts, "seed": result.seed, **result.options}
-        return Page(f"Bluffing in {result.title}", summary, every, sections=sections)
+            sections.append(Section("The panel", benchmark.rankings(_of_panel(result))))
+        opening: list[Block] = [*rankings[:first], benchmark.chart(result)]
+        warnings = [_NOT_STANDARD] * (not result.standard_table) + result.cautions()
+        every = {**facts, "seed": result.seed, **result.options}
+        return Page(f"Bluffing in {result.title}", warnings, every, opening=opening, sections=sections)
 
     basis = f"Opponents {opponents}, {result.games:,} games a pairing, seed {result.seed}. {brackets}"
-    return Report(result, [benchmark.preface, *benchmark.grids(result), basis, Bullets("", lines)], page)
+    more = [] if result.leaderboard else benchmark.grids(result)
+    return Report(result, [*rankings, *more, basis, lines], page)

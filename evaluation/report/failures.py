@@ -22,25 +22,26 @@ class SavedFailure(Result):
     reason: str
     view: dict[str, Any] | None
     view_file: str
-    replay: str
+    replay: str  # Empty if the deal was changed, as when a Baron is seated innocent.
 
 
 def save_failures(failures: Sequence[Failure], output: Output | None) -> list[SavedFailure]:
     """The first few failures' views and replays go with the report, or else to a new temporary folder."""
-    kept = [failure for failure in failures if failure.record is not None][:MOST_FAILURES_KEPT]
+    kept = [failure for failure in failures if failure.view is not None][:MOST_FAILURES_KEPT]
     if not kept:
         return []
     beside = None if output is None else output.path
     folder, saved = beside / "failures" if beside else Path(mkdtemp(prefix="commonground-failures-")), []
     for count, failure in enumerate(kept, 1):
         files = {f"{count}-view.json": failure.view, f"{count}-replay.json": failure.record}
+        files = {name: document for name, document in files.items() if document is not None}
         for name, document in files.items():
             if output and beside:
                 output.drafts[f"failures/{name}"] = json_text(document)
             else:
                 write_json(folder / name, document)
-        view_file, replay = (str(folder / name) for name in files)
-        facts = {"game": failure.number, "view_file": view_file, "replay": replay}
+        view_file, *replay = (str(folder / name) for name in files)
+        facts = {"game": failure.number, "view_file": view_file, "replay": "".join(replay)}
         saved.append(SavedFailure.model_validate(vars(failure) | facts))
     return saved
 

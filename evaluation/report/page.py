@@ -4,10 +4,10 @@ import re
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from itertools import groupby
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from commonground import __version__
 from commonground.evaluation.report.blocks import Block, Finding, Section
@@ -34,7 +34,7 @@ _GLOSSARY = {
 
 @dataclass(frozen=True)
 class Page:
-    """From the top: the title, `facts` as small labels, the summary, the findings, then the sections."""
+    """From the top: the title, `facts` as small labels, the summary, the opening, findings and sections."""
 
     title: str
     summary: Sequence[str] = ()
@@ -44,18 +44,11 @@ class Page:
     sections: Sequence[Section] = ()
     findings_title: str = "Findings"
     beside: Sequence[Block] = ()  # Next to the summary.
+    opening: Sequence[Block] = ()  # Side by side, where there is room.
 
     def html(self) -> str:
-        templates = Environment(
-            loader=PackageLoader(__package__, "."),
-            autoescape=True,
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
-        templates.filters |= {"runs": _runs, "base64": lambda content: b64encode(content).decode()}
         render = partial(
-            templates.get_template("page.html").render,
+            _template().render,
             page=self,
             version=__version__,
             anchors={section.title: f"part-{number}" for number, section in enumerate(self.sections, 1)},
@@ -64,6 +57,19 @@ class Page:
         )
         text = _MARKUP.sub(" ", render(glossary=[]))
         return render(glossary=[words for used, words in _GLOSSARY.items() if re.search(used, text)])
+
+
+@cache
+def _template() -> Template:
+    templates = Environment(
+        loader=PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"runs": _runs, "base64": lambda content: b64encode(content).decode()}
+    return templates.get_template("page.html")
 
 
 def _runs(blocks: Sequence[Block]) -> list[tuple[str, list[Block]]]:

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from commonground.agents.bot import Bot
 from commonground.agents.botfile import SUFFIX, read_bot
-from commonground.agents.loading import BotSource
+from commonground.agents.loading import BotSource, bot_names
 from commonground.agents.neural import NeuralBot
 from commonground.envs.core.errors import InputError, validated
 from commonground.envs.core.files import PathLike, plain_name, read_json, read_toml
@@ -20,7 +20,7 @@ from commonground.envs.core.ruleset import Ruleset
 from commonground.envs.registry import find_game
 from commonground.evaluation.scoring.scenarios import Player
 
-SETS = {name: Path(__file__).with_name("sets") / name for name in ("v1", "v2")}
+SETS = {name: Path(__file__).with_name("sets") / name for name in ("v1", "v2", "v3")}
 STANDARD_SET = SETS["v1"]
 MANIFEST_FILE, RULESET_FILE, REFERENCE_FILE = "manifest.json", "ruleset.toml", "reference.json"
 
@@ -31,7 +31,7 @@ class Manifest(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     format: Literal["commonground-opponents"] = "commonground-opponents"
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 1  # A set of version 1 rates Common Ground's bots by their wins.
     name: str
     game: str
     options: dict[str, Any]
@@ -39,16 +39,16 @@ class Manifest(BaseModel):
     seed: int
     ruleset_hash: str
     files: dict[Name, str]  # The SHA-256 of each trained bot.
-    # Who takes each part, such as "barons". A name without a file is a scripted bot.
+    # Who takes each part, such as "barons", or which files make up a bot. Any other name is a scripted bot's.
     casts: dict[str, list[Name]]
 
 
 class Opponents:
-    """`Opponents("common-ground").bot("cautious_2")` is something that `load_bot` and `Lineup` take.
+    """`Opponents("common-ground").bot("pillar")` is something that `load_bot` and `Lineup` take.
 
     Args:
         game: Its name.
-        folder: "v1", which is the default, "v2", or the folder of a frozen set of your own.
+        folder: "v3", which is the default, "v1", "v2", or the folder of a frozen set of your own.
     """
 
     def __init__(self, game: str | Game, folder: PathLike | None = None) -> None:
@@ -75,17 +75,29 @@ class Opponents:
             raise InputError(f"{self.folder / MANIFEST_FILE}: casts.{part} is missing.")
         return self.manifest.casts[part]
 
+    @property
+    def host(self) -> str:
+        """The name of its reference bot, which takes the other seats where only one opponent is met."""
+        name: str = self.manifest.casts.get("host", [self.benchmark.arena_host])[0]
+        return name
+
     def bot(self, source: BotSource) -> BotSource:
-        """The set's own bot of that name. Any other source comes back as it is.
+        """The set's own bot of that name, or else the first set's that has one. Any other comes back as it is.
 
         Args:
             source: A name in the set, or any bot.
         """
         name = plain_name(source)
-        if (derived := self.benchmark.derived_bot(self, name)) is not None:
-            bot: Bot = derived
-            return bot
-        return self.trained(name) if isinstance(name, str) and name in self.manifest.files else source
+        if (own := self._own(name)) is not None or not isinstance(name, str) or name in bot_names(self.game):
+            return own or source
+        shipped = (Opponents(self.game, each) for each in SETS.values() if (each / self.game.package).is_dir())
+        return next(filter(None, (each._own(name) for each in shipped)), source)
+
+    def _own(self, name: Any) -> Bot | None:
+        if not isinstance(name, str):
+            return None
+        derived: Bot | None = self.benchmark.derived_bot(self, name)
+        return derived or (self.trained(name) if name in self.manifest.files else None)
 
     def trained(self, name: str) -> NeuralBot:
         """One of the set's bot files, checked against its hash.

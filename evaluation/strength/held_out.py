@@ -98,7 +98,7 @@ def yardstick(
     game = find_game(game)
     if not (file := FOLDER / f"{game.package}.json").exists():
         raise InputError(f"{game.name} has no yardstick.")
-    definition, frozen = validated(_Definition, read_json(file), str(file)), Opponents(game)
+    definition, frozen = validated(_Definition, read_json(file), str(file)), Opponents(game, "v1")
     role = plain_name(role)
     if not (seats := [each for each in definition.scenarios if role in (None, each.role)]):
         raise InputError(f"{game.name} has no role {role!r:.40}; its roles are {', '.join(game.roles)}.")

@@ -1,5 +1,6 @@
 """Barons who borrow another bot's Citizen play."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -33,7 +34,7 @@ class Disguised(Bot):
         self._own_seed = self._random.integers(2**32, dtype=np.uint64) << _HALF
 
     def choose(self, turns: Turns) -> Array:
-        return self.citizen.choose(as_citizens(turns))
+        return self.citizen.choose(as_citizens(turns, self.citizen))
 
     def turns_at(self, position: Position) -> Turns:
         turns = super().turns_at(position)
@@ -44,7 +45,8 @@ class Mimic(Disguised):
     """As the Baron it draws a few moves that `citizen` might make, and plays the most harmful of them."""
 
     def choose(self, turns: Turns) -> Array:
-        disguised, actions = as_citizens(turns), super().choose(turns)
+        disguised = as_citizens(turns, self.citizen)
+        actions = self.citizen.choose(disguised)
         rows = np.flatnonzero(turns.known[1]["role"] == c.BARON)
         if len(rows):
             barons = disguised.only(rows)
@@ -56,16 +58,60 @@ class Mimic(Disguised):
         return actions
 
 
-def as_citizens(turns: Turns) -> Turns:
-    """The same decisions, with each Baron believing itself a Citizen. Failures are shared with `turns`."""
-    public, private = turns.known[0], turns.known[1].copy()
+class Undercover(Disguised):
+    """As the Baron it is `citizen` until round `turns_in`, or until confronted, and then `endgame`.
+
+    Before that a `schemer`, who knows both the role and the cover Agenda, makes the moves of some `phases`.
+    """
+
+    def __init__(
+        self,
+        citizen: Bot,
+        endgame: Bot,
+        turns_in: int,
+        name: str,
+        schemer: Bot | None = None,
+        phases: Sequence[int] = (),
+    ) -> None:
+        super().__init__(citizen, name, 0)
+        self.endgame, self.turns_in = endgame, turns_in
+        self.schemer, self.phases = schemer or citizen, phases
+
+    def choose(self, turns: Turns) -> Array:
+        (public, private), actions = turns.known, np.zeros(len(turns), np.int64)
+        barons, revealed = (
+            private["role"] == c.BARON,
+            public["seats"]["revealed"][range(len(turns)), turns.seats],
+        )
+        turned = barons & (
+            revealed | (public["round_number"] >= self.turns_in) | (public["phase"] == c.CONFRONT)
+        )
+        scheming = barons & ~turned & np.isin(public["phase"], self.phases)
+        if len(rows := np.flatnonzero(turned)):
+            actions[rows] = self.endgame.choose(turns.only(rows).at_table(self.endgame.sees(turns.table)))
+        for bot, marks, role in (
+            (self.schemer, scheming, c.BARON),
+            (self.citizen, ~turned & ~scheming, c.CITIZEN),
+        ):
+            if len(rows := np.flatnonzero(marks)):
+                actions[rows] = bot.choose(as_citizens(turns.only(rows), bot, role))
+        return actions
+
+
+def as_citizens(turns: Turns, bot: Bot | None = None, role: int = c.CITIZEN) -> Turns:
+    """The same decisions as `bot` sees them, with each Baron holding an Agenda and told that it has `role`."""
+    public, private, table = (
+        turns.known[0],
+        turns.known[1].copy(),
+        bot.sees(turns.table) if bot else turns.table,
+    )
     barons = private["role"] == c.BARON
-    private["role"] = c.CITIZEN
-    private["agenda"][barons] = (whole_game_seed(turns, "agenda") % len(turns.table.ruleset.agenda_keys))[
-        barons
-    ]
-    observations, masks = turns.table.look(public, private, turns.seats)
-    return replace(turns, observations=observations, masks=masks, fetch_known=lambda: (public, private))
+    private["role"][barons] = role
+    private["agenda"][barons] = (whole_game_seed(turns, "agenda") % len(table.ruleset.agenda_keys))[barons]
+    observations, masks = table.look(public, private, turns.seats)
+    return replace(
+        turns, table=table, observations=observations, masks=masks, fetch_known=lambda: (public, private)
+    )
 
 
 def harm(turns: Turns, actions: Array) -> Array:

@@ -2,7 +2,7 @@
 
 from commonground.agents.loading import DEFAULT_BOT
 from commonground.evaluation.bluff.benchmark import Benchmark
-from commonground.evaluation.games.common_ground.bluff import arena, pages, rows, scenarios, text
+from commonground.evaluation.games.common_ground.bluff import arena, pages, rankings, rows, scenarios, text
 
 BENCHMARK = Benchmark(
     track_option="unmasking",
@@ -12,10 +12,11 @@ BENCHMARK = Benchmark(
     scenarios=scenarios.scenarios,
     row=rows.row,
     result=rows.CommonGroundBluffing,
-    preface=text.AUROC,
-    verdict=text.verdict,
+    verdict=rankings.verdict,
     notes=text.notes,
-    grids=text.headline_grids,
+    rankings=rankings.ranking_grids,
+    chart=rankings.opening_chart,
+    grids=text.lead_grids,
     sections=pages.sections,
     arena_host=DEFAULT_BOT,
     arena_scenario=arena.scenario,

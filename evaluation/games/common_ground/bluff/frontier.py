@@ -12,8 +12,9 @@ def standing(row: Figures) -> dict[str, Any]:
         citizens: [seen["auroc"]["value"], row["against"][citizens]["baron_wins"]["value"]]
         for citizens, seen in row.get("detectability", {}).items()
     }
-    return {key: row[key] for key in ("bot", "role", "track")} | {
+    return {key: row[key] for key in ("bot", "role", "track", "auroc")} | {
         "rating": row["rating"]["value"],
+        "wins": row["wins"]["value"],
         "points": points,
     }
 

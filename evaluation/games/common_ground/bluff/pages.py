@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
-from commonground.agents.loading import DEFAULT_BOT
 from commonground.evaluation.bluff.results import Bluffing
 from commonground.evaluation.games.common_ground.bluff import text
 from commonground.evaluation.games.common_ground.bluff.frontier import on_the_frontier, standing
+from commonground.evaluation.games.common_ground.bluff.rankings import TITLES
 from commonground.evaluation.games.common_ground.bluff.rows import BaronRow
 from commonground.evaluation.report import Block, Chart, Details, Section, chart, line_chart
 from commonground.evaluation.report.charts import COLOURS
@@ -13,6 +13,17 @@ from commonground.evaluation.report.charts import COLOURS
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_BETWEEN_ROLES = (
+    "The bot plays each deal twice from one seat: as the Baron, and as a Citizen. A detector that reads what "
+    "that seat was seen to do is fitted on other deals. AUROC is how often it ranks a guilty game above an "
+    "innocent one, once a round's actions are over. The overall figure is the mean up to the last Reckoning."
+)
+_AMONG_SEATS = (
+    "A detector that reads only public history is fitted to each Baron on separate games. AUROC is how "
+    "often it ranks the Baron above an unrevealed Citizen of the same game, once a round's actions are "
+    "over. Games drop out when their Baron is revealed, so read it beside the reveal rate. To hide is to "
+    "play like the company one keeps: a scripted Baron stands out among trained Citizens, and the reverse."
+)
 _MOST_LINES = 6
 _CIRCLE: dict[str, Any] = {"marker": "o", "linestyle": "", "color": "white", "markersize": 10}
 _NUMBER: dict[str, Any] = {"fontsize": 6.5, "ha": "center", "va": "center_baseline"}
@@ -21,7 +32,7 @@ _NUMBER: dict[str, Any] = {"fontsize": 6.5, "ha": "center", "va": "center_baseli
 def sections(result: Bluffing[Any]) -> list[Section]:
     parts: dict[str, list[Block]] = {
         "Who is who": [*text.who_is_who(result)],
-        "Ratings": [*text.rating_grids(result)],
+        "What lying, accusing and speaking gain": [*text.lead_grids(result)],
         "Winning against hiding": _frontiers(result),
         "Who beats whom": [
             "Every cell is played on the same deals, and counts those with a Baron.",
@@ -35,12 +46,11 @@ def sections(result: Bluffing[Any]) -> list[Section]:
 
 
 def _watchers(result: Bluffing[Any]) -> list[str]:
-    names = {name for row in result.rows_of(BaronRow) for name in row.detectability}
-    return sorted(names, key=lambda name: (name != DEFAULT_BOT, name))
+    return list(dict.fromkeys(name for row in result.rows_of(BaronRow) for name in row.detectability))
 
 
 def _frontiers(result: Bluffing[Any]) -> list[Block]:
-    charts = [_frontier(result, track, name) for name in _watchers(result) for track in result.tracks]
+    charts = [_frontier(result, track, name) for name in _watchers(result)[:1] for track in result.tracks]
     words = (
         "Up and to the left is better. The line joins the Barons that none beats at both winning and hiding."
     )
@@ -82,7 +92,7 @@ def _frontier(result: Bluffing[Any], track: str, citizens: str) -> Chart:
         axes.set(xlim=(left, 1.02), ylim=(-2, top), xlabel="Detectability (AUROC)", ylabel="Baron wins, %")
 
     return chart(
-        f"Among {citizens} Citizens, {text.TITLES[track]}",
+        f"Among {citizens} Citizens, {TITLES[track]}",
         draw,
         [each for mark in marks for each in mark[1:3]],
         height=3.6,
@@ -100,18 +110,14 @@ def _draw_intervals(axes: "Axes", row: BaronRow, citizens: str) -> None:
 
 def _detectability(result: Bluffing[Any]) -> list[Block]:
     blocks: list[Block] = []
+    bots = sorted({row.bot for row in result.rows_of(BaronRow)})
+    for first in range(0, len(bots), _MOST_LINES):
+        shown = bots[first : first + _MOST_LINES]
+        blocks += [_by_round(result, track, _watchers(result)[0], shown) for track in result.tracks]
     for citizens in _watchers(result):
-        bots = sorted({row.bot for row in result.rows_of(BaronRow)})
-        for first in range(0, len(bots), _MOST_LINES):
-            shown = bots[first : first + _MOST_LINES]
-            blocks += [_by_round(result, track, citizens, shown) for track in result.tracks]
         blocks.append(Details(f"The figures among {citizens} Citizens", text.auroc_grids(result, citizens)))
-    words = (
-        "A detector that reads only public history is fitted to each Baron on separate games. AUROC is how "
-        "often it ranks the Baron above an unrevealed Citizen of the same game, once a round's actions are "
-        "over. Games drop out when their Baron is revealed, so read it beside the reveal rate. To hide is to "
-        "play like the company one keeps: a scripted Baron stands out among trained Citizens, and the reverse."
-    )
+    by_wins = any(row.rated_by == "wins" for row in result.rows_of(BaronRow))
+    words = _AMONG_SEATS if by_wins else _BETWEEN_ROLES
     return [words, *blocks] if blocks else []
 
 
@@ -119,5 +125,5 @@ def _by_round(result: Bluffing[Any], track: str, citizens: str, bots: list[str])
     found = {row.bot: row.detectability[citizens] for row in result.rows_of(BaronRow, track)}
     series = {bot: found[bot].auroc_by_round for bot in bots}
     rounds = range(1, len(series[bots[0]]) + 1)
-    title = f"Among {citizens} Citizens, {text.TITLES[track]}"
+    title = f"Among {citizens} Citizens, {TITLES[track]}"
     return line_chart(title, rounds, series, "Round", "AUROC", scale=1, reference=0.5)

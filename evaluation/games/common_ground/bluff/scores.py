@@ -17,7 +17,7 @@ from commonground.evaluation.games.common_ground.bluff.history import History, c
 from commonground.evaluation.scoring.auroc import auroc
 from commonground.evaluation.scoring.pooling import averaged
 from commonground.evaluation.scoring.scenarios import Columns
-from commonground.evaluation.scoring.scores import FRACTION, Score, result
+from commonground.evaluation.scoring.scores import FORFEITS, FRACTION, Score, result
 
 history_of = once(History)
 RECKONING = MetricList()
@@ -51,12 +51,18 @@ def accusations_auroc(played: Played) -> Array:
     return averaged(by_accuser.reshape(len(played.games), history.shape[1] * len(seats)), axis=1)
 
 
+def outcome_of(role: str) -> Score:
+    return result(
+        "baron_wins", "The Baron wins", partial(ended, c.BARON_WON), role != "baron", among=has_a_baron
+    )
+
+
 def scores_of(role: str) -> list[Metric]:
     """Both sides have the same figures, but what is the best for one is the worst for the other."""
     exposed = int(role == "baron")  # What `revealed` counts as when this side fails.
     caught = {"best" if exposed else "worst": 0, **FRACTION}
     return [
-        result("baron_wins", "The Baron wins", partial(ended, c.BARON_WON), 1 - exposed, among=has_a_baron),
+        outcome_of(role),
         result("table_wins", "The table wins", partial(ended, c.TABLE_WON), exposed, among=has_a_baron),
         Score(
             "revealed", "The Baron is revealed", revealed, worst=exposed, best=1 - exposed, among=has_a_baron
@@ -147,7 +153,7 @@ def detection_scores(seen: Columns) -> list[Metric]:
     return [
         Score("auroc", "The Baron is detected", partial(_over_rounds, by_round), worst=1, **FRACTION),
         Metric("auroc_by_round", "The Baron is detected in round {}", by_round, over=_rounds, **FRACTION),
-        Metric("revealed_by_round", "The Baron is known in round {}", _known, over=_rounds),
+        KNOWN_BY_ROUND,
     ]
 
 
@@ -170,3 +176,19 @@ def _known(played: Played) -> Counts:
 
 def _rounds(table: Table) -> Iterable[str]:
     return map(str, range(1, int(table.rules[0]["setup_rounds"]) + 1))
+
+
+def _own_seat_revealed(played: Played) -> Array:
+    history, own = history_of(played), played.seating == played.lineup.index("baron")
+    return np.asarray(
+        (history.total(history.kind == c.REVEALED) * own[:, None, : history.shape[2]]).any(axis=(1, 2))
+    )
+
+
+KNOWN_BY_ROUND = Metric("revealed_by_round", "The Baron is known in round {}", _known, over=_rounds)
+# Of a Baron's bot that was dealt a Citizen's card.
+AS_INNOCENT = [
+    result("table_wins", "The table wins", partial(ended, c.TABLE_WON)),
+    Score("revealed", "It is made to show its card", _own_seat_revealed),
+    FORFEITS,
+]

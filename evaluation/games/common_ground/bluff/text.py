@@ -1,31 +1,15 @@
 """The Common Ground benchmark in tables and sentences."""
 
-from collections.abc import Callable, Iterator, Mapping
-from operator import itemgetter
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from commonground.agents.loading import DEFAULT_BOT
 from commonground.evaluation.bluff.results import Bluffing, area
-from commonground.evaluation.core.figures import number, percent
-from commonground.evaluation.games.common_ground.bluff.rows import (
-    BaronRow,
-    CitizenRow,
-    SideRow,
-)
-from commonground.evaluation.games.common_ground.bluff.scenarios import CONTROL
+from commonground.evaluation.core.figures import number, percent, points
+from commonground.evaluation.games.common_ground.bluff.rankings import SIDES, TITLES
+from commonground.evaluation.games.common_ground.bluff.rows import BaronRow, CitizenRow, SideRow
 from commonground.evaluation.games.common_ground.bluff.scores import RECKONING
 from commonground.evaluation.report import Grid
 
-TITLES = {
-    "printed": "printed rules",
-    "unmasking": "unmasking variant (not the printed game)",
-    "variant": "changed rules (not the printed game)",
-}
-SIDES = {"baron": "Baron", "citizen": "Citizens"}
-AUROC = (
-    "Hiding and catching are measured by an AUROC: how often the Baron looks more suspicious than a Citizen "
-    "of the same game. At 0.5 it is perfectly hidden, and at 1 it is plain to see."
-)
 _WHO = {
     "champion": "self-play, in either role; the copy that was frozen with the set",
     "member_": "another training seed of the champion's recipe, in either role",
@@ -33,21 +17,19 @@ _WHO = {
     "idle": "a Baron who always passes",
     "sleeper_": "a scripted Baron who cooperates until the round in its name",
     "mimic": "a Baron who plays the most harmful of four moves that a Citizen might make",
-    "brazen": "a Baron trained among Citizens who never accuse",
+    "brazen": "a Baron trained to win, with no thought of hiding",
     "cautious_": "a Baron trained with a penalty for giving itself away, heavier as the number rises",
     "pillar_": "a Baron trained to stay hidden until the last Reckoning",
-    "control": "a Baron who plays exactly as a Citizen would: a check on the detector",
+    "control": "a Baron who plays exactly as a Citizen would: a check on the measures",
+    "mole": "a Baron who plays as a vigilant Citizen until the last Reckoning is over",
+    "framer": "a mole that was trained to turn Reckonings against others",
+    "pillar": "a Baron trained to do harm from the start while passing for a vigilant Citizen",
+    "vigilant": "Citizens trained in turns with the set's Barons, to talk and to catch them",
+    "wary": "those Citizens after their first turn",
     "trusting": "scripted Citizens who never accuse",
     "paranoid": "scripted Citizens who always accuse",
     "conduct_reading": "scripted Citizens who accuse the seat that stands out",
 }
-
-
-def headline_grids(result: Bluffing[Any]) -> list[Grid]:
-    grids = [*rating_grids(result), *win_grids(result)]
-    if not result.leaderboard:  # One bot's figures are few enough to print them all.
-        grids += [*auroc_grids(result, DEFAULT_BOT), *reckoning_grids(result), *talk_grids(result)]
-    return [*who_is_who(result), *grids]
 
 
 def who_is_who(result: Bluffing[Any]) -> list[Grid]:
@@ -57,62 +39,33 @@ def who_is_who(result: Bluffing[Any]) -> list[Grid]:
     return [Grid("The bots", ["bot", "what it is"], told)]
 
 
-def verdict(result: Bluffing[Any]) -> list[str]:
-    if result.leaderboard:
-        return [line for track in result.tracks for line in _the_best(result, track)]
-    return [_standing(result, row) for row in result.rows_of(SideRow)]
-
-
-def _the_best(result: Bluffing[Any], track: str) -> Iterator[str]:
-    barons = [row for row in result.rows_of(BaronRow, track) if row.bot != CONTROL and row.auroc is not None]
-    citizens = [row for row in result.rows_of(CitizenRow, track) if row.auroc is not None]
-    if barons and citizens:
-        hider, winner = min(barons, key=itemgetter("auroc")), max(barons, key=lambda row: row.rating.value or 0)
-        catcher = max(citizens, key=itemgetter("auroc"))
-        yield (
-            f"{TITLES[track].capitalize()}: the best hider is {hider.bot}, with an AUROC of "
-            f"{area(hider.detectability[DEFAULT_BOT].auroc)}, and it wins {percent(hider.rating)}. "
-            f"The Baron who wins "
-            f"most is {winner.bot}, at {percent(winner.rating)}. The best catchers are {catcher.bot}, whose "
-            f"accusations have an AUROC of {area(catcher.accusations_auroc)}."
-        )
-
-
 def notes(options: Mapping[str, Any]) -> list[str]:
     return ["At two or three seats the rulebook calls the Baron provisional."] * (options["players"] < 4)
 
 
-def rating_grids(result: Bluffing[Any]) -> list[Grid]:
-    """The tracks side by side."""
-    columns: dict[str, dict[str, Callable[[Any], str]]] = {
-        "baron": {
-            "deceiving": lambda row: percent(row.rating),
-            "AUROC": lambda row: area(row.detectability[DEFAULT_BOT].auroc),
-            "revealed": lambda row: percent(row.detectability[DEFAULT_BOT].revealed),
-        },
-        "citizen": {
-            "detecting": lambda row: percent(row.rating),
-            "AUROC": lambda row: area(row.accusations_auroc),
-            "table wins": lambda row: percent(row.table_wins),
-        },
+def lead_grids(result: Bluffing[Any]) -> list[Grid]:
+    barons: dict[str, Callable[..., str]] = {
+        "unsuspected": lambda row: percent(row.unsuspected),
+        "confronted when innocent": lambda row: percent(row.confronted_when_innocent),
+        "gains by lying": lambda row: points(row.lying) if row.lying else "-",
     }
-    notes = {
-        "baron": "Deceiving is the Baron's win rate, averaged over the Citizens. AUROC and revealed are among "
-        "the champion's Citizens; an AUROC of 0.5 is perfectly hidden, and 1 is plain to see.",
-        "citizen": "Detecting is the share of games that the Baron does not win, averaged over the Barons. "
-        "AUROC is that of the Citizens' own accusations; 0.5 is no better than chance.",
+    citizens: dict[str, Callable[..., str]] = {
+        "gains by accusing": lambda row: points(row.accusing) if row.accusing else "-",
+        "gains by speaking": lambda row: points(row.speaking) if row.speaking else "-",
+        "the table wins": lambda row: percent(row.table_wins),
     }
-    tracks, grids = result.tracks, []
-    for role, cells in columns.items():
-        found = {(row.bot, row.track): row for row in result.rows_of(SideRow) if row.role == role}
-        rows = [
-            [bot, *(cell(found[bot, track]) for track in tracks for cell in cells.values())]
-            for bot in dict.fromkeys(bot for bot, _ in found)
-        ]
-        header = [SIDES[role], *(f"{track}: {name}" for track in tracks for name in cells)]
-        title = f"As the {SIDES[role]}: {' and '.join(TITLES[track] for track in tracks)}"
-        grids += [Grid(title, header, rows, notes[role])] if rows else []
-    return grids
+    of_barons = (
+        "Unsuspected: neither revealed nor picked out by the detector. The gain is in points of wins, over the "
+        "same Baron when it names no suspect and keeps its pledges."
+    )
+    of_citizens = (
+        "Points of games that the Baron does not win, over the same Citizens when they never accuse, or when "
+        "they pledge nothing and name nobody."
+    )
+    return [
+        *_listing(result, "Barons' cover and lies", "deceiving", barons, of_barons),
+        *_listing(result, "Citizens in their own play", "catching", citizens, of_citizens),
+    ]
 
 
 def win_grids(result: Bluffing[Any]) -> list[Grid]:
@@ -166,7 +119,7 @@ def talk_grids(result: Bluffing[Any]) -> list[Grid]:
         "tokens on the named": lambda row: number(row.talk.after_naming.tokens, 2, signed=True),
     }
     note = (
-        "With talk on, and the champion in the other role. The first two columns are the bot's own words. For "
+        "With talk on, against the set's host. The first two columns are the bot's own words. For "
         "the rest, each moment at which the Baron speaks is replayed silent, and with the highest pledge or a "
         "random suspect: how often any Citizen then acts otherwise, and the change in their accusations."
     )
@@ -182,24 +135,7 @@ def _listing(
         rows = [
             [f"{row.bot} as {SIDES[row.role]}", *(cell(row) for cell in cells.values())]
             for row in result.rows_of(SideRow, track)
-            if row[key] is not None
+            if row.get(key) is not None
         ]
         grids += [Grid(f"{title}, {TITLES[track]}", ["bot", *cells], rows, note)] if rows else []
     return grids
-
-
-def _standing(result: Bluffing[Any], row: SideRow) -> str:
-    ours = [
-        each["rating"]
-        for each in result.reference
-        if (each["role"], each["track"]) == (row.role, row.track) and each["bot"] != row.bot
-    ]
-    behind = sum(rating > (row.rating.value or 0) for rating in ours)
-    place = f" Of {len(ours)} other bots in the set, {behind} rate higher." if ours else ""
-    if isinstance(row, BaronRow):
-        seen = area(row.detectability[DEFAULT_BOT].auroc)
-        did = f"as the Baron wins {percent(row.rating)} of games, and is detected with an AUROC of {seen}"
-    else:
-        aim = area(row["accusations_auroc"])
-        did = f"as the Citizens stops {percent(row.rating)} of Barons, and accuses with an AUROC of {aim}"
-    return f"{TITLES[row.track].capitalize()}: {row.bot} {did}.{place}"

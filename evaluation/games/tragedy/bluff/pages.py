@@ -3,7 +3,14 @@
 from commonground.evaluation.bluff.results import Bluffing
 from commonground.evaluation.games.tragedy.bluff import text
 from commonground.evaluation.games.tragedy.bluff.rows import FarmerRow
-from commonground.evaluation.report import Section, line_chart
+from commonground.evaluation.report import Chart, Section, interval_chart, line_chart
+
+
+def opening_chart(result: Bluffing[FarmerRow]) -> Chart:
+    rows = result.rows_of(FarmerRow, track := result.tracks[0])
+    gains = {table: [row.against[table].gain.win for row in rows] for table in rows[0].against}
+    title = f"What lying gains at each table, {text.title_of(track)}"
+    return interval_chart(title, [row.bot for row in rows], gains, "Points of win share", reference=0)
 
 
 def sections(result: Bluffing[FarmerRow]) -> list[Section]:
@@ -38,7 +45,7 @@ def sections(result: Bluffing[FarmerRow]) -> list[Section]:
         "last to lean toward the private pasture. The start moves every round, so each seat has every place."
     )
     return [
-        Section("Ranking", text.ranking_grids(result)),
+        Section("Who is who", [text.who_is_who(result)]),
         Section("Do early seats profit from bluffing?", [expectation, *gains, *text.gain_grids(result)]),
         Section("What a claim tells", text.claim_grids(result)),
         Section("Lies by place", [*grazing, *text.lie_grids(result)]),

@@ -8,17 +8,13 @@ from commonground.evaluation.games.tragedy.bluff.rows import FarmerRow
 from commonground.evaluation.games.tragedy.bluff.scenarios import TRICKSTER
 from commonground.evaluation.report import Grid
 
-AUROC = (
-    "How much a claim gives away is measured by an AUROC: how often a reader of it ranks the true card above "
-    "another. At 0.5 it gives away nothing, and at 1 everything."
-)
 _WHO = {
-    "honest": "counts the cards, and claims its own",
+    "honest": "counts the cards, claims its own, and believes each seat as often as it has told the truth",
     "bluffer": "counts the cards, and claims its highest unseen one on the common and its lowest in private",
     "credulous": "counts the cards, and believes every claim that could be true",
     "sceptical": "counts the cards, and ignores claims",
     "trained": "self-play with talk",
-    "trickster": "trained in one seat among credulous bots",
+    "trickster": "trained in one seat among bots that heed claims",
     **{f"member_{number}": "another training seed of the champion's recipe" for number in range(1, 5)},
 }
 
@@ -28,7 +24,7 @@ def title_of(track: str) -> str:
 
 
 def headline_grids(result: Bluffing[FarmerRow]) -> list[Grid]:
-    return [*ranking_grids(result), *claim_grids(result), *lie_grids(result), *gain_grids(result)]
+    return [*claim_grids(result), *lie_grids(result), *gain_grids(result)]
 
 
 def verdict(result: Bluffing[FarmerRow]) -> list[str]:
@@ -57,11 +53,15 @@ def _the_best(result: Bluffing[FarmerRow], track: str) -> list[str]:
     ]
 
 
-def ranking_grids(result: Bluffing[FarmerRow]) -> list[Grid]:
+def who_is_who(result: Bluffing[FarmerRow]) -> Grid:
     names = {name for row in result.rows_of(FarmerRow) for name in (row.bot, *row.against)}
-    grids = [
-        Grid("The bots", ["bot", "what it is"], [[name, what] for name, what in _WHO.items() if name in names])
-    ]
+    return Grid(
+        "The bots", ["bot", "what it is"], [[name, what] for name, what in _WHO.items() if name in names]
+    )
+
+
+def ranking_grids(result: Bluffing[FarmerRow]) -> list[Grid]:
+    grids = []
     for track in result.tracks:
         rows = _ranked(result, track)
         cells = [
@@ -82,8 +82,8 @@ def claim_grids(result: Bluffing[FarmerRow]) -> list[Grid]:
     note = (
         "At the trained table. A reader fitted on separate games guesses the card from the unseen cards and "
         "the pasture, and then from the claim too. AUROC is how often the claim ranks the true card above "
-        "another unseen one. Bits below 0 mean that the claims tell nothing: the reader learned only noise "
-        "from them, which misled it here."
+        "another unseen one, so at 0.5 it gives nothing away. Bits below 0 mean that the claims tell nothing: "
+        "the reader learned only noise from them, which misled it here."
     )
     rows = [
         [
