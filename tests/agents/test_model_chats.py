@@ -262,7 +262,9 @@ def test_a_context_that_holds_no_prompt_stops_the_run():
     assert len(server.requests) == 1
 
 
-@pytest.mark.parametrize(("counted", "read"), [(2100, 2500), (3000, 520), (10, 10), (0, 0)])
+@pytest.mark.parametrize(
+    ("counted", "read"), [(2100, 2500), (3000, 520), (2600, 3072), (3000, 1024), (10, 10), (0, 0)]
+)
 def test_a_thrifty_count_or_one_without_the_cache_is_no_overflow(counted, read):
     sizes = {"system": 1500, "user": 1500, "assistant": 20, "user ": 500}
     messages = [{"role": role, "content": "a " * size} for role, size in sizes.items()]
