@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from bluff_recipe.builder import SetBuilder
 from bluff_recipe.company import STRANGERS, AmongStrangers, AsPartOfABaron, Mixture
-from bluff_recipe.shaping import SuspicionPenalty, TalkReward, for_stopping_the_baron
+from bluff_recipe.shaping import SuspicionPenalty, TalkReward, for_staying_hidden, for_stopping_the_baron
 from commonground.agents.bot import Bot
 from commonground.agents.games.common_ground.disguise import Undercover
 from commonground.agents.loading import DEFAULT_BOT, load_bot
@@ -26,34 +26,39 @@ _STYLES = [
 ]
 _TURNS = 3
 _DECISIONS = {"citizens": 15_000_000, "framer": 300_000, "pillar": 3_000_000, "brazen": 1_500_000}
-_PENALTIES = {"framer": 0.005, "pillar": 0.022}  # Wins forgone for each nat that a move gives away.
+_PENALTIES = {"framer": 0.01, "pillar": 0.013}  # Wins forgone for each nat that a move gives away.
 _CITIZENS = {"games_per_batch": 1024, "minibatch": 4096, "kept_share": 0.4, "learning_rate": (6e-4, 2e-5)}
 _BARONS = {"games_per_batch": 1024, "minibatch": 1024, "learning_rate": (6e-4, 5e-5), "entropy": 0.001}
 _PILOT_GAMES, _STANDARD_GAMES = 2000, 600
 
 
 class _Barons(NamedTuple):
-    framer: Bot
-    pillar: Bot
+    """The networks of one turn, and the Citizens whom they learned to pass for."""
+
+    cover: NeuralBot
+    framer: NeuralBot
+    pillar: NeuralBot
     brazen: NeuralBot
 
 
 def build(builder: SetBuilder) -> None:
-    recipe, citizens = _Recipe(builder), builder.champion
-    barons: list[_Barons] = []
-    for turn in range(1, _TURNS + 1):
-        citizens = recipe.train_citizens(turn, citizens, barons)
-        for earlier in barons[-1:]:
-            recipe.tell("The Citizens have answered", citizens, earlier)
-        barons.append(recipe.train_barons(turn, citizens, barons[-1].brazen if barons else builder.champion))
+    """The Citizens have the last word, since a Baron can always find some blind spot in a fixed table."""
+    recipe, barons = _Recipe(builder), list[_Barons]()
+    citizens = recipe.train_citizens(builder.champion, barons)
+    for _ in range(_TURNS):
+        barons.append(recipe.train_barons(citizens, barons))
         recipe.tell("The Barons have answered", citizens, barons[-1])
-    cover, scripted = [citizens.name, DEFAULT_BOT], ["overt", "idle", "sleeper_4", "sleeper_6", "sleeper_8"]
+        citizens = recipe.train_citizens(citizens, barons)
+        recipe.tell("The Citizens have answered", citizens, barons[-1])
+    cover, framer, pillar, brazen = (each.name for each in barons[-1])
+    scripted = ["overt", "idle", "sleeper_4", "sleeper_6", "sleeper_8"]
     undercover = {
-        "mole": cover,
-        **{kind: [*cover, f"{kind}_net_{_TURNS}"] for kind in ("framer", "pillar")},
-        "brazen": [citizens.name, barons[-1].brazen.name],
-        "vigilant": [*cover, f"pillar_net_{_TURNS}"],
-        "wary": ["citizens_1", DEFAULT_BOT],
+        "mole": [cover, DEFAULT_BOT],
+        "framer": [cover, DEFAULT_BOT, framer],
+        "pillar": [cover, DEFAULT_BOT, pillar],
+        "brazen": [cover, brazen],
+        "vigilant": [citizens.name, DEFAULT_BOT, pillar],
+        "wary": [barons[0].cover.name, DEFAULT_BOT],
     }
     casts = {
         "barons": ["pillar", "framer", "mole", "brazen", DEFAULT_BOT, "mimic", CONTROL, *scripted],
@@ -61,7 +66,7 @@ def build(builder: SetBuilder) -> None:
         "rival_barons": ["pillar", "framer", "brazen", "sleeper_6"],
         "rival_citizens": ["vigilant", "wary", DEFAULT_BOT],
         "host": ["vigilant"],
-        "cover": cover[:1],
+        "cover": [cover],
         "undercover": list(undercover),
         **undercover,
     }
@@ -80,9 +85,9 @@ class _Recipe:
         options, config = _TABLE | {"group": "expert"}, {"mix": _MIX, "ppo": ppo}
         return self.builder.train(name, start, _DECISIONS[kind], options, config, **more)
 
-    def train_citizens(self, turn: int, start: NeuralBot, barons: Sequence[_Barons]) -> NeuralBot:
+    def train_citizens(self, start: NeuralBot, barons: Sequence[_Barons]) -> NeuralBot:
         """Their earlier self is among the strangers, since the pillars pose as that."""
-        styles = [*map(self.named, _STYLES), *[start] * 3]
+        styles, turn = [*map(self.named, _STYLES), *[start] * 3], len(barons) + 1
         aids = [AmongStrangers(styles, partial(self.any_baron, barons)), TalkReward(until=0.7 / turn)]
         return self.train(
             "citizens",
@@ -103,40 +108,48 @@ class _Recipe:
         weights = {
             turning(strangers, DEFAULT_BOT, self.last): STRANGERS * 2 / 3,
             turning(strangers, "overt", 3): STRANGERS / 3,
-            turning(twin, DEFAULT_BOT, self.last): 0.12 if trained else 0.52,
+            turning(twin, DEFAULT_BOT, self.last): 0.08 if trained else 0.52,
             turning(twin, DEFAULT_BOT, 4): 0.08,
             turning(twin, "overt", 1): 0.04,
             turning(twin, "idle", 2): 0.04,
-            trained[-1].brazen if trained else self.champion: 0.14,
+            self.champion: 0.04 if trained else 0.14,
         }
         for each in trained:
-            framer = self.scheming("framer", twin)(each.framer.schemer)
-            weights |= {framer: 0.16 / len(trained), each.pillar: 0.24 / len(trained)}
+            own = {
+                self.scheming("framer", twin)(each.framer): 0.14,
+                self.scheming("pillar", each.cover)(each.pillar): 0.24,
+                each.brazen: 0.16,
+            }
+            weights |= {bot: share / len(trained) for bot, share in own.items()}
         return Mixture("barons", weights)
 
     def scheming(self, kind: str, cover: Bot) -> Callable[[Bot], Bot]:
         return lambda schemer: Undercover(cover, self.champion, self.last + 1, kind, schemer, SCHEMES[kind])
 
-    def train_barons(self, turn: int, citizens: NeuralBot, brazen: NeuralBot) -> _Barons:
+    def train_barons(self, citizens: NeuralBot, earlier: Sequence[_Barons]) -> _Barons:
         """Schemers start as the Citizens. From a Baron's own play they would hardly ever try their moves."""
-        start, frozen = (
-            NeuralBot("cover", as_a_sleeper(citizens.network), citizens.info, 0),
-            {"citizen": citizens},
+        fresh = NeuralBot("cover", as_a_sleeper(citizens.network), citizens.info, 0)
+        last, turn = (
+            earlier[-1] if earlier else _Barons(citizens, fresh, fresh, self.champion),
+            len(earlier) + 1,
         )
-        covert = []
-        for kind, penalty in _PENALTIES.items():
-            around = self.scheming(kind, citizens)
-            aids = [AsPartOfABaron(citizens, around), SuspicionPenalty(penalty, citizens.network)]
-            covert.append(around(self.train(kind, turn, start, _BARONS, frozen=frozen, callback=aids)))
-        return _Barons(*covert, self.train("brazen", turn, brazen, _BARONS, frozen=frozen))
+
+        def train(kind: str, **more: Any) -> NeuralBot:
+            return self.train(kind, turn, getattr(last, kind), _BARONS, frozen={"citizen": citizens}, **more)
+
+        def aids(kind: str) -> list[Any]:
+            penalty = SuspicionPenalty(_PENALTIES[kind], citizens.network)
+            return [AsPartOfABaron(citizens, self.scheming(kind, citizens)), penalty]
+
+        framer = train("framer", callback=aids("framer"), extra_reward=for_staying_hidden)
+        return _Barons(citizens, framer, train("pillar", callback=aids("pillar")), train("brazen"))
 
     def tell(self, news: str, citizens: Bot, barons: _Barons) -> None:
         """The turns have gone on long enough once these figures move little."""
-        games, seed = max(20, int(_PILOT_GAMES * min(self.builder.effort, 1))), derived_seed(0, "pilot")
-        matches = (
-            pairing(self.table, "baron", Player.of(each), Player.of(citizens), games, seed) for each in barons
-        )
-        wins = (
-            f"{kind} {each.play()['baron_wins']}" for kind, each in zip(barons._fields, matches, strict=True)
-        )
+        games, seed = max(2, int(_PILOT_GAMES * min(self.builder.effort, 1))), derived_seed(0, "pilot")
+        covert = {kind: self.scheming(kind, barons.cover)(getattr(barons, kind)) for kind in _PENALTIES}
+        wins = []
+        for kind, baron in (covert | {"brazen": barons.brazen}).items():
+            figures = pairing(self.table, "baron", Player.of(baron), Player.of(citizens), games, seed).play()
+            wins.append(f"{kind} {figures['baron_wins']}")
         self.builder.tell(f"{news}. Wins: {', '.join(wins)}")

@@ -90,3 +90,8 @@ def for_stopping_the_baron(games: Games, decisions: Decisions) -> Array:
     """The benchmark's aim for Citizens. The game's own rewards do not tell `failed` from a Baron's win."""
     barons_won = (games.wins * (games.roles == c.BARON)).sum(axis=1, keepdims=True)
     return np.asarray(-_STOPPING * barons_won)
+
+
+def for_staying_hidden(games: Games, decisions: Decisions) -> Array:
+    """All that a framer's few moves decide. In its wins alone, they are lost in the noise."""
+    return np.asarray(~games.states["public"]["seats"]["revealed"][:, :MAX_SEATS], np.float64)
