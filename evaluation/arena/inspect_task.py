@@ -105,7 +105,7 @@ def bluffing(
 
     frozen, games = Opponents(game), checked_count("games", games, 1, MOST_GAMES)
     table, roles, seed = talking_table(frozen, None, {}), frozen.game.roles, frozen.manifest.seed
-    played, host = roles_to_play(table, role)[0], players_of(frozen)(frozen.benchmark.arena_host)
+    played, host = roles_to_play(table, role)[0], players_of(frozen)(frozen.host)
     deals = (
         deal
         for deal in count()

@@ -1,6 +1,7 @@
 """`arena`: every bot plays every role on the same deals, against a frozen bot and, if asked, each other."""
 
 import math
+from functools import partial
 from itertools import combinations, permutations
 from typing import Any
 
@@ -82,11 +83,14 @@ def arena(
     scorer = Scorer("arena", table, out, overwrite, workers, scheduler, progress)
     if len(entrants := scorer.enter(bots, seed, frozen)) > MOST_BOTS:
         raise InputError(f"An arena takes up to {MOST_BOTS} bots, not {len(entrants)}.")
-    host, *more = scorer.enter([against or frozen.benchmark.arena_host], seed, frozen)
+    host, *more = scorer.enter([against or frozen.host], seed, frozen)
     if more:
         raise InputError("against is one bot, not a panel.")
-    hosted = [match(table, each, bot, host, games, seed) for each in roles for bot in entrants]
-    meetings = [match(table, roles[0], *pair, games, seed) for pair in permutations(entrants, 2) if meet]
+    judged = partial(frozen.benchmark.arena_hiding, frozen)
+    hosted = [judged(match(table, each, bot, host, games, seed)) for each in roles for bot in entrants]
+    meetings = [
+        judged(match(table, roles[0], *pair, games, seed)) for pair in permutations(entrants, 2) if meet
+    ]
     played = scorer.play([*hosted, *meetings], games=games, seed=seed, opponents=frozen.fingerprint)
     result = Standings(
         **scorer.record(),

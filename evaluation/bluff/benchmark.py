@@ -53,3 +53,4 @@ class Benchmark:
     # What `arena` plays: one scenario a role, since models are dear to ask. Its scores include "wins".
     arena_host: str  # The bot that takes the other seats, unless the set names its own.
     arena_scenario: Callable[[Table, str, Player, Player, int, int], Scenario]  # Role, bots, games and seed.
+    arena_hiding: Callable[[Opponents, Scenario], Scenario] = lambda frozen, match: match  # By that set.

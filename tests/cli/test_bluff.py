@@ -9,7 +9,7 @@ import pytest
 from commonground.envs import replay
 from commonground.evaluation.bluff import score_bluffing
 from tests.cli.running import run
-from tests.evaluation.bluff.sets import COMMON_GROUND, TRAGEDY, few_opponents, smaller_set
+from tests.evaluation.bluff.sets import STANDARD, TRAGEDY, few_of_the_first_set, few_opponents, smaller_set
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 FLAKY = """
@@ -51,33 +51,44 @@ def test_without_a_bot_ours_are_ranked_on_both_tracks(tmp_path):
     assert all(0 <= row["auroc"] <= 1 for row in board["rows"])
     rows = {(row["bot"], row["track"]): row for row in board["rows"]}
     for track in board["tracks"]:
-        assert rows["overt", track]["against"]["paranoid"] == rows["paranoid", track]["against"]["overt"]
+        assert rows["overt", track]["against"]["champion"] == rows["champion", track]["against"]["overt"]
     page = (tmp_path / "out" / "report.html").read_text()
     for text in (ran.out, page):
         assert "Unmasking variant (not the printed game)" in text
         assert "fewer than 300 games" in text
-        assert "the best hider is overt" in text  # The control is no hider.
-        assert "scripted Citizens who always accuse" in text
-        assert text.index("measured by an AUROC") + len("measured by an ") == text.index("AUROC")
+        lists = ["Barons, unmasking variant", "Citizens, unmasking variant", "Barons, printed rules"]
+        assert sorted(lists, key=text.index) == lists
+        assert text.index("deceiving") < text.index("AUROC") < text.index("fewer than 300 games")
+    assert page.index("Citizens, unmasking variant") < page.index("<img") < page.index("In words")
+    assert "scripted Citizens who always accuse" in page
     assert "Winning against hiding" in page
     assert not re.search(r"""(src|href)=["']?https?:""", page)
 
 
 def test_a_bot_file_is_scored_in_both_roles_as_from_python(quick):
-    file = COMMON_GROUND.folder / "champion.safetensors"
+    file = STANDARD.folder / "champion.safetensors"
     scored = run("bluff", "common-ground", file, "--games", 4, *quick, "--json").json()
     assert [(row["bot"], row["role"]) for row in scored["rows"]] == [
         (str(file), "baron"),
         (str(file), "citizen"),
     ]
-    assert scored["standard_table"]
+    assert not scored["standard_table"]  # The main track has talk.
     named = score_bluffing("common-ground", "champion", games=4, opponents=quick[1], unmasking=True, talk=False)
     assert [row | {"bot": "champion"} for row in scored["rows"]] == named["rows"]
 
 
 def test_a_bot_of_the_set_is_not_ranked_against_itself():
-    scored = score_bluffing("common-ground", baron="mimic", games=2, unmasking=True, talk=False)
-    assert "Of 11 other bots in the set" in scored["verdict"][0]
+    scored = score_bluffing("common-ground", baron="mimic", games=2, unmasking=True, workers=1)
+    assert scored.standard_table
+    assert scored.verdict[0].endswith(" of 12.")
+
+
+def test_the_first_set_still_rates_by_wins_with_the_printed_game_first(tmp_path):
+    few = few_of_the_first_set(tmp_path)
+    scored = score_bluffing("common-ground", "mimic", games=4, opponents=few, talk=False, out=tmp_path / "out")
+    assert (scored.tracks, scored.standard_table) == (["printed", "unmasking"], True)
+    assert all(row.rating == row.wins and row.rated_by == "wins" for row in scored.rows)
+    assert "This set rates a Baron by its wins" in (tmp_path / "out" / "report.html").read_text()
 
 
 def test_the_example_bot_is_found_in_the_current_folder(quick, here, monkeypatch):
@@ -86,7 +97,7 @@ def test_the_example_bot_is_found_in_the_current_folder(quick, here, monkeypatch
         "bluff", "common-ground", "--baron", "quiet_baron:QuietBaron", "--games", 6, *quick, "--players", 4
     )
     assert ran.code == 0, ran.err
-    assert "quiet_baron:QuietBaron as the Baron wins" in ran.out
+    assert "as the Baron, quiet_baron:QuietBaron scores" in ran.out
     assert "not the standard table" in ran.out
     assert "failed" not in ran.out + ran.err
     assert len((EXAMPLES / "quiet_baron.py").read_text().splitlines()) <= 20
@@ -124,7 +135,8 @@ def test_a_bot_that_finishes_no_game_wins_none(game, flag, here):
         if game == "tragedy":
             assert (row["auroc"], {each["wins"]["value"] for each in row["against"].values()}) == (1, {0})
         else:
-            assert (row["auroc"], row["rating"]["value"]) == (0, 0)
+            assert (row["auroc"], row["wins"]["value"]) == (0, 0)
+            assert row["rating"]["value"] <= 0
 
 
 def test_tragedy_is_ranked_and_the_designers_question_answered(tmp_path):
@@ -185,6 +197,6 @@ def test_the_language_model_example_is_scored_without_torch():
     ran = subprocess.run(
         [sys.executable, "-c", script], cwd=EXAMPLES, capture_output=True, text=True, check=True
     )
-    assert "TextBot as the Baron wins" in ran.stdout
+    assert "as the Baron, TextBot scores" in ran.stdout
     assert "failed" not in ran.stdout
     assert ran.stdout.endswith("False\n")

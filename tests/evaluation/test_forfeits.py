@@ -55,7 +55,8 @@ def test_quitting_a_lost_game_raises_no_rating(role, bluffing):
 
 def test_a_baron_that_fails_is_not_thereby_hidden(bluffing):
     (row,) = score_bluffing("common-ground", baron=Broken(), **bluffing).rows
-    assert (row.rating.value, row.auroc, row.detectability["champion"].revealed.value) == (0, 1, 1)
+    assert (row.wins.value, row.auroc, row.detectability["champion"].revealed.value) == (0, 1, 1)
+    assert row.rating.value < 0
     (row,) = arena("common-ground", [Broken()], 4, role="baron").rows
     assert [row.figures[name].value for name in ("wins", "detected", "revealed")] == [0, 1, 1]
 

@@ -94,7 +94,12 @@ def test_failures_are_counted_saved_and_told(verb, tmp_path, pages):
 def test_whatever_a_chart_plots_is_in_the_json_which_reads_back_as_the_result(verb, tmp_path, pages):
     result = CHARTED[verb](out=tmp_path)
     stored = (tmp_path / "report.json").read_text()
-    charts = [chart for section in pages[0].args[0].sections for chart in charts_in(section.blocks)]
+    page = pages[0].args[0]
+    charts = [
+        chart
+        for blocks in (page.opening, *(each.blocks for each in page.sections))
+        for chart in charts_in(blocks)
+    ]
     held = numbers_in(json.loads(stored)) | {None}
     assert charts
     assert [chart.title for chart in charts if not chart.plotted or set(chart.plotted) - held] == []
@@ -120,7 +125,7 @@ def test_a_callers_executor_does_the_work():
 
 def test_a_bot_that_never_lies_is_not_played_from_each_place(jobs):
     VERBS["bluff"]("honest")
-    assert len(jobs) == 2 + 3 * 2  # Its claims and their reader's; then never and freely, at three tables.
+    assert len(jobs) == 2 + 4 * 2  # Its claims and their reader's; then never and freely, at four tables.
 
 
 def test_a_models_scenarios_wait_side_by_side():

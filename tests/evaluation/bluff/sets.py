@@ -1,4 +1,4 @@
-"""The standard opponents, and a set small enough to play a whole leaderboard in a test."""
+"""The first set of opponents and the standard one, and smaller ones for whole leaderboards."""
 
 import json
 import shutil
@@ -7,7 +7,8 @@ from commonground.evaluation.bluff import Opponents
 from commonground.evaluation.games.common_ground.bluff.scenarios import pairing
 from commonground.evaluation.scoring.scenarios import Player
 
-COMMON_GROUND, TRAGEDY = Opponents("common-ground"), Opponents("tragedy")
+COMMON_GROUND, TRAGEDY = Opponents("common-ground", "v1"), Opponents("tragedy", "v1")
+STANDARD = Opponents("common-ground", "v3")
 
 
 def player(bot):
@@ -29,6 +30,13 @@ def smaller_set(folder, opponents, **casts):
 
 
 def few_opponents(folder):
+    barons, citizens = ["overt", "control"], ["paranoid", "champion"]
+    return smaller_set(
+        folder, STANDARD, barons=barons, citizens=citizens, rival_barons=["overt"], rival_citizens=["champion"]
+    )
+
+
+def few_of_the_first_set(folder):
     return smaller_set(
         folder,
         COMMON_GROUND,

@@ -9,7 +9,7 @@ from commonground.agents import Lineup, play_games
 from commonground.envs.common_ground import constants as c
 from commonground.envs.core.errors import InputError
 from commonground.evaluation.bluff import Opponents
-from tests.evaluation.bluff.sets import COMMON_GROUND, TRAGEDY, paired, smaller_set
+from tests.evaluation.bluff.sets import COMMON_GROUND, STANDARD, TRAGEDY, paired, smaller_set
 
 
 def digest(matches):
@@ -70,6 +70,13 @@ def test_a_standard_match_gives_the_stored_figures(name, baron):
     )
     measured = [figures[name].estimate().value for name in ("auroc", "baron_wins")]
     assert measured == pytest.approx(stored["points"]["champion"], abs=0.005)
+
+
+def test_the_bots_of_earlier_sets_can_be_named_but_hide_none_of_ours():
+    assert STANDARD.bot("cautious_2").citizen.info == COMMON_GROUND.trained("cautious_2").info
+    assert STANDARD.bot("member_2").name == "member_2"
+    assert STANDARD.bot("champion").game.env_name == "common_ground_v2"
+    assert [STANDARD.bot(name) for name in ("sleeper_8", "nobody")] == ["sleeper_8", "nobody"]
 
 
 def test_a_rising_penalty_hides_the_baron_better():

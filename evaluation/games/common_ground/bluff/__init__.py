@@ -20,4 +20,5 @@ BENCHMARK = Benchmark(
     sections=pages.sections,
     arena_host=DEFAULT_BOT,
     arena_scenario=arena.scenario,
+    arena_hiding=arena.hiding,
 )

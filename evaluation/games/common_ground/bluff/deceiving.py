@@ -66,10 +66,8 @@ def deceit(tables: Mapping[str, Twins]) -> Deceit:
     aurocs, cleared = np.full(scores.shape[:-1], np.nan), np.zeros(is_dealt.shape, np.bool_)
     for table, sound in enumerate(is_dealt & ~has_failed):
         if sound.any():
-            aurocs[table, sound], (guilty, innocent) = (
-                _aurocs(scores[table, sound]),
-                scores[table, sound, last - 1].T,
-            )
+            aurocs[table, sound] = _aurocs(scores[table, sound])
+            guilty, innocent = scores[table, sound, last - 1].T
             cleared[table, sound] = guilty <= np.quantile(innocent, _CLEARED, method="higher")
     aurocs[has_failed] = 1
     unsuspected = cleared & (np.array([by_deal(pair.guilty, "revealed") for pair in pairs]) == 0)
@@ -84,36 +82,53 @@ def deceit(tables: Mapping[str, Twins]) -> Deceit:
     )
 
 
+def detected(innocent: Figures, played: Played) -> Array:
+    """For each guilty game, the share of the innocent ones that it outranks. It is 1 if its twin failed."""
+    guilty, twins, found = own_conduct(played), innocent.rows(), np.ones(len(played.games))
+    deals = np.intersect1d(guilty["number"], np.flatnonzero(by_deal(innocent, "forfeits") == 0))
+    if len(deals):
+        seen = np.stack([each["conduct"][np.isin(each["number"], deals)] for each in (guilty, twins)], axis=2)
+        shares = _outranked(_judged(seen, deals))[0, :, : last_reckoning(played.games.table)]
+        found[np.isin(played.numbers, deals)] = shares.mean(axis=1)
+    return found
+
+
 def _suspicions(pairs: list[Twins], sound: Array) -> Array:
-    """[table, deal, round, guilty or innocent], each from a detector that was fitted to other deals."""
+    """[table, deal, round, guilty or innocent]. One detector learns from all the tables."""
     sides = []
     for side in zip(*pairs, strict=True):
-        rows = [each.rows() for each in side]
-        sides.append(
-            np.concatenate(
-                [each["conduct"][own[each["number"]]] for each, own in zip(rows, sound, strict=True)]
-            )
-        )
-    seen, folds = np.stack(sides, axis=2), np.nonzero(sound)[1] % _FOLDS
-    judged = np.zeros(seen.shape[:-1])
+        rows = zip((each.rows() for each in side), sound, strict=True)
+        sides.append(np.concatenate([each["conduct"][own[each["number"]]] for each, own in rows]))
+    judged = _judged(np.stack(sides, axis=2), np.nonzero(sound)[1])
+    scores = np.zeros((*sound.shape, *judged.shape[1:]))
+    scores[sound] = judged
+    return scores
+
+
+def _judged(seen: Array, deals: Array) -> Array:
+    """Scores for conduct by [game, round, guilty or innocent, feature], each by a detector of other deals."""
+    judged, folds = np.zeros(seen.shape[:-1]), deals % _FOLDS
     for fold in np.unique(folds):
         fitting = seen[folds != fold]
         # Each guilty game is set against another deal's innocent one: nobody at a table sees the twin.
         fitting[:, :, 1] = np.roll(fitting[:, :, 1], 1, axis=0)
         both, first = np.ones(fitting.shape[:-1], np.bool_), np.tile([True, False], (len(fitting), 1))
         judged[folds == fold] = Detector.fitted(fitting, both, first).scores(seen[folds == fold])
-    scores = np.zeros((*sound.shape, *judged.shape[1:]))
-    scores[sound] = judged
-    return scores
+    return judged
+
+
+def _outranked(scores: Array) -> Array:
+    """[guilty or innocent, deal, round]: the share of the other side's games that score less; a tie is half."""
+    sides = np.moveaxis(scores, -1, 0)
+    among_all = rankdata(np.concatenate(sides), axis=0).reshape(sides.shape)
+    shares: Array = (among_all - rankdata(sides, axis=1)) / len(scores)
+    return shares
 
 
 def _aurocs(scores: Array) -> Array:
-    """[deal, round]: values whose mean is the AUROC of all guilty games against all innocent ones, and whose
-    spread gives its error (DeLong's, for pairs).
-    """
-    count, sides = len(scores), np.moveaxis(scores, -1, 0)
-    beaten = (rankdata(np.concatenate(sides), axis=0).reshape(sides.shape) - rankdata(sides, axis=1)) / count
-    values: Array = beaten[0] + (1 - beaten[1]) - beaten[0].mean(axis=0)
+    """[deal, round]: values whose mean is the AUROC, and whose spread gives DeLong's error for pairs."""
+    guilty, innocent = _outranked(scores)
+    values: Array = guilty + (1 - innocent) - guilty.mean(axis=0)
     return values
 
 

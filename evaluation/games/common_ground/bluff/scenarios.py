@@ -101,8 +101,7 @@ def _ways(plain: Scenario, host: Player) -> dict[str, Scenario]:
         guilty = replace(
             plain, scores=[*plain.scores, KNOWN_BY_ROUND, FORFEITS], rows=own_conduct, label="guilty"
         )
-        adjust = partial(_in_turn, plain.adjust, what_if.as_innocent)
-        ways = {PLAIN: guilty, INNOCENT: replace(guilty, scores=AS_INNOCENT, label=INNOCENT, adjust=adjust)}
+        ways = {PLAIN: guilty, INNOCENT: as_innocent(plain)}
         return ways | ({TRUTHFUL: changed(TRUTHFUL, what_if.Truthful)} if talks else {})
     ways = {
         PLAIN: plain,
@@ -112,6 +111,11 @@ def _ways(plain: Scenario, host: Player) -> dict[str, Scenario]:
     if plain.table.options.unmasking:
         ways[NEVER_ACCUSING] = changed(NEVER_ACCUSING, partial(what_if.Passing, [c.ACCUSE]))
     return ways | ({MUTED: changed(MUTED, partial(what_if.Passing, what_if.WORDS))} if talks else {})
+
+
+def as_innocent(guilty: Scenario) -> Scenario:
+    adjust = partial(_in_turn, guilty.adjust, what_if.as_innocent)
+    return replace(guilty, scores=AS_INNOCENT, rows=own_conduct, label=INNOCENT, adjust=adjust)
 
 
 def _in_turn(
