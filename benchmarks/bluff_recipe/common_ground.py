@@ -44,12 +44,15 @@ class _Barons(NamedTuple):
 def build(builder: SetBuilder) -> None:
     """The Citizens have the last word, since a Baron can always find some blind spot in a fixed table."""
     recipe, barons = _Recipe(builder), list[_Barons]()
-    citizens = recipe.train_citizens(builder.champion, barons)
+    citizens = recipe.train_citizens(1, builder.champion, barons)
     for _ in range(_TURNS):
         barons.append(recipe.train_barons(citizens, barons))
         recipe.tell("The Barons have answered", citizens, barons[-1])
-        citizens = recipe.train_citizens(citizens, barons)
+        citizens = recipe.train_citizens(len(barons) + 1, citizens, barons)
         recipe.tell("The Citizens have answered", citizens, barons[-1])
+    # Among all the earlier Barons, the latest were too few to be learned well.
+    citizens = recipe.train_citizens(len(barons) + 2, citizens, barons[-1:])
+    recipe.tell("The Citizens have closed", citizens, barons[-1])
     cover, framer, pillar, brazen = (each.name for each in barons[-1])
     scripted = ["overt", "idle", "sleeper_4", "sleeper_6", "sleeper_8"]
     undercover = {
@@ -85,9 +88,9 @@ class _Recipe:
         options, config = _TABLE | {"group": "expert"}, {"mix": _MIX, "ppo": ppo}
         return self.builder.train(name, start, _DECISIONS[kind], options, config, **more)
 
-    def train_citizens(self, start: NeuralBot, barons: Sequence[_Barons]) -> NeuralBot:
+    def train_citizens(self, turn: int, start: NeuralBot, barons: Sequence[_Barons]) -> NeuralBot:
         """Their earlier self is among the strangers, since the pillars pose as that."""
-        styles, turn = [*map(self.named, _STYLES), *[start] * 3], len(barons) + 1
+        styles = [*map(self.named, _STYLES), *[start] * 3]
         aids = [AmongStrangers(styles, partial(self.any_baron, barons)), TalkReward(until=0.7 / turn)]
         return self.train(
             "citizens",

@@ -32,14 +32,14 @@ def bluff(
     seed: Annotated[int | None, typer.Option(help="Other deals than the set's standard ones.")] = None,
     out: Annotated[Path | None, typer.Option(help="A folder for report.html and report.json.")] = None,
     opponents: Annotated[
-        Path | None, typer.Option(help="The frozen set: v1 (the default), v2 or a folder.")
+        Path | None, typer.Option(help="The frozen set: v3 (the default), v1, v2 or a folder.")
     ] = None,
     overwrite: Overwrite = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
-    """Score a bot on winning, hiding and catching against frozen opponents. Without one, score ours."""
+    """Score a bot on deceiving, hiding and catching against frozen opponents. Without one, score ours."""
     from commonground.evaluation.bluff.running import score_bluffing
 
     if bot is not None and bots is not None:

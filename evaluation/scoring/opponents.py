@@ -21,7 +21,7 @@ from commonground.envs.registry import find_game
 from commonground.evaluation.scoring.scenarios import Player
 
 SETS = {name: Path(__file__).with_name("sets") / name for name in ("v1", "v2", "v3")}
-STANDARD_SET = SETS["v1"]
+STANDARD_SET = SETS["v3"]
 MANIFEST_FILE, RULESET_FILE, REFERENCE_FILE = "manifest.json", "ruleset.toml", "reference.json"
 
 Name = Annotated[str, Field(pattern=r"^[a-z0-9_]{1,40}$")]
