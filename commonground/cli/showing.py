@@ -13,6 +13,8 @@ from commonground.cli.flags import Request
 if TYPE_CHECKING:
     from commonground.evaluation.report import Document
 
+_SEATED_INNOCENT = ". To judge its hiding, the hidden role's bot is also seated innocent, so it must play both."
+
 
 def run_and_show(
     label: str, verb: Callable[..., "Document"], request: Request, arguments: Mapping[str, Any], as_json: bool
@@ -69,6 +71,7 @@ def notice_failures(count: int, saved: Sequence[Mapping[str, Any]], fate: str) -
         notice(f"A bot failed in {count:,} game{'s' * (count != 1)}, which {fate}.")
     for failure in saved:
         notice(f"  Game {failure['game']} (seed {failure['seed']}): '{failure['bot']}' {failure['reason']}.")
-        notice(f"    It was shown {failure['view_file']}; the game up to there is {failure['replay']}")
+        replay = f"; the game up to there is {failure['replay']}" if failure["replay"] else _SEATED_INNOCENT
+        notice(f"    It was shown {failure['view_file']}{replay}")
     if count > len(saved) > 0:
         notice(f"  And {count - len(saved):,} more.")

@@ -190,4 +190,5 @@ def _report(benchmark: Benchmark, result: Bluffing[Any]) -> Report[Bluffing[Any]
 
     basis = f"Opponents {opponents}, {result.games:,} games a pairing, seed {result.seed}. {brackets}"
     more = [] if result.leaderboard else benchmark.grids(result)
-    return Report(result, [*rankings, *more, basis, lines], page)
+    meanings = dict.fromkeys(each.note for each in rankings)
+    return Report(result, [*rankings, *meanings, *more, basis, lines], page)

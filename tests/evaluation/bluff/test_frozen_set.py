@@ -43,6 +43,21 @@ def test_set_v2_is_found_by_name_seats_four_training_seeds_and_never_changes():
     }
 
 
+def test_set_v3_is_the_default_and_never_changes():
+    sets = [Opponents(game) for game in ("common-ground", "tragedy")]
+    assert [each.fingerprint for each in sets] == ["6f8164c7860d", "800729af94f8"]
+    assert all(opponents.trained(name) for opponents in sets for name in opponents.manifest.files)
+
+
+@pytest.mark.parametrize("baron", ["pillar", "framer"])
+def test_set_v3s_barons_win_as_stored(baron):
+    """Nearly, as for the earlier sets."""
+    bots, manifest = map(STANDARD.bot, (baron, "vigilant")), STANDARD.manifest
+    wins = paired(STANDARD.table(), *bots, manifest.games, manifest.seed)["baron_wins"].estimate().value
+    stored = next(row for row in STANDARD.reference() if row["bot"] == baron)
+    assert wins == pytest.approx(stored["points"]["vigilant"][1], abs=0.007)
+
+
 def test_the_scripted_opponents_play_as_they_did():
     citizens = ["trusting", "paranoid", "conduct_reading"] * 2
     matches = [
