@@ -16,7 +16,7 @@ from seat_scores import paired_gain, seat_scores
 GAME = find_game("common-ground")
 SEED = 502
 MEASURES = {"baron": "win", "citizen": "reward"}
-REFERENCE = Opponents(GAME, "v1").trained("champion")  # Frozen with the bluffing set, so its figures never move.
+REFERENCE = Opponents(GAME, "v1").trained("champion")  # Frozen, so its figures never move.
 
 
 def scores(role: str, games: int, bots: BotSource, table: Table | None = None, **by_role: Any) -> Measured:
