@@ -24,9 +24,7 @@ def arena(
     meet: Annotated[bool, typer.Option("--meet", help="The bots also play against each other.")] = False,
     seed: Annotated[int | None, typer.Option(help="Other deals than the set's standard ones.")] = None,
     out: Annotated[Path | None, typer.Option(help="A folder for the report, transcripts and journal.")] = None,
-    opponents: Annotated[
-        Path | None, typer.Option(help="Another frozen set: its name, or a folder.")
-    ] = None,
+    opponents: Annotated[Path | None, typer.Option(help="Another frozen set: its name, or a folder.")] = None,
     overwrite: Overwrite = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
