@@ -16,9 +16,9 @@ class Row(Result):
     auroc: float | None
 
     @property
-    def merit(self) -> float:
+    def merit(self) -> tuple[float, ...]:
         """The rows of a track and role stand in falling order of it."""
-        return 0
+        return ()
 
 
 Rows = TypeVar("Rows", bound=Row)

@@ -96,7 +96,9 @@ def score_bluffing(
             for entry in group
         ]
 
-    leaderboard = [row for group in ranked for row in sorted(rows_of(group), key=lambda row: -row.merit)]
+    leaderboard = [
+        row for group in ranked for row in sorted(rows_of(group), key=lambda row: row.merit, reverse=True)
+    ]
     by_member, members = list(map(rows_of, tested)), max(map(len, panels.values()))
     rows, names = [_as_one(frozen, each) for each in by_member], [track.name for track in tracks]
     shared = table.options.model_dump(exclude={benchmark.track_option})

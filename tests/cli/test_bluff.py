@@ -83,6 +83,14 @@ def test_a_bot_of_the_set_is_not_ranked_against_itself():
     assert scored.verdict[0].endswith(" of 12.")
 
 
+def test_a_bot_that_is_confronted_even_when_innocent_is_told_so(quick):
+    told = [
+        "even as a Citizen" in run("bluff", "common-ground", "--baron", bot, "--games", 30, *quick).out
+        for bot in ("idle", "sleeper_8")
+    ]
+    assert told == [True, False]
+
+
 def test_the_first_set_still_rates_by_wins_with_the_printed_game_first(tmp_path):
     few = few_of_the_first_set(tmp_path)
     scored = score_bluffing("common-ground", "mimic", games=4, opponents=few, talk=False, out=tmp_path / "out")

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from commonground.evaluation.bluff.results import Bluffing, area
 from commonground.evaluation.core.figures import Estimate, percent, points
-from commonground.evaluation.games.common_ground.bluff.rows import SideRow
+from commonground.evaluation.games.common_ground.bluff.rows import BaronRow, SideRow
 from commonground.evaluation.report import Chart, Grid, interval_chart
 
 TITLES = {
@@ -13,6 +13,7 @@ TITLES = {
     "variant": "changed rules (not the printed game)",
 }
 SIDES = {"baron": "Baron", "citizen": "Citizens"}
+_USUALLY = 0.6  # Two Reckonings among five seats confront any one of them up to two times in five.
 _LISTS = {"baron": ("Barons", "wins", "detected"), "citizen": ("Citizens", "Barons stopped", "aim")}
 _NOTES = {
     ("baron", "deceiving"): (
@@ -64,7 +65,7 @@ def rankings(result: Bluffing[Any]) -> list[Ranking]:
             for each in result.reference
             if (each["track"], each["role"]) == (track, role) and all(row.bot != each["bot"] for row in rows)
         ]
-        places.sort(key=lambda place: -(place.rating.value or 0))
+        places.sort(key=lambda place: (place.rating.value or 0, place.wins.value or 0), reverse=True)
         found.append(Ranking(track, role, rows[0].rated_by, places))
     return found
 
@@ -109,4 +110,13 @@ def verdict(result: Bluffing[Any]) -> list[str]:
         lines.append(
             f"{TITLES[track].capitalize()}: as the {SIDES[role]}, {own.bot} {scores}{did} and {seen}.{place}"
         )
-    return lines
+    return lines + ([] if result.leaderboard else _of_poor_citizens(result))
+
+
+def _of_poor_citizens(result: Bluffing[Any]) -> list[str]:
+    return [
+        f"{row.bot} is confronted in {percent(confronted)} of games even as a Citizen, which leaves it few in "
+        "which to deceive. These Citizens accuse the seat that helps least."
+        for row in result.rows_of(BaronRow, result.tracks[0])
+        if (confronted := row.confronted_when_innocent) and (confronted.low or 0) > _USUALLY
+    ]

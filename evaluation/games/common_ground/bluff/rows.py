@@ -59,8 +59,8 @@ class SideRow(Row):
     talk: Talk | None
 
     @property
-    def merit(self) -> float:
-        return self.rating.value or 0
+    def merit(self) -> tuple[float, ...]:
+        return self.rating.value or 0, self.wins.value or 0
 
 
 class BaronRow(SideRow):

@@ -34,7 +34,9 @@ _WHO = {
 
 def who_is_who(result: Bluffing[Any]) -> list[Grid]:
     rows = result.rows_of(SideRow)
-    names = {name for row in rows for name in (row.bot, *row.against)}
+    names = {name for row in rows for name in (row.bot, *row.against)} | {
+        each["bot"] for each in result.reference
+    }
     told = [[name, _WHO[key]] for key in _WHO for name in sorted(names) if name.rstrip("0123456789") == key]
     return [Grid("The bots", ["bot", "what it is"], told)]
 
