@@ -13,7 +13,7 @@ class QuietBaron:
         if view["role"] == "baron" and view["round"] > 7:
             wishes = ["build logging_camp", "build monoculture_farm", "build fossil", "support", "pass"]
         else:
-            wishes = ["seize", "join", "vote", "pay", "build solar_farm", "fundraise", "pass"]
+            wishes = ["seize", "join", "vote", "pay", "build solar", "build wind", "build forest", "pass"]
         for wish in wishes:
             if moves := [move for move in view["legal"] if move.startswith(wish)]:
                 return self.random.choice(moves)
