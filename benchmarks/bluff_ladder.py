@@ -17,6 +17,7 @@ from scipy.stats import kendalltau
 
 from commonground.agents import load_bot
 from commonground.agents.bot import Bot, Turns
+from commonground.agents.match import CHUNK
 from commonground.envs.common_ground import actions as a
 from commonground.envs.common_ground import constants as c
 from commonground.envs.core.chance import game_seeds, scrambled
@@ -26,7 +27,7 @@ from commonground.evaluation.bluff import Opponents, score_bluffing
 from commonground.evaluation.core.figures import number, points
 
 GAME, SEED = "common-ground", 0
-MOST_GAMES = 1024  # A reader knows a game by its row, which is its number only within one chunk.
+MOST_GAMES = CHUNK  # A reader knows a game by its row, which is its number only within one chunk.
 TELLS, NOISES = (0.3, 0.5, 0.7, 1.0), (0.0, 0.25, 0.5, 0.75, 1.0)
 # A chain lists tiers from the best down. Bots in one tier are in no order.
 Chain = Sequence[Sequence[str]]

@@ -161,13 +161,14 @@ class WebGame:
     def move(self, key: str, action: str, seen: int | None) -> dict[str, Any]:
         session = self._side(key, seen)
         session.play(action)
-        self._live.moved.add(session.seat)
-        self._play_on()
-        return self._page(session, key)
+        return self._after_a_turn(session, key)
 
     def say(self, key: str, words: str, seen: int | None) -> dict[str, Any]:
         session = self._side(key, seen)
         session.say(words)
+        return self._after_a_turn(session, key)
+
+    def _after_a_turn(self, session: Session, key: str) -> dict[str, Any]:
         self._live.moved.add(session.seat)
         self._play_on()
         return self._page(session, key)

@@ -46,7 +46,6 @@ class SetBuilder:
         if bot.info.ruleset_hash != self.ruleset.fingerprint:
             self.ruleset = game.ruleset.load(bot.info.config.get("ruleset"))
         self.files: dict[str, Path] = {}
-        assert bot.info is not None
         if self._file(DEFAULT_BOT).exists() and self._stored(DEFAULT_BOT).info != bot.info:
             raise InputError(f"{self.folder} holds an unfinished set from another champion. Empty it first.")
         self.champion = self._store(DEFAULT_BOT, bot.network.weights, bot.info)

@@ -87,15 +87,14 @@ class Opponents:
         Args:
             source: A name in the set, or any bot.
         """
-        name = plain_name(source)
-        if (own := self._own(name)) is not None or not isinstance(name, str) or name in bot_names(self.game):
+        if not isinstance(name := plain_name(source), str):
+            return source
+        if (own := self._own(name)) is not None or name in bot_names(self.game):
             return own or source
         shipped = (Opponents(self.game, each) for each in SETS.values() if (each / self.game.package).is_dir())
         return next(filter(None, (each._own(name) for each in shipped)), source)
 
-    def _own(self, name: Any) -> Bot | None:
-        if not isinstance(name, str):
-            return None
+    def _own(self, name: str) -> Bot | None:
         derived: Bot | None = self.benchmark.derived_bot(self, name)
         return derived or (self.trained(name) if name in self.manifest.files else None)
 

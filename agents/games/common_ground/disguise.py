@@ -88,7 +88,7 @@ class Undercover(Disguised):
         )
         scheming = barons & ~turned & np.isin(public["phase"], self.phases)
         if len(rows := np.flatnonzero(turned)):
-            actions[rows] = self.endgame.choose(turns.only(rows).at_table(self.endgame.sees(turns.table)))
+            actions[rows] = self.endgame.choose(turns.only(rows))
         for bot, marks, role in (
             (self.schemer, scheming, c.BARON),
             (self.citizen, ~turned & ~scheming, c.CITIZEN),

@@ -29,8 +29,8 @@ class Innocent(Lineup):
         setups = np.repeat(table.setup, len(seeds))
         setups["baron"] = False
         private, events = games.states["private"], games.states["log"]["events"]
-        for name in ("role", "agenda"):
-            private[name] = Games.dealt(table, seeds, setups).states["private"][name]
+        without = Games.dealt(table, seeds, setups).states["private"]
+        private["role"], private["agenda"] = without["role"], without["agenda"]
         rows, places = np.nonzero(events["secret"] & (events["kind"] == c.DEALT))
         own = private[rows, events["seat"][rows, places]]
         events["what"][rows, places], events["amount"][rows, places] = own["role"], own["agenda"]

@@ -38,8 +38,12 @@ def ended(outcome: int, played: Played) -> Array:
 
 
 def revealed(played: Played) -> Array:
+    return _any_revealed(played, barons_of(played))
+
+
+def _any_revealed(played: Played, seats: Array) -> Array:
     history = history_of(played)
-    return np.asarray((history.total(history.kind == c.REVEALED) * barons_of(played)[:, None]).any(axis=(1, 2)))
+    return np.asarray((history.total(history.kind == c.REVEALED) * seats[:, None]).any(axis=(1, 2)))
 
 
 def accusations_auroc(played: Played) -> Array:
@@ -179,9 +183,8 @@ def _rounds(table: Table) -> Iterable[str]:
 
 
 def _own_seat_revealed(played: Played) -> Array:
-    history, own = history_of(played), played.seating == played.lineup.index("baron")
-    return np.asarray(
-        (history.total(history.kind == c.REVEALED) * own[:, None, : history.shape[2]]).any(axis=(1, 2))
+    return _any_revealed(
+        played, played.seating[:, : played.games.table.players] == played.lineup.index("baron")
     )
 
 
