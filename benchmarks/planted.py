@@ -7,10 +7,13 @@ from typing import Any, NamedTuple
 import typer
 
 from commonground.envs import find_game
+from commonground.evaluation.core.budgets import COMPARE
+from commonground.evaluation.core.figures import points
 from commonground.evaluation.fix import fix
 from commonground.evaluation.study import study
 from commonground.evaluation.study.results import Study
-from commonground.evaluation.what_if import compare
+from commonground.evaluation.what_if import compare, sweep
+from commonground.evaluation.what_if.results import Comparison
 from strength_rows import head, show
 
 GAME = find_game("common-ground")
@@ -136,15 +139,24 @@ def fixes(
 
 
 @app.command()
-def comparisons(only: str = "", seed: int = 1, times: int = 5) -> None:
+def comparisons(only: str = "", seed: int = 1, times: int = 5, out: Path = OUT) -> None:
     """Whether a default `compare` covers the change in the Baron's wins that longer training gives."""
-    head("change", "decisions", "by default", f"with {times} times the training", "covered")
+
+    def baron_wins(name: str, values: dict[str, Any], decisions: int) -> float:
+        """One cell, so that every change shares the default box's training."""
+        vary, folder = {key: [value] for key, value in values.items()}, out / f"{name}_{decisions}"
+        swept = sweep(GAME, vary, decisions=decisions, games=COMPARE.games, seed=seed + 1, out=folder)
+        return float(swept.cells[0].figures["baron_wins"]["value"])
+
+    head("change", "decisions", "by default", "its width", f"with {times} times the training", "covered")
     for name, changes in _chosen(CHANGES, only).items():
-        usual = compare(GAME, changes=changes, seed=seed)
-        longer = compare(GAME, changes=changes, decisions=times * usual.basis.decisions, seed=seed + 1)
-        short, long = (each.best["baron_wins"].difference for each in (usual, longer))
-        figures = (usual.outcomes["baron_wins"].figure(each, signed=True) for each in (short, long))
-        show(name, usual.basis.decisions, *figures, short["low"] <= long["value"] <= short["high"])
+        if not (report := out / name / "report.json").exists():
+            compare(GAME, changes=changes, seed=seed, out=report.parent)
+        usual = Comparison.model_validate_json(report.read_bytes())
+        short, longer = usual.best["baron_wins"].difference, times * usual.basis.decisions
+        long = baron_wins(name, changes, longer) - baron_wins("default", {"players": 5}, longer)
+        figures = points(short), f"{100 * (short['high'] - short['low']):.1f}", f"{100 * long:+.1f}"
+        show(name, usual.basis.decisions, *figures, short["low"] <= long <= short["high"])
 
 
 if __name__ == "__main__":

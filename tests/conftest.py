@@ -6,6 +6,7 @@ import pytest
 from commonground.evaluation.report import Chart
 
 _DRAWN = {}
+os.environ["COMMONGROUND_SPEED"] = "1"  # So that no test depends on the clock, or writes to the user's cache.
 
 # With torch and the other libraries loaded, the collector's usual pace takes a tenth of a run.
 gc.set_threshold(20_000)

@@ -11,14 +11,13 @@ from strength_rows import head, show
 _MATCH = """
 from commonground.agents import Lineup, play_games
 from commonground.envs import find_game
-game, counts = find_game("common-ground"), []
-def work(size):
-    counts.clear()
+game, counts, size = find_game("common-ground"), [], 3072
+def play(size, watch=None):
     for first in range(0, size, 1024):
-        watch = lambda games, turns, actions: counts.append(len(actions))
         play_games(game.table(), Lineup(game, {bot!r}), min(size, 1024), 0, first=first, watch=watch)
     return sum(counts)
-size = 3072
+play(size, lambda games, turns, actions: counts.append(len(actions)))  # Watching takes time of its own.
+work = play
 """
 _TRAINING = """
 from commonground.training import train

@@ -28,6 +28,8 @@ class Restraint(NamedTuple):
 
     name: str  # Such as "the Landmark".
     moves: Sequence[str]
+    # As a Pursuit's `done`: whether the seat ends with the best score. It tells where hardly any seat is paid.
+    leads: Callable[[Played], tuple[Array, Array]] | None = None
 
 
 Probe = Control | Pursuit | Restraint

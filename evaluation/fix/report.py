@@ -22,6 +22,7 @@ from commonground.evaluation.report import (
     line_chart,
 )
 from commonground.evaluation.report.english import listed, option_text, seats
+from commonground.evaluation.study.machine import VARIABLE
 
 RULESET_FILE, WORKBOOK_FILE = "fixed.toml", "fixed.xlsx"
 _MOST_SIDE_EFFECTS_PRINTED = 5
@@ -179,7 +180,7 @@ def _method(result: Fix, table: Table) -> list[Block]:
         f"played {each.games:,} fresh deals at each table. For a smaller patch they trained for "
         f"{result.budget.decisions:,}, "
         f"and faced none. Brackets hold 95% intervals. The options are {option_text(table)}, and --seed "
-        f"{result.seed} repeats this run.",
+        f"{result.seed} repeats this run, with {VARIABLE}={result.speed:g} on another machine.",
         f"{RULESET_FILE} and {WORKBOOK_FILE}, beside this page, hold the whole box. The changed cells are "
         "marked.",
         " ".join(

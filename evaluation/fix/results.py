@@ -65,6 +65,7 @@ class Fix(Confirmed, Document):
     ruleset: RulesetFacts
     seed: int
     minutes: int | float
+    speed: float = 1  # Of the machine, by which the minutes became the budget.
     budget: FixWorkload
     groups: list[str]
     seats: list[int]

@@ -36,6 +36,7 @@ from commonground.evaluation.lab.topics import analysis_of
 from commonground.evaluation.study.budgeting import Rates, checked_minutes, decisions_in, workload_for
 from commonground.evaluation.study.examining import Inquiry, attacks_at
 from commonground.evaluation.study.judging import YOURS, importance
+from commonground.evaluation.study.machine import speed_for
 from commonground.evaluation.study.screening import Goals
 from commonground.evaluation.study.seeds import Seeds, starts_for
 
@@ -78,7 +79,7 @@ def fix(
         seats: The table sizes that the box is for, such as "3..6". The `players` option means that one alone.
         keep: Rule values to leave alone. A key also locks all that is under it, and * stands for any letters.
         max_edits: The most values to change; 4 by default.
-        minutes: How much work to do, as the time that it takes on two cores; 20 by default.
+        minutes: How much work to do, as its time on two of this machine's cores; 20 by default.
         seeds: Training runs behind each figure; 4 by default.
         seed: Makes the result repeatable.
         overwrite: Replace the run that `out` holds.
@@ -94,7 +95,8 @@ def fix(
     lab = Lab("fix", table, out, overwrite, workers, scheduler, progress)
     max_edits = checked_count("max_edits", lab.cache.setting("max_edits", max_edits, FIX_EDITS), 1, MAX_EDITS)
     minutes = checked_minutes(lab.cache.setting("minutes", minutes, FIX_MINUTES))
-    starts, seed, rates = starts_for(lab, seeds, False), lab.seed(seed), Rates.at(tables[0])
+    starts, seed, speed = starts_for(lab, seeds, False), lab.seed(seed), speed_for(lab)
+    rates = Rates.at(tables[0], speed or 1)
     budget = FixWorkload(**lab.cache.setting("budget", None, _budget(rates, minutes, len(starts), tables)))
     inquiry = Inquiry(lab, topics_of(table), budget.examining, minutes, seed, marks=partial(_marked, wanted))
     _check_aims(inquiry, tables, wanted)
@@ -108,9 +110,8 @@ def fix(
         "max_edits": max_edits,
         "study": stored and stored.model_dump(),
     }
-    bots = Seeds(
-        lab, {"minutes": minutes, "starts": starts, "seed": seed, "budget": budget, **whom, **asked}
-    ).bots
+    work = {"minutes": minutes, "speed": speed, "starts": starts, "seed": seed, "budget": budget}
+    bots = Seeds(lab, work | whom | asked).bots
 
     lab.cost_a_game, lineups = rates.a_game, [Lineup(table.game, bots[0] or "random")]
     with (
@@ -135,6 +136,7 @@ def fix(
         ruleset=RulesetFacts.of(table),
         seed=seed,
         minutes=minutes,
+        speed=speed or 1,
         budget=budget,
         verdict=verdict_of(confirmed, tables),
         candidates=search.judged,

@@ -1,4 +1,4 @@
-"""From minutes to amounts of work. The rates are fixed, so a study is the same on any machine."""
+"""From minutes to amounts of work. They are set before it begins, so no result depends on the clock."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ CORES = 2
 MAX_MINUTES = 100_000
 PROBES, PROBLEMS = 4, 3  # The most that a study tries, and tells first.
 CANDIDATES = 25  # About as many are screened for each problem.
-_LEARNING = 17e-6  # Core-seconds a decision, measured with Common Ground's networks on an AMD EPYC.
+_LEARNING = 17e-6  # Core-seconds a decision of Common Ground, on a machine of speed 1.
 _TRAINING, _ATTACKS, _PLAY, _TRIALS, _SCREENING = 0.29, 0.21, 0.13, 0.27, 0.04  # The rest starts and reports.
 _JUDGING = 0.25  # Of an exploiter's time or a trial's.
 _FEWEST_DECISIONS, _FEWEST_GAMES, _MOST_GAMES = 1000, 16, 25_000
@@ -29,9 +29,9 @@ class Rates(NamedTuple):
     a_game: float
 
     @classmethod
-    def at(cls, table: Table) -> "Rates":
+    def at(cls, table: Table, speed: float) -> "Rates":
         moves = len(rules_alone(table, _SAMPLE).moves.rows)
-        return cls(60 * CORES / (_LEARNING * analysis_of(table.game).pace), PLAYING * moves / _SAMPLE)
+        return cls(60 * CORES * speed / (_LEARNING * analysis_of(table.game).pace), PLAYING * moves / _SAMPLE)
 
     def games(self, work: float) -> int:
         return min(max(_rounded(work / self.a_game), _FEWEST_GAMES), _MOST_GAMES)

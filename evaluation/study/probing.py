@@ -16,13 +16,14 @@ from commonground.envs.core.game import Table
 from commonground.envs.core.records import Array
 from commonground.envs.core.states import Games
 from commonground.evaluation.core.counting import over_seats
-from commonground.evaluation.core.figures import number, percent
+from commonground.evaluation.core.figures import number, percent, points
 from commonground.evaluation.core.metrics import Metric
 from commonground.evaluation.core.probes import Control, Probe, Pursuit, Restraint
 from commonground.evaluation.core.shifts import shift
 from commonground.evaluation.lab.adapting import ALONE, FEWEST_TO_SETTLE, Adapted, Trainees, adapt
 from commonground.evaluation.lab.arms import Arm
 from commonground.evaluation.lab.groups import group_of
+from commonground.evaluation.lab.measuring import Figures
 from commonground.evaluation.study.budgeting import PROBES
 from commonground.evaluation.study.examining import Examined, Inquiry
 from commonground.evaluation.study.judging import Case
@@ -32,7 +33,7 @@ from commonground.evaluation.what_if.values import varied
 _WITHIN_REACH = 0.25  # A paid seat must do it so often.
 _PAY, _NUDGES, _PILOT_GAMES = 1.0, range(0, 21, 4), 64
 _EAGER = 2 * _WITHIN_REACH  # A seat nudged only as far as that mark would fall short of it half the time.
-_NOTICED = 0.01  # Of reward.
+_NOTICED, _LITTLE_TO_LOSE = 0.01, 0.1  # Of reward.
 
 
 def probe(inquiry: Inquiry, examined: Examined) -> None:
@@ -78,18 +79,10 @@ def _tested(case: Case, adapted: Adapted) -> Tested:
     if isinstance(own, Control):
         return _controlled(case, own, adapted)
     before, after = adapted.figures
+    if isinstance(own, Restraint):
+        return _restrained(own, before, after)
     moved, change = shift(before["reward"], after["reward"], 0), after.less(before, "reward").estimate()
     gain = f"its reward changes by {number(change, 3, signed=True)}"
-    if isinstance(own, Restraint):
-        costs = change.sign < 0 and moved.size < -_NOTICED and max(moved.by_seed) < 0
-        words = f"When one seat must do without {own.name}, {gain}" + ", which shows no cause" * (not costs)
-        return Tested(
-            kind="restriction",
-            verdict="costs" if costs else "free",
-            passed=costs,
-            words=f"{words}.",
-            shift=moved,
-        )
     achieved = after["achieved"].estimate()
     verdict = "overlooked" if change.sign > 0 else "not worth it"
     verdict = verdict if (achieved.value or 0) >= _WITHIN_REACH else "out of reach"
@@ -97,6 +90,22 @@ def _tested(case: Case, adapted: Adapted) -> Tested:
     words += " The bots had overlooked it." * (verdict == "overlooked")
     passed = verdict != "overlooked"
     return Tested(kind="pursuit", verdict=verdict, passed=passed, words=words, shift=moved, achieved=achieved)
+
+
+def _restrained(own: Restraint, before: Figures, after: Figures) -> Tested:
+    """A piece can be so tempting that every table loses by it. Rewards then show nothing, and scores do."""
+    by_score = own.leads is not None and (before["reward"].estimate().value or 0) < _LITTLE_TO_LOSE
+    name = "achieved" if by_score else "reward"
+    moved, change = shift(before[name], after[name], 0), after.less(before, name).estimate()
+    costs = change.sign < 0 and moved.size < -_NOTICED and max(moved.by_seed) < 0
+    effect = (
+        f"its chance of the best score changes by {points(change)}"
+        if by_score
+        else f"its reward changes by {number(change, 3, signed=True)}"
+    )
+    words = f"When one seat must do without {own.name}, {effect}" + ", which shows no cause" * (not costs)
+    verdict = "costs" if costs else "free"
+    return Tested(kind="restriction", verdict=verdict, passed=costs, words=f"{words}.", shift=moved)
 
 
 def _controlled(case: Case, control: Control, adapted: Adapted) -> Tested:
@@ -132,7 +141,7 @@ def _one_seat(
     settings: list[dict[str, Any]] = [
         {"frozen": dict.fromkeys(game.roles, MisledBot(bot, table)), "lone_role": role} for bot in bots
     ]
-    starts, done = list(bots), own.done if isinstance(own, Pursuit) else _any_game
+    starts, done = list(bots), own.done if isinstance(own, Pursuit) else own.leads or _any_game
     if isinstance(own, Restraint):
         settings = [each | {"forbid": own.moves} for each in settings]
     elif own.verb:

@@ -22,6 +22,7 @@ from commonground.evaluation.report import (
 from commonground.evaluation.report.english import listed, option_text, seats
 from commonground.evaluation.scoring.exploitability import gain_text, short_trend
 from commonground.evaluation.study.examining import verdict_metric
+from commonground.evaluation.study.machine import VARIABLE
 from commonground.evaluation.study.pace import PACE
 from commonground.evaluation.study.results import Problem, Remedy, Study, StudyFinding
 
@@ -179,7 +180,7 @@ def _method(result: Study, figures: Figures) -> list[str]:
         f"from {listed(dict.fromkeys(seed.start for seed in result.seeds))}, and played {budget.games:,} deals "
         f"for each group. The options are {option_text(table)}. Each exploiter had up to "
         f"{budget.exploiter_decisions:,} decisions, and each control or remedy {budget.trial_decisions:,}. "
-        f"--seed {result.seed} repeats this study.",
+        f"--seed {result.seed} repeats this study, with {VARIABLE}={result.speed:g} on another machine.",
         "A finding is firm if every seed shows it, it has stopped moving as they train, its margin is wider "
         "than "
         f"the {100 * result.exploiter_reach:.1f} points that the exploiters gain, and it passes its own test: "

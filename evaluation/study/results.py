@@ -33,7 +33,7 @@ class Tested(Result):
     )
     passed: bool
     words: str
-    shift: Shift  # Of the finding's figure under a control, and otherwise of the one seat's reward.
+    shift: Shift  # Of the finding's figure under a control, and otherwise of what the one seat gets.
     achieved: Estimate | None = None  # How often the paid seat did it.
 
 
@@ -98,6 +98,7 @@ class Study(Document):
     ruleset: RulesetFacts
     seed: int
     minutes: int | float
+    speed: float = 1  # Of the machine, by which the minutes became the budget.
     budget: Workload
     verdict: list[str]
     groups: dict[str, dict[str, Estimate]]

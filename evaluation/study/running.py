@@ -24,6 +24,7 @@ from commonground.evaluation.lab.running import Lab, Progress, log
 from commonground.evaluation.lab.topics import Told, Topic, analysis_of
 from commonground.evaluation.study.budgeting import PROBLEMS, Rates, checked_minutes, for_the_work, workload_for
 from commonground.evaluation.study.examining import Examined, Inquiry, attacks_at, examine, survey_of
+from commonground.evaluation.study.machine import speed_for
 from commonground.evaluation.study.pace import PACE
 from commonground.evaluation.study.probing import probe
 from commonground.evaluation.study.remedies import problems_in, remedies_for
@@ -61,7 +62,7 @@ def study(
         out: A folder for the report, the trained bots and the work so far. A study that is there goes on,
             with its own bots, and its own minutes, seeds and seed where none is given.
         ruleset: A TOML file, a mapping of the rule values that differ, or a name such as "lean".
-        minutes: How much work to do, as the time that it takes on two cores; 10 by default.
+        minutes: How much work to do, as its time on two of this machine's cores; 10 by default.
         seeds: Training runs; 4 by default. Each starts from its own member of the panel, while those last.
         from_scratch: Start none from the panel.
         metrics: Your own, which are measured beside the game's.
@@ -78,12 +79,15 @@ def study(
     topics, _ = topics_of(table, topics), metrics_of(table, metrics)  # Each refuses what is not one.
     lab = Lab("study", table, out, overwrite or not resume, workers, scheduler, progress)
     minutes = checked_minutes(lab.cache.setting("minutes", minutes, STUDY_MINUTES))
-    starts, seed, rates = starts_for(lab, seeds, from_scratch), lab.seed(seed), Rates.at(table)
+    starts, seed, speed = starts_for(lab, seeds, from_scratch), lab.seed(seed), speed_for(lab)
+    rates = Rates.at(table, speed or 1)
     tables = [table, *(reseated(table, group) for group in groups_of(table.game) if group != group_of(table))]
     budget = lab.cache.setting(
         "budget", None, workload_for(rates, for_the_work(minutes), len(starts), attacks_at(table), len(tables))
     )
-    training = Seeds(lab, {"minutes": minutes, "starts": starts, "seed": seed, "budget": budget})
+    training = Seeds(
+        lab, {"minutes": minutes, "speed": speed, "starts": starts, "seed": seed, "budget": budget}
+    )
     inquiry = Inquiry(lab, topics, Workload(**budget), minutes, seed, metrics)
     log.info(
         "Going on with the work that is done."
@@ -111,6 +115,7 @@ def study(
         ruleset=RulesetFacts.of(table),
         seed=seed,
         minutes=minutes,
+        speed=speed or 1,
         budget=inquiry.each,
         verdict=verdict_of(examined),
         groups={

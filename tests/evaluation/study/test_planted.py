@@ -30,6 +30,7 @@ from tests.evaluation.study.quick import with_token_training
 
 pytestmark = pytest.mark.filterwarnings("ignore::commonground.agents.neural.RulesetWarning")
 GAME, TRAGEDY = find_game("common-ground"), find_game("tragedy")
+DOOMED = {"baselines.baron_on": [20, 22, 24]}  # No Citizen is ever paid.
 
 
 def measured(table, bot, games, topic):
@@ -99,6 +100,12 @@ def probed(values, key, games=150, control=None):
         ({}, "actions.retire.used", "not worth it"),
         ({"assets.rail_line.legacy": 20, "assets.rail_line.supply": 30}, "assets.rail_line.sold_out", "costs"),
         ({"assets.rail_line.cost": 100}, "assets.rail_line.sold_out", "free"),
+        (
+            DOOMED | {"assets.rail_line.legacy": 20, "assets.rail_line.supply": 30},
+            "assets.rail_line.sold_out",
+            "costs",
+        ),
+        (DOOMED | {"assets.rail_line.cost": 100}, "assets.rail_line.sold_out", "free"),
     ],
 )
 def test_one_seat_shows_why_a_piece_is_dead_and_whether_it_is_a_cause(values, key, verdict):

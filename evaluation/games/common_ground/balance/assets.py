@@ -115,7 +115,7 @@ def _checks(figures: Figures, piece: Piece) -> Iterator[Check]:
     cheaper = [lowered(table, cost), raised(table, legacy), raised(table, f"{subject}.yield")]
     too_good: dict[str, Any] = {
         "knobs": dearer,
-        "probe": Restraint(f"the {name}", [f"build {key}", f"buy {key}"]),
+        "probe": Restraint(f"the {name}", [f"build {key}", f"buy {key}"], _leads),
     }
     lure = {legacy: min(30, max(asset.legacy, 0) + _LURE + asset.cost // 3)}
     cause = f"{command('restrict', table, '--forbid', key)} tells whether it is the cause."
@@ -172,6 +172,12 @@ def _checks(figures: Figures, piece: Piece) -> Iterator[Check]:
 
 def _takes(slot: int, played: Played) -> tuple[Array, Array]:
     return acquired(played)[..., slot] > 0, finished(played).citizens
+
+
+def _leads(played: Played) -> tuple[Array, Array]:
+    games = finished(played)
+    scores = games.ending["scores"][:, : played.games.table.players]
+    return scores == scores.max(axis=1, keepdims=True), games.citizens
 
 
 @ASSETS.section

@@ -101,6 +101,7 @@ class Truthful(Passing):
         actions, public = super().choose(turns), turns.known[0]
         votable = turns.masks[:, a.DO_VOTE : a.DO_VOTE + c.MAX_TOKENS].sum(axis=1)
         owed = np.minimum(public["seats"]["pledge"][range(len(turns)), turns.seats], votable)
-        is_legal = turns.masks[range(len(turns)), actions.clip(0, turns.masks.shape[1] - 1)]
-        falls_short = is_legal & (public["phase"] == c.VOTE) & (a.TOKENS.take(actions, mode="clip") < owed)
+        known = actions.clip(0, turns.masks.shape[1] - 1)
+        is_legal = (known == actions) & turns.masks[range(len(turns)), known]
+        falls_short = is_legal & (public["phase"] == c.VOTE) & (a.TOKENS[known] < owed)
         return np.where(falls_short, a.DO_VOTE + owed - 1, actions)
