@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from commonground.agents.match import MAX_GAMES
 from commonground.envs.core.errors import InputError
-from commonground.envs.core.game import Table
+from commonground.envs.core.game import Game, Table
 from commonground.evaluation.core.compiling import rules_alone
 from commonground.evaluation.lab.adapting import ALONE, PLAYING
 from commonground.evaluation.lab.topics import analysis_of
@@ -17,6 +17,7 @@ CANDIDATES = 25  # About as many are screened for each problem.
 _LEARNING = 17e-6  # Core-seconds a decision of Common Ground, on a machine of speed 1.
 _TRAINING, _ATTACKS, _PLAY, _TRIALS, _SCREENING = 0.29, 0.21, 0.13, 0.27, 0.04  # The rest starts and reports.
 _JUDGING = 0.25  # Of an exploiter's time or a trial's.
+_TRIAL_TRAINING = 1 - 1.5 * _JUDGING
 _FEWEST_DECISIONS, _FEWEST_GAMES, _MOST_GAMES = 1000, 16, 25_000
 _OVERHEAD = 0.6  # Minutes.
 _SAMPLE = 16
@@ -50,15 +51,22 @@ def workload_for(rates: Rates, minutes: float, seeds: int, attacks: int, tables:
         exploiter_decisions=decisions_in(attack * (1 - _JUDGING) / ALONE),
         exploiter_games=rates.games(attack * _JUDGING / 2),
         games=min(rates.games(work * _PLAY / (2 * tables + 1)), MAX_GAMES // seeds),
-        trial_decisions=decisions_in(trial * (1 - 1.5 * _JUDGING)),
+        trial_decisions=decisions_in(trial * _TRIAL_TRAINING),
         trial_games=rates.games(trial * _JUDGING / 2),
         screening_games=rates.games(work * seeds * _SCREENING / (PROBLEMS * CANDIDATES)),
     )
 
 
-def for_the_work(minutes: float) -> float:
+def with_longer_attacks(each: Workload, trials: int, attacks: int) -> Workload:
+    """A box that needs only so many trials leaves the time of the others to the exploiters."""
+    spare = (PROBES + PROBLEMS - trials) * each.trial_decisions / _TRIAL_TRAINING / attacks / ALONE
+    longer = decisions_in(each.exploiter_decisions + spare) if spare else each.exploiter_decisions
+    return each.model_copy(update={"exploiter_decisions": longer})
+
+
+def for_the_work(minutes: float, game: Game) -> float:
     """Less what starting the workers and playing many small batches take, whatever the study's length."""
-    return minutes - min(minutes / 5, _OVERHEAD)
+    return minutes - min(minutes / 5, _OVERHEAD) * analysis_of(game).pace
 
 
 def checked_minutes(minutes: object) -> float:

@@ -1,7 +1,7 @@
 """A box put to a study's standard: train seeds at its tables, attack them, play them, and judge the checks."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -30,6 +30,7 @@ from commonground.evaluation.scoring.exploiters import (
     best_of,
     run_attack,
 )
+from commonground.evaluation.study.budgeting import with_longer_attacks
 from commonground.evaluation.study.judging import FEWEST_TO_ATTACK, Case, Standard, cases_of, exploiter_reach
 from commonground.evaluation.study.results import Workload
 
@@ -85,6 +86,7 @@ class Examined(NamedTuple):
     exploiters: Sequence[dict[str, BestAttempt]]  # By seed and role.
     reach: float
     cases: list[Case]
+    each: Workload  # As it was spent.
 
 
 def survey_of(figures: Figures) -> Survey:
@@ -103,20 +105,30 @@ def attacks_at(table: Table) -> int:
     return roles + (roles > 1 and table.game.hints.before_endgame is not None)
 
 
-def examine(inquiry: Inquiry, tables: Sequence[Table], starts: Sequence[Any], names: Sequence[str]) -> Examined:
+def examine(
+    inquiry: Inquiry,
+    tables: Sequence[Table],
+    starts: Sequence[Any],
+    names: Sequence[str],
+    trials_needed: Callable[[Sequence[Case]], int] | None = None,
+) -> Examined:
     """The seeds stay in the lab's folder under these names. They are attacked at the first table."""
     each, seeds = inquiry.each, [derived_seed(inquiry.seed, name) for name in names]
     trainees = inquiry.trainees("the seeds", tables, starts, each.games)._replace(seeds=seeds, names=names)
     ((bots, figures, _),) = adapt(inquiry.lab, [trainees], each.decisions, in_halves=each.trial_games > 0)
-    exploiters = _attacked(inquiry, tables[0], bots)
+    checks = list(map(inquiry.checks, figures))
+    trained = each.decisions >= FEWEST_TO_SETTLE and figures[0].halfway is not None
+    if trials_needed:
+        trials = trials_needed(cases_of(checks, Standard(0, inquiry.minutes, trained=trained)))
+        each = with_longer_attacks(each, trials, attacks_at(tables[0]))
+    exploiters = _attacked(replace(inquiry, each=each), tables[0], bots)
     standard = Standard(
         exploiter_reach(exploiters, analysis_of(tables[0].game).rewards_are_shares(tables[0])),
         inquiry.minutes,
         attacked=each.exploiter_decisions >= FEWEST_TO_ATTACK,
-        trained=each.decisions >= FEWEST_TO_SETTLE and figures[0].halfway is not None,
+        trained=trained,
     )
-    cases = cases_of(list(map(inquiry.checks, figures)), standard)
-    return Examined(bots, figures, exploiters, standard.reach, cases)
+    return Examined(bots, figures, exploiters, standard.reach, cases_of(checks, standard), each)
 
 
 def _cost_of_an_attack(lab: Lab, each: Workload) -> float:

@@ -22,8 +22,8 @@ from commonground.evaluation.study.budgeting import CORES
 
 VARIABLE = "COMMONGROUND_SPEED"
 _SPEED = TypeAdapter[float](Annotated[float, Field(ge=0.01, le=100)])
-_AT_SPEED_ONE = 60_000  # Decisions a second in the timed job, in Common Ground.
-_DECISIONS, _GAMES_A_BATCH, _TRIES = 40_000, 128, 4
+_AT_SPEED_ONE = 68_000  # Decisions a second in the timed job, in Common Ground.
+_DECISIONS, _GAMES_A_BATCH, _TRIES = 90_000, 512, 3
 
 
 def speed_for(lab: Lab) -> float | None:

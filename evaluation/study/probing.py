@@ -36,14 +36,19 @@ _EAGER = 2 * _WITHIN_REACH  # A seat nudged only as far as that mark would fall 
 _NOTICED, _LITTLE_TO_LOSE = 0.01, 0.1  # Of reward.
 
 
-def probe(inquiry: Inquiry, examined: Examined) -> None:
+def trials_for(cases: Sequence[Case]) -> dict[str, list[Case]]:
     """Cases that need the same trial share it."""
     trials: dict[str, list[Case]] = {}
-    for case in examined.cases:
+    for case in cases:
         if case.awaits_its_probe and ((key := _key_of(case)) in trials or len(trials) < PROBES):
             trials.setdefault(key, []).append(case)
+    return trials
+
+
+def probe(inquiry: Inquiry, examined: Examined) -> None:
     if inquiry.each.trial_decisions < FEWEST_TO_SETTLE:
         return
+    trials = trials_for(examined.cases)
     tests = inquiry.lab.once("probes", dict[str, Tested], partial(_tried, inquiry, examined.bots, trials))
     for case in examined.cases:
         case.tested = tests.get(case.key)
@@ -99,7 +104,7 @@ def _restrained(own: Restraint, before: Figures, after: Figures) -> Tested:
     moved, change = shift(before[name], after[name], 0), after.less(before, name).estimate()
     costs = change.sign < 0 and moved.size < -_NOTICED and max(moved.by_seed) < 0
     effect = (
-        f"its chance of the best score changes by {points(change)}"
+        f"its chance of the best score changes by {points(change)} points"
         if by_score
         else f"its reward changes by {number(change, 3, signed=True)}"
     )

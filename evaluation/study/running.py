@@ -24,9 +24,10 @@ from commonground.evaluation.lab.running import Lab, Progress, log
 from commonground.evaluation.lab.topics import Told, Topic, analysis_of
 from commonground.evaluation.study.budgeting import PROBLEMS, Rates, checked_minutes, for_the_work, workload_for
 from commonground.evaluation.study.examining import Examined, Inquiry, attacks_at, examine, survey_of
+from commonground.evaluation.study.judging import Case
 from commonground.evaluation.study.machine import speed_for
 from commonground.evaluation.study.pace import PACE
-from commonground.evaluation.study.probing import probe
+from commonground.evaluation.study.probing import probe, trials_for
 from commonground.evaluation.study.remedies import problems_in, remedies_for
 from commonground.evaluation.study.report import study_report
 from commonground.evaluation.study.results import Problem, Remedy, Seed, Study, Workload
@@ -82,8 +83,9 @@ def study(
     starts, seed, speed = starts_for(lab, seeds, from_scratch), lab.seed(seed), speed_for(lab)
     rates = Rates.at(table, speed or 1)
     tables = [table, *(reseated(table, group) for group in groups_of(table.game) if group != group_of(table))]
+    working = for_the_work(minutes, table.game)
     budget = lab.cache.setting(
-        "budget", None, workload_for(rates, for_the_work(minutes), len(starts), attacks_at(table), len(tables))
+        "budget", None, workload_for(rates, working, len(starts), attacks_at(table), len(tables))
     )
     training = Seeds(
         lab, {"minutes": minutes, "speed": speed, "starts": starts, "seed": seed, "budget": budget}
@@ -98,11 +100,10 @@ def study(
     lab.cost_a_game, bot = rates.a_game, DEFAULT_BOT if panel_names(table.game) else "random"
     with (
         warnings.catch_warnings(action="ignore", category=RulesetWarning),
-        lab.working([Lineup(table.game, bot)], rates.a_minute * for_the_work(minutes)),
+        lab.working([Lineup(table.game, bot)], rates.a_minute * working),
     ):
-        examined = examine(
-            inquiry, tables if inquiry.each.trial_games else [table], training.bots, [*training.starts]
-        )
+        at = tables if inquiry.each.trial_games else [table]
+        examined = examine(inquiry, at, training.bots, [*training.starts], _trials_needed)
         probe(inquiry, examined)
         remedies = remedies_for(inquiry, examined)
         sections = _sections(inquiry, examined)
@@ -116,7 +117,7 @@ def study(
         seed=seed,
         minutes=minutes,
         speed=speed or 1,
-        budget=inquiry.each,
+        budget=examined.each,
         verdict=verdict_of(examined),
         groups={
             group: figures.estimates()
@@ -139,6 +140,12 @@ def study(
         sections={topic.key: told.figures for topic, told in sections.items()},
     )
     return lab.publish(study_report(result, focus, sections))
+
+
+def _trials_needed(cases: Sequence[Case]) -> int:
+    """At most: the exploiters and the probes may yet rule some out."""
+    faulty = {case.lead.check.piece for case in cases if case.severity and not case.lead.failed}
+    return len(trials_for(cases)) + min(len(faulty), PROBLEMS)
 
 
 def _sections(inquiry: Inquiry, examined: Examined) -> dict[Topic, Told]:
