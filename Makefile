@@ -14,8 +14,9 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: run test test-compiled test-uncompiled check compile install install-tools champion docs
 
 # Trains four seeds of Citizen and Baron policies, and prints the verdict and the worst problems.
+# The speed is given, so that it does the work behind the manual's figures on any machine.
 run: install
-	$(BIN)/commonground study common-ground --minutes 3.6 --seed 1 --out $(RUN)
+	COMMONGROUND_SPEED=1 $(BIN)/commonground study common-ground --minutes 3.6 --seed 1 --out $(RUN)
 
 # Trains one seed of the panel's recipe, into runs/$(GAME)/champion_$(SEED).
 champion: install

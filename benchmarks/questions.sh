@@ -18,6 +18,7 @@ ask() {
 }
 
 mkdir -p "$folder"
+export COMMONGROUND_SPEED=1
 
 part=common-ground
 ask study study common-ground --minutes 3.6
