@@ -159,11 +159,16 @@ def over_members(estimates: Sequence[Estimate]) -> Estimate:
     games = sum(each.games for each in estimates)
     if runs == 1 or math.isnan(low + high):
         return Estimate(value, games=games)
-    reach = _student(float(figures[:, 1].var()) / runs, runs, CONFIDENCE)
+    reach = reach_of_mean(figures[:, 1].tolist())
     low, high = min(low, value - reach), max(high, value + reach)
     if any(isinstance(each, Share) for each in estimates):
         return Share(value=value, low=max(0.0, low), high=min(1.0, high), games=games)
     return Estimate(value, low, high, games)
+
+
+def reach_of_mean(by_run: Sequence[float]) -> float:
+    """Half of Student's interval; 0 for fewer than two runs."""
+    return _student(float(np.var(by_run)) / len(by_run), len(by_run), CONFIDENCE) if len(by_run) > 1 else 0.0
 
 
 def over_runs(runs: Sequence[Any]) -> Any:

@@ -1,10 +1,11 @@
 """Two arms side by side, which played the same deals."""
 
 from collections.abc import Mapping
+from math import hypot
 
-from commonground.evaluation.core.estimates import Contrast, allowing_for
+from commonground.evaluation.core.estimates import Contrast, allowing_for, reach_of_mean
 from commonground.evaluation.core.figures import Estimate
-from commonground.evaluation.core.shifts import shift
+from commonground.evaluation.core.shifts import Shift, shift
 from commonground.evaluation.lab.measuring import Figures
 from commonground.evaluation.what_if.results import Change
 
@@ -58,11 +59,14 @@ def _change(a: Figures, b: Figures, name: str, comparisons: int) -> Change:
     if halfway is not None and change.difference.low is not None:
         drift, difference = shift(halfway, paired, tolerance), change.difference
         change.drift, change.settled = drift.size, not drift.sign
-        # More training may take it as far again.
-        difference.low, difference.high = (
-            difference["low"] + min(0, drift.size),
-            difference["high"] + max(0, drift.size),
-        )
+        _stretch(difference, drift)
         if drift.sign * difference["value"] < 0 and not difference.sign and change.verdict == "clear":
             change.verdict = "possible"
     return change
+
+
+def _stretch(difference: Estimate, drift: Shift) -> None:
+    """More training may take it as far again, and how far that is, a few members tell only roughly."""
+    value, doubt = difference["value"], reach_of_mean(drift.by_seed)
+    difference.low = value + min(0, drift.size) - hypot(value - difference["low"], doubt)
+    difference.high = value + max(0, drift.size) + hypot(difference["high"] - value, doubt)

@@ -176,6 +176,16 @@ def test_a_truthful_baron_names_nobody_and_gives_what_it_pledged_while_it_can():
     assert {c.SUSPECT, c.VOTE} <= seen
 
 
+def test_an_illegal_vote_is_not_made_truthful():
+    class Broken(Promising):
+        def choose(self, turns):
+            return np.where(turns.known[0]["phase"] == c.VOTE, -1, super().choose(turns))
+
+    lineup = Lineup("common-ground", "trusting", baron=Truthful(Broken(True)))
+    played = play_games(MAIN, lineup, 6, 0)
+    assert len(played.failures) == (played.dealt.roles == c.BARON).sum() > 0
+
+
 def test_muting_costs_nothing_where_nobody_speaks(score):
     assert score(20, citizens=load_bot("common-ground", "idle"), talk=True).speaking.value == 0
 

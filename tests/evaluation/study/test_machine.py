@@ -3,7 +3,9 @@
 import pytest
 
 from commonground.envs import InputError, find_game
+from commonground.evaluation.lab.adapting import ALONE
 from commonground.evaluation.study import machine, study
+from commonground.evaluation.study.budgeting import PROBES, PROBLEMS, Rates, with_longer_attacks, workload_for
 
 QUICK = {"minutes": 0.004, "players": 2, "seeds": 2, "seed": 1, "workers": 1}
 
@@ -42,3 +44,10 @@ def test_a_bad_speed_is_refused(given, monkeypatch):
     monkeypatch.setenv(machine.VARIABLE, given)
     with pytest.raises(InputError, match=machine.VARIABLE):
         study("tragedy", **QUICK)
+
+
+def test_a_box_that_needs_no_trial_is_attacked_for_longer():
+    each = workload_for(Rates(1e7, 50), 10, 4, 3, 4)
+    assert with_longer_attacks(each, PROBES + PROBLEMS, 3) == each
+    gained = with_longer_attacks(each, 0, 3).exploiter_decisions - each.exploiter_decisions
+    assert 3 * ALONE * gained == pytest.approx(0.27 * 1e7 * 10 / 4, rel=0.1)
