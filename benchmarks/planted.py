@@ -1,5 +1,6 @@
 """Boxes whose faults we know, put to `study`, `fix` and `compare`. Runs are kept in --out, and go on."""
 
+import logging
 import time
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,11 +11,14 @@ from commonground.envs import find_game
 from commonground.evaluation.core.budgets import COMPARE
 from commonground.evaluation.core.figures import points
 from commonground.evaluation.fix import fix
+from commonground.evaluation.lab.running import log
 from commonground.evaluation.study import study
+from commonground.evaluation.study.budgeting import CORES
 from commonground.evaluation.study.results import Study
 from commonground.evaluation.what_if import compare, sweep
 from commonground.evaluation.what_if.results import Comparison
 from strength_rows import head, show
+from strength_rows.against_a_release import rate_in
 
 GAME = find_game("common-ground")
 DEFAULT = GAME.ruleset.default()
@@ -73,6 +77,20 @@ CHANGES = {
     "richer": {"setup.capital": 14},
     "poor_community": {"income.community": 0},
 }
+_TUNING = """
+from commonground.evaluation.what_if import tune
+class Enough(Exception):
+    pass
+def work(trials):
+    def stop(done, total):
+        if done >= trials:
+            raise Enough
+    try:
+        tune("common-ground", {"setup.capital": "2..40"}, {"baron_wins": 0.45}, workers=1, progress=stop)
+    except Enough:
+        return trials
+size = 8
+"""
 app = typer.Typer(help=__doc__, add_completion=False, rich_markup_mode=None)
 
 
@@ -117,16 +135,40 @@ def studies(minutes: float = 10, only: str = "", seed: int = 1, out: Path = OUT)
         show(name, *cells, f"{(time.monotonic() - started) / 60:.1f}")
 
 
+class _Steps(logging.Handler):
+    """When each of `fix`'s steps began, by its first word."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.began: dict[str, float] = {}
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.began[record.getMessage().split()[0]] = record.created
+
+
 @app.command()
 def fixes(
-    minutes: float = 20, study_minutes: float = 10, only: str = "", seed: int = 1, out: Path = OUT
+    minutes: float = 20,
+    study_minutes: float = 10,
+    only: str = "",
+    seed: int = 1,
+    out: Path = OUT,
+    against: Path | None = None,
 ) -> None:
-    """Whether a fresh study of the patched box still faults the planted piece, for hobby groups."""
-    head("box", "patch", "the fault is gone", "candidates", "minutes")
+    """Whether a fresh study of the patched box still faults the planted piece, for hobby groups.
+
+    `against` is a checkout whose `tune` is timed too. Ours counts all of the search, its adapting included.
+    """
+    if against:
+        print(f"Its tune judges {60 * rate_in(against.absolute(), _TUNING):.1f} candidates a core-minute.")
+    log.setLevel(logging.INFO)
+    log.addHandler(steps := _Steps())
+    head("box", "patch", "the fault is gone", "candidates a core-minute", "minutes")
     for name, box in _chosen(PLANTED, only).items():
         started, table = time.monotonic(), {"players": box.players}
         fixed = fix(GAME, out / f"{name}_fix", ruleset=box.ruleset, minutes=minutes, seed=seed, **table)
         took, mended = (time.monotonic() - started) / 60, out / f"{name}_fix" / "fixed.toml"
+        searching = CORES * (steps.began["Confirming"] - steps.began["Searching"]) / 60 if fixed.patches else 0
         again = study(
             GAME, out / f"{name}_fixed", ruleset=mended, minutes=study_minutes, seed=seed + 1, **table
         )
@@ -135,7 +177,8 @@ def fixes(
             for each in again.findings
             if each.piece == box.piece and each.severity and "hobby" in each.groups
         ]
-        show(name, fixed.patch, f"no: {left}" if left else "yes", fixed.candidates, f"{took:.1f}")
+        rate = f"{fixed.candidates / searching:.0f}" if searching else ""
+        show(name, fixed.patch, f"no: {left}" if left else "yes", rate, f"{took:.1f}")
 
 
 @app.command()

@@ -27,13 +27,14 @@ size = 600_000
 """
 _TIMED = """
 import time
-work(8)
+work(1)
 started = time.process_time()
 print(work(size) / (time.process_time() - started))
 """
 
 
-def _rate(checkout: Path, code: str) -> float:
+def rate_in(checkout: Path, code: str) -> float:
+    """What the code's `work(size)` counts, for each second of CPU."""
     environment = os.environ | {
         "PYTHONPATH": str(checkout),
         "OMP_NUM_THREADS": "1",
@@ -56,6 +57,6 @@ def speed(against: Path, rounds: int = 3) -> None:
     }
     head("decisions a second", "theirs", "ours", "ratio")
     for name, (theirs, ours) in rows.items():
-        pairs = [(_rate(against.absolute(), theirs), _rate(here, ours)) for _ in range(rounds)]
+        pairs = [(rate_in(against.absolute(), theirs), rate_in(here, ours)) for _ in range(rounds)]
         before, after = map(statistics.median, zip(*pairs, strict=True))
         show(name, f"{before:,.0f}", f"{after:,.0f}", f"{after / before:.2f}")

@@ -13,7 +13,7 @@ from commonground.agents.neural import RulesetWarning
 from commonground.envs.core.chance import derived_seed
 from commonground.envs.core.errors import InputError, checked_count
 from commonground.envs.core.game import Table
-from commonground.evaluation.core.budgets import Budget
+from commonground.evaluation.core.budgets import MAX_REPEATS, Budget
 from commonground.evaluation.core.figures import Estimate
 from commonground.evaluation.core.game_metrics import metrics_of
 from commonground.evaluation.core.metrics import Metric, described
@@ -29,7 +29,6 @@ from commonground.evaluation.what_if.text import changes_in_words
 from commonground.evaluation.what_if.values import differences, varied
 
 MAX_GAMES = 200_000
-MAX_REPEATS = 100
 TRIAL, SEARCH, SCREENING = "trial", "search", "screening"  # Stages. The last two have a single repeat,
 _MOVING = "still moving"  # and this one holds, for a cell of another, the names of such figures.
 _CELLS_AT_ONCE, _CELLS_ON_A_CLUSTER = 4, 64  # Their bots are kept until all of them are measured.

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from commonground.envs.registry import find_game
+from commonground.evaluation.core.budgets import MAX_REPEATS
 from commonground.evaluation.core.figures import Estimate
 from commonground.evaluation.core.metrics import Description
 from commonground.evaluation.lab.adapting import doublings_needed
@@ -197,9 +198,10 @@ def narrowing(outcome: Description, change: Change, result: WhatIf) -> str:
         return f"It was still moving as the bots trained, and needs about --decisions {needed}."
     if _width(change.difference) < _MOSTLY_DEALS * _width(change.deals_alone):
         return "Its width is the luck of the deal, which more --games would narrow."
-    longer = f"longer training (--decisions {4 * decisions})" if decisions else "bots that adapt"
-    cause = "Its width comes from the bots, which differ."
-    return f"{cause} More games would not narrow it; {longer} or more --bots would."
+    # Long fine-tunes differ from each other as much as short ones do.
+    more = f"more fine-tunes (--repeats {min(4 * result.basis.repeats, MAX_REPEATS)})"
+    cause, more = "Its width comes from the bots, which differ.", more if decisions else "bots that adapt"
+    return f"{cause} More games would not narrow it; {more} or more --bots would."
 
 
 def _unsettled(result: WhatIf, names: Sequence[str]) -> list[str]:

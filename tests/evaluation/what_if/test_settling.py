@@ -7,7 +7,7 @@ import pytest
 
 from commonground.evaluation.core import budgets
 from commonground.evaluation.core.estimates import contrast, over_runs, shares
-from commonground.evaluation.what_if import compare, comparison
+from commonground.evaluation.what_if import compare, comparison, text
 from commonground.evaluation.what_if.contrast import changes_between
 
 
@@ -52,6 +52,19 @@ def test_fine_tunes_that_agree_only_at_the_last_moment_get_no_narrow_interval():
     lucky = change([0.5] * 4, [0.46, 0.54, 0.47, 0.53])
     assert (lucky.settled, lucky.verdict) == (True, "none")
     assert lucky.difference.low < -0.05 < 0.05 < lucky.difference.high
+
+
+@pytest.mark.parametrize(
+    ("rates", "halfway", "remedy"),
+    [
+        ([0.35] * 4, [0.45] * 4, "--decisions 8000"),
+        ([0.15, 0.3, 0.4, 0.45], [0.15, 0.3, 0.4, 0.45], "--repeats 16"),
+        ([0.4] * 4, [0.4] * 4, "more --games"),
+    ],
+)
+def test_the_remedy_is_for_the_cause_of_the_width(rates, halfway, remedy):
+    result = SimpleNamespace(basis=SimpleNamespace(decisions=2000, repeats=4))
+    assert remedy in text.narrowing(Wins([]).description("wins"), change(rates, halfway), result)
 
 
 @pytest.mark.slow
