@@ -33,7 +33,13 @@ from commonground.evaluation.lab.groups import EVERYONE, group_of, groups_of, re
 from commonground.evaluation.lab.measuring import Figures, measure
 from commonground.evaluation.lab.running import Lab, Progress, log
 from commonground.evaluation.lab.topics import analysis_of
-from commonground.evaluation.study.budgeting import Rates, checked_minutes, decisions_in, workload_for
+from commonground.evaluation.study.budgeting import (
+    Rates,
+    checked_minutes,
+    decisions_in,
+    say_if_too_short,
+    workload_for,
+)
 from commonground.evaluation.study.examining import Inquiry, attacks_at
 from commonground.evaluation.study.judging import YOURS, importance
 from commonground.evaluation.study.machine import speed_for
@@ -112,6 +118,7 @@ def fix(
     }
     work = {"minutes": minutes, "speed": speed, "starts": starts, "seed": seed, "budget": budget}
     bots = Seeds(lab, work | whom | asked).bots
+    say_if_too_short(budget.examining, minutes)
 
     lab.cost_a_game, lineups = rates.a_game, [Lineup(table.game, bots[0] or "random")]
     with (

@@ -1,12 +1,14 @@
 """From minutes to amounts of work. They are set before it begins, so no result depends on the clock."""
 
+from math import ceil
 from typing import NamedTuple
 
 from commonground.agents.match import MAX_GAMES
 from commonground.envs.core.errors import InputError
 from commonground.envs.core.game import Game, Table
 from commonground.evaluation.core.compiling import rules_alone
-from commonground.evaluation.lab.adapting import ALONE, PLAYING
+from commonground.evaluation.lab.adapting import ALONE, FEWEST_TO_SETTLE, PLAYING
+from commonground.evaluation.lab.running import log
 from commonground.evaluation.lab.topics import analysis_of
 from commonground.evaluation.study.results import Workload
 
@@ -21,6 +23,7 @@ _TRIAL_TRAINING = 1 - 1.5 * _JUDGING
 _FEWEST_DECISIONS, _FEWEST_GAMES, _MOST_GAMES = 1000, 16, 25_000
 _OVERHEAD = 0.6  # Minutes.
 _SAMPLE = 16
+_MARGIN = 1.05  # For the rounding of a budget.
 
 
 class Rates(NamedTuple):
@@ -62,6 +65,13 @@ def with_longer_attacks(each: Workload, trials: int, attacks: int) -> Workload:
     spare = (PROBES + PROBLEMS - trials) * each.trial_decisions / _TRIAL_TRAINING / attacks / ALONE
     longer = decisions_in(each.exploiter_decisions + spare) if spare else each.exploiter_decisions
     return each.model_copy(update={"exploiter_decisions": longer})
+
+
+def say_if_too_short(each: Workload, minutes: float) -> None:
+    """At once, so that nobody waits for a report that can confirm nothing."""
+    if _FEWEST_DECISIONS < (least := min(each.exploiter_decisions, each.trial_decisions)) < FEWEST_TO_SETTLE:
+        needed = ceil(_MARGIN * minutes * FEWEST_TO_SETTLE / least)
+        log.info(f"That is too short to test every finding. This machine needs about --minutes {needed}.")
 
 
 def for_the_work(minutes: float, game: Game) -> float:

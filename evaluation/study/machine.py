@@ -23,7 +23,7 @@ from commonground.evaluation.study.budgeting import CORES
 VARIABLE = "COMMONGROUND_SPEED"
 _SPEED = TypeAdapter[float](Annotated[float, Field(ge=0.01, le=100)])
 _AT_SPEED_ONE = 68_000  # Decisions a second in the timed job, in Common Ground.
-_DECISIONS, _GAMES_A_BATCH, _TRIES = 90_000, 512, 3
+_DECISIONS, _GAMES_A_BATCH, _TRIES = 90_000, 512, 5
 
 
 def speed_for(lab: Lab) -> float | None:
@@ -42,7 +42,7 @@ def _remembered(game: Game, workers: int) -> float:
     file = user_cache_path("commonground") / f"speed-{game.name}-{get_host_cpu_name()}-{__version__}"
     with suppress(OSError, ValidationError):
         return _SPEED.validate_json(file.read_bytes())
-    log.info("Timing this machine; later runs reuse it.")
+    log.info(f"Timing this machine. Later runs reuse it, until you delete {file}.")
     table, bot = game.table(), DEFAULT_BOT if panel_names(game) else None
     # On both cores at once, since two threads of one core slow each other.
     with worker_pool(table, [Lineup(game, bot or "random")], workers=workers) as pool:

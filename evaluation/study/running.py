@@ -22,7 +22,14 @@ from commonground.evaluation.lab.edits import compare_command
 from commonground.evaluation.lab.groups import group_of, groups_of, reseated
 from commonground.evaluation.lab.running import Lab, Progress, log
 from commonground.evaluation.lab.topics import Told, Topic, analysis_of
-from commonground.evaluation.study.budgeting import PROBLEMS, Rates, checked_minutes, for_the_work, workload_for
+from commonground.evaluation.study.budgeting import (
+    PROBLEMS,
+    Rates,
+    checked_minutes,
+    for_the_work,
+    say_if_too_short,
+    workload_for,
+)
 from commonground.evaluation.study.examining import Examined, Inquiry, attacks_at, examine, survey_of
 from commonground.evaluation.study.judging import Case
 from commonground.evaluation.study.machine import speed_for
@@ -96,6 +103,7 @@ def study(
         if lab.cache.state.results
         else f"{len(starts)} bots will each train for {inquiry.each.decisions:,} decisions, and then be tested."
     )
+    say_if_too_short(inquiry.each, minutes)
 
     lab.cost_a_game, bot = rates.a_game, DEFAULT_BOT if panel_names(table.game) else "random"
     with (

@@ -5,7 +5,14 @@ import pytest
 from commonground.envs import InputError, find_game
 from commonground.evaluation.lab.adapting import ALONE
 from commonground.evaluation.study import machine, study
-from commonground.evaluation.study.budgeting import PROBES, PROBLEMS, Rates, with_longer_attacks, workload_for
+from commonground.evaluation.study.budgeting import (
+    PROBES,
+    PROBLEMS,
+    Rates,
+    say_if_too_short,
+    with_longer_attacks,
+    workload_for,
+)
 
 QUICK = {"minutes": 0.004, "players": 2, "seeds": 2, "seed": 1, "workers": 1}
 
@@ -51,3 +58,15 @@ def test_a_box_that_needs_no_trial_is_attacked_for_longer():
     assert with_longer_attacks(each, PROBES + PROBLEMS, 3) == each
     gained = with_longer_attacks(each, 0, 3).exploiter_decisions - each.exploiter_decisions
     assert 3 * ALONE * gained == pytest.approx(0.27 * 1e7 * 10 / 4, rel=0.1)
+
+
+@pytest.mark.parametrize("minutes", [0.3, 1, 2])
+def test_a_run_that_is_too_short_says_at_once_how_long_will_do(minutes, monkeypatch):
+    def advise(minutes):
+        say_if_too_short(workload_for(Rates(7e6, 50), minutes, 4, 3, 4), minutes)
+
+    said = []
+    monkeypatch.setattr(machine.log, "info", said.append)
+    advise(minutes)
+    advise(int(said[0].rstrip(".").split()[-1]))
+    assert len(said) == 1
