@@ -16,7 +16,7 @@ from commonground.envs import InputError
 from commonground.evaluation.core import budgets
 from commonground.evaluation.lab.arms import Arm
 from commonground.evaluation.report import Page, Report
-from commonground.evaluation.study import study
+from commonground.evaluation.study import budgeting, study
 from commonground.evaluation.what_if import sweep, tune
 from tests.agents.untrained import untrained
 from tests.cli.running import run
@@ -200,6 +200,7 @@ def test_a_study_goes_on_with_its_own_bots_and_budget(tmp_path, ship, monkeypatc
     with pytest.raises(KeyboardInterrupt):
         study("tragedy", tmp_path, minutes=0.002, seeds=2, seed=1, progress=stop_at(0), **settings)
     ship(7, members=1)
+    monkeypatch.setattr(budgeting, "_LEARNING", 1e-6)
     monkeypatch.setenv("COMMONGROUND_SPEED", "17")
     assert study("tragedy", tmp_path, **settings) == whole
 
