@@ -67,7 +67,7 @@ def _verdict(sizes: Sequence[Figures]) -> list[str]:
     if findings := findings_of(checks := _checks(sizes)):
         return [f"Seat order matters. {findings[0].evidence}"]
     estimates = [check.figure.estimate() for check in checks]
-    if not (widths := [each["high"] - each["low"] for each in estimates if each.games]):
+    if not (widths := [each.width for each in estimates if each.games]):
         return []
     return [
         f"No seat is shown to be more than {100 * SMALL:.0f} percentage points from an even share. These games "

@@ -26,6 +26,11 @@ class Estimate(Result):
         super().__init__(value=value, low=low, high=high, games=games)
 
     @property
+    def width(self) -> float:
+        """Of its interval; 0 if it has none."""
+        return (self.high or 0) - (self.low or 0)
+
+    @property
     def sign(self) -> int:
         """1 or -1 where the interval lies wholly above or below 0, and otherwise 0."""
         return int((self.low or 0) > 0) - int((self.high or 0) < 0)

@@ -1,8 +1,10 @@
 """From an arm's games to its figures. Workers keep only sums, so memory stays flat."""
 
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import replace
 from functools import partial
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -95,6 +97,19 @@ class Figures:
             return self._figures[name]
         metric, slot, _ = self._entries[name]
         return self._figures[metric.name] if slot is None else self._figures[metric.name][slot]
+
+    def joined(self, more: "Figures") -> "Figures":
+        """With more runs of the same members."""
+        both = copy(self)
+        both.failed_games, both.failures = self.failed_games + more.failed_games, self.failures + more.failures
+        both.games_by_member = list(map(add, self.games_by_member, more.games_by_member))
+        both._figures = {name: each + more._figures[name] for name, each in self._figures.items()}
+        both._kept = [
+            {name: parts + theirs[name] for name, parts in own.items()}
+            for own, theirs in zip(self._kept, more._kept, strict=True)
+        ]
+        both.halfway = self.halfway.joined(more.halfway) if self.halfway and more.halfway else None
+        return both
 
     def pieces(self, name: str) -> list[Piece]:
         """Those that a vector is over."""

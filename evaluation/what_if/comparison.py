@@ -1,6 +1,6 @@
 """`compare`: two rulesets on the same deals, with frozen bots and with bots adapted to each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from commonground.envs.core.files import PathLike
@@ -12,16 +12,18 @@ from commonground.evaluation.core.metrics import Metric, described
 from commonground.evaluation.core.panels import PANEL, Bots
 from commonground.evaluation.lab.adapting import Adapted, adapt
 from commonground.evaluation.lab.running import Lab, Progress
+from commonground.evaluation.lab.topics import measures_of
 from commonground.evaluation.what_if.contrast import changes_between
 from commonground.evaluation.what_if.experiment import Experiment
 from commonground.evaluation.what_if.outcomes import with_those_named
 from commonground.evaluation.what_if.reports import report_of
 from commonground.evaluation.what_if.results import (
-    Change,
     Comparison,
     Side,
 )
 from commonground.evaluation.what_if.values import check_in_play, differences, starting_table, varied
+
+_WIDE = 0.2  # An interval on a share that a designer can do little with.
 
 
 def compare(
@@ -57,7 +59,8 @@ def compare(
         games: Behind each figure, shared out among the repeats.
         decisions: Of each fine-tune; by default, until the headline changes settle. With 0, or
             scripted bots, they stay frozen.
-        repeats: Fine-tunes behind each figure, rounded up so that every member has as many.
+        repeats: Fine-tunes behind each figure, rounded up so that every member has as many. By default,
+            more are added while a main outcome's interval is 20 points wide.
         seed: Makes the result repeatable.
         out: A folder for the report. A run that was stopped there goes on.
         overwrite: Replace the run that `out` holds.
@@ -79,21 +82,37 @@ def compare(
         lab, bots, games, decisions, repeats, seed, budgets.COMPARE, metrics, b=_side(second)
     )
     names, stages = {name: name for name in measured}, {}
+    main_shares = [name for name in measures_of(first) if name in measured and measured[name].share]
 
-    def changes_in(adapted: Sequence[Adapted]) -> dict[str, Change]:
-        return changes_between(adapted[0].figures[0], adapted[1].figures[0], names)
+    def played(
+        stage: str, wave: int, most: int, is_settled: Callable[[Sequence[Adapted]], bool]
+    ) -> list[Adapted]:
+        key, adapting = stage + f", wave {wave + 1}," * bool(wave), experiment.stages[stage]
+        trainees = [
+            experiment.trainees(f"{key} {side}", table, adapting, paired=True, first=wave * experiment.repeats)
+            for side, table in sides.items()
+        ]
+        return adapt(lab, trainees, adapting, most=most, is_settled=is_settled)
 
     def is_settled(adapted: Sequence[Adapted]) -> bool:
-        return all(each.settled for name, each in changes_in(adapted).items() if measured[name].headline)
+        changes = changes_between(adapted[0].figures[0], adapted[1].figures[0], names)
+        return all(each.settled for name, each in changes.items() if measured[name].headline)
 
     with experiment.working(sum(2 * experiment.cost(each) for each in experiment.stages.values())):
-        for stage, adapting in experiment.stages.items():
-            trainees = [
-                experiment.trainees(f"{stage} {side}", sides[side], adapting, paired=True) for side in sides
-            ]
-            adapted = adapt(lab, trainees, adapting, most=experiment.most or 0, is_settled=is_settled)
-            stages[stage] = changes_in(adapted)
-    experiment.decisions = adapted[0].decisions
+        for stage in experiment.stages:
+            adapted = played(stage, 0, experiment.most or 0, is_settled)
+            figures, trained, waves = [each.figures[0] for each in adapted], adapted[0].decisions, 1
+            stages[stage] = changes_between(figures[0], figures[1], names)
+        # Long fine-tunes differ as much as short ones, so the training that settling left goes to more of them.
+        most_waves = (experiment.most or 0) // trained if trained and experiment.may_repeat else 1
+        while waves < most_waves and any(stages[stage][name].difference.width >= _WIDE for name in main_shares):
+            lab.expect(2 * experiment.cost(experiment.decisions))
+            more = played(stage, waves, trained, lambda adapted: False)
+            figures = [own.joined(each.figures[0]) for own, each in zip(figures, more, strict=True)]
+            stages[stage], waves = changes_between(figures[0], figures[1], names), waves + 1
+    experiment.decisions = trained
+    experiment.repeats *= waves
+    experiment.games *= waves
     result = Comparison(
         basis=experiment.basis(),
         a=_side(first),

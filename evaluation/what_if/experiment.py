@@ -57,6 +57,12 @@ class Experiment:
         self.most = (
             cache.state.settings.get("most") if cache.state.settings else usual.most * (decisions is None)
         )
+        # Nor is the number of fine-tunes fixed, unless it or that of their games is given.
+        self.may_repeat = (
+            cache.state.settings.get("may_repeat")
+            if cache.state.settings
+            else repeats is None and games is None
+        )
         decisions = cache.setting("decisions", decisions, 0 if members.untrained else usual.decisions)
         self.decisions = checked_count("decisions", decisions, 0, MAX_DECISIONS)
         if self.decisions and members.untrained:
@@ -102,9 +108,8 @@ class Experiment:
     def working(self, cost: float) -> Iterator[None]:
         members = self.members
         if members.sources:
-            self.lab.begin(
-                self._question | self._settings() | {"most": self.most or None}, members.names, members.sources
-            )
+            growth = {"most": self.most or None, "may_repeat": (self.most and self.may_repeat) or None}
+            self.lab.begin(self._question | self._settings() | growth, members.names, members.sources)
         lineups = [Lineup(self.table.game, member) for member in members.sources[:1]]
         with (
             warnings.catch_warnings(action="ignore", category=RulesetWarning),  # Other rules are the point.
@@ -121,13 +126,17 @@ class Experiment:
         seating: Seating | None = None,
         metrics: Sequence[Metric] | None = None,
         paired: bool = False,
+        first: int = 0,
     ) -> Trainees:
-        """One arm. A bot takes every seat, but for `seating`. Each stage has its own deals and seeds."""
+        """One arm. A bot takes every seat, but for `seating`. Each stage has its own deals and seeds.
+
+        `first` is the number of its first repeat.
+        """
         sources, sizes = self.members.sources, shared_out(self.games, self.repeats)[: self.repeats_in(stage)]
         # One bot's fine-tunes differ as members would.
         members = self.repeats if len(sources) == 1 and decisions else len(sources)
         starts = [sources[repeat % len(sources)] for repeat in range(len(sizes))]
-        seeds = [derived_seed(self.seed, stage, repeat) for repeat in range(len(sizes))]
+        seeds = [derived_seed(self.seed, stage, first + repeat) for repeat in range(len(sizes))]
         changes = changes_in_words(differences(self.table, table))
         where = f"after changing {changes}" if changes else "at the starting table"
 

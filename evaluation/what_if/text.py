@@ -183,11 +183,7 @@ def _evidence(outcome: Description, change: Change) -> str:
 
 
 def _is_vague(outcome: Description, change: Change) -> bool:
-    return not change.settled or _width(change.difference) > _WIDE * outcome.tolerance
-
-
-def _width(figure: Estimate) -> float:
-    return (figure.high or 0) - (figure.low or 0)
+    return not change.settled or change.difference.width > _WIDE * outcome.tolerance
 
 
 def narrowing(outcome: Description, change: Change, result: WhatIf) -> str:
@@ -196,11 +192,12 @@ def narrowing(outcome: Description, change: Change, result: WhatIf) -> str:
     if not change.settled:
         needed = decisions * 2 ** doublings_needed(change.drift or 0, outcome.tolerance)
         return f"It was still moving as the bots trained, and needs about --decisions {needed}."
-    if _width(change.difference) < _MOSTLY_DEALS * _width(change.deals_alone):
+    if change.difference.width < _MOSTLY_DEALS * change.deals_alone.width:
         return "Its width is the luck of the deal, which more --games would narrow."
     # Long fine-tunes differ from each other as much as short ones do.
-    more = f"more fine-tunes (--repeats {min(4 * result.basis.repeats, MAX_REPEATS)})"
-    cause, more = "Its width comes from the bots, which differ.", more if decisions else "bots that adapt"
+    repeats = min(4 * result.basis.repeats, MAX_REPEATS)
+    more = f"more fine-tunes (--repeats {repeats})" if decisions else "bots that adapt"
+    cause = "Its width comes from the bots, which differ."
     return f"{cause} More games would not narrow it; {more} or more --bots would."
 
 

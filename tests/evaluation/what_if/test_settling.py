@@ -79,5 +79,18 @@ def test_the_default_training_doubles_only_while_a_headline_moves(moving, given,
 
     monkeypatch.setattr(budgets, "COMPARE", budgets.Budget(8, 200, 2, 800))
     monkeypatch.setattr(comparison, "changes_between", planted)
-    settings = {"bots": "champion", "decisions": given, "players": 2, "workers": 1, "seed": 1}
+    settings = {"bots": "champion", "decisions": given, "repeats": 2, "players": 2, "workers": 1, "seed": 1}
     assert compare("tragedy", changes={"common.game_limit": 40}, **settings).basis.decisions == decisions
+
+
+@pytest.mark.slow
+def test_the_default_adds_fine_tunes_only_while_an_interval_is_wide(monkeypatch):
+    def compared(**budget):
+        return compare("tragedy", changes={"common.game_limit": 40}, players=2, workers=1, seed=1, **budget)
+
+    monkeypatch.setattr(budgets, "COMPARE", budgets.Budget(16, 200, 4, 400))
+    grown = compared()
+    assert (grown.basis.repeats, grown.basis.games, grown.basis.decisions) == (8, 32, 200)
+    assert grown.adapted == compared(repeats=8, games=32, decisions=200).adapted
+    monkeypatch.setattr(comparison, "_WIDE", 3)
+    assert compared().basis.repeats == 4
