@@ -116,13 +116,13 @@ class Judged(Result):
         return value - self.mark if self.side == "above" else self.mark - value
 
 
-def judge(checks: Sequence[Check]) -> list[Judged]:
-    """Those with enough games, furthest past a mark first.
+def judge(checks: Sequence[Check], among: int = 0) -> list[Judged]:
+    """Those with enough games, furthest past a mark first. They may be some `among` more checks.
 
     To be raised, every seed must be past the mark, and so must an interval that allows for the number of
     checks in the luck of the deal. A handful of seeds cannot bear such a correction, so theirs stays at 95%.
     """
-    judged = [found for check in checks if (found := _judged(check, allowing_for(len(checks))))]
+    judged = [found for check in checks if (found := _judged(check, allowing_for(among or len(checks))))]
     return sorted(judged, key=lambda each: -each.size)
 
 

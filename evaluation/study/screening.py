@@ -49,10 +49,9 @@ class Goals:
 
     def _loss_at(self, figures: Figures) -> float:
         checks, worst = {check.name: check for check in self.inquiry.checks(figures)}, dict[Any, float]()
-        for each in judge(list(checks.values())):
+        causes = [check for check in checks.values() if not check.correlation or check.name in self.causes]
+        for each in judge(causes, len(checks)):
             check = checks[each.key]
-            if check.correlation and check.name not in self.causes:
-                continue
             flag, weight = check.flag(each.side), self.pieces.get(check.piece, float(bool(check.within)))
             was = self._before.get((figures.table.players, group_of(figures.table), each.key, each.side), 0)
             if weight:
