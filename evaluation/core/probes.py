@@ -29,7 +29,7 @@ class Restraint(NamedTuple):
     name: str  # Such as "the Landmark".
     moves: Sequence[str]
     # As a Pursuit's `done`: whether the seat ends with the best score. It tells where hardly any seat is paid.
-    leads: Callable[[Played], tuple[Array, Array]] | None = None
+    leads: Callable[[Played], tuple[Array, Array]]
 
 
 Probe = Control | Pursuit | Restraint

@@ -99,7 +99,7 @@ def _tested(case: Case, adapted: Adapted) -> Tested:
 
 def _restrained(own: Restraint, before: Figures, after: Figures) -> Tested:
     """A piece can be so tempting that every table loses by it. Rewards then show nothing, and scores do."""
-    by_score = own.leads is not None and (before["reward"].estimate().value or 0) < _LITTLE_TO_LOSE
+    by_score = (before["reward"].estimate().value or 0) < _LITTLE_TO_LOSE
     name = "achieved" if by_score else "reward"
     moved, change = shift(before[name], after[name], 0), after.less(before, name).estimate()
     costs = change.sign < 0 and moved.size < -_NOTICED and max(moved.by_seed) < 0
@@ -146,7 +146,7 @@ def _one_seat(
     settings: list[dict[str, Any]] = [
         {"frozen": dict.fromkeys(game.roles, MisledBot(bot, table)), "lone_role": role} for bot in bots
     ]
-    starts, done = list(bots), own.done if isinstance(own, Pursuit) else own.leads or _any_game
+    starts, done = list(bots), own.done if isinstance(own, Pursuit) else own.leads
     if isinstance(own, Restraint):
         settings = [each | {"forbid": own.moves} for each in settings]
     elif own.verb:
@@ -170,11 +170,6 @@ def _one_seat(
 
     trainees = inquiry.trainees(key, [shown], starts, 0)
     return trainees._replace(arms=lambda now: [arm(bots), arm(list(map(seated, now)))], settings=settings)
-
-
-def _any_game(played: Played) -> tuple[Array, Array]:
-    every = np.ones((len(played.games), played.games.table.players), np.bool_)
-    return every, every
 
 
 def _of_the_guest(done: Any, its_reward: bool, played: Played) -> tuple[Array, Array]:
