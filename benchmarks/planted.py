@@ -1,17 +1,18 @@
 """Boxes whose faults we know, put to `study`, `fix` and `compare`. Runs are kept in --out, and go on."""
 
-import logging
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import typer
 
 from commonground.envs import find_game
 from commonground.evaluation.core.budgets import COMPARE
 from commonground.evaluation.core.figures import points
-from commonground.evaluation.fix import fix
-from commonground.evaluation.lab.running import log
+from commonground.evaluation.fix import fix, searching
 from commonground.evaluation.study import study
 from commonground.evaluation.study.budgeting import CORES
 from commonground.evaluation.study.results import Study
@@ -135,15 +136,18 @@ def studies(minutes: float = 10, only: str = "", seed: int = 1, out: Path = OUT)
         show(name, *cells, f"{(time.monotonic() - started) / 60:.1f}")
 
 
-class _Steps(logging.Handler):
-    """When each of `fix`'s steps began, by its first word."""
+@contextmanager
+def _timing(owner: Any, name: str) -> Iterator[list[float]]:
+    """The core-minutes of each call of that function."""
+    function, spent = getattr(owner, name), []
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.began: dict[str, float] = {}
+    def timed(*arguments: Any) -> Any:
+        started, found = time.monotonic(), function(*arguments)
+        spent.append(CORES * (time.monotonic() - started) / 60)
+        return found
 
-    def emit(self, record: logging.LogRecord) -> None:
-        self.began[record.getMessage().split()[0]] = record.created
+    with patch.object(owner, name, timed):
+        yield spent
 
 
 @app.command()
@@ -157,18 +161,16 @@ def fixes(
 ) -> None:
     """Whether a fresh study of the patched box still faults the planted piece, for hobby groups.
 
-    `against` is a checkout whose `tune` is timed too. Ours counts all of the search, its adapting included.
+    `against` is a checkout whose `tune` is timed too.
     """
     if against:
         print(f"Its tune judges {60 * rate_in(against.absolute(), _TUNING):.1f} candidates a core-minute.")
-    log.setLevel(logging.INFO)
-    log.addHandler(steps := _Steps())
-    head("box", "patch", "the fault is gone", "candidates a core-minute", "minutes")
+    head("box", "patch", "the fault is gone", "screened a core-minute", "with the adapting", "minutes")
     for name, box in _chosen(PLANTED, only).items():
         started, table = time.monotonic(), {"players": box.players}
-        fixed = fix(GAME, out / f"{name}_fix", ruleset=box.ruleset, minutes=minutes, seed=seed, **table)
+        with _timing(searching, "screen") as screening, _timing(searching.Search, "patches") as whole:
+            fixed = fix(GAME, out / f"{name}_fix", ruleset=box.ruleset, minutes=minutes, seed=seed, **table)
         took, mended = (time.monotonic() - started) / 60, out / f"{name}_fix" / "fixed.toml"
-        searching = CORES * (steps.began["Confirming"] - steps.began["Searching"]) / 60 if fixed.patches else 0
         again = study(
             GAME, out / f"{name}_fixed", ruleset=mended, minutes=study_minutes, seed=seed + 1, **table
         )
@@ -177,8 +179,8 @@ def fixes(
             for each in again.findings
             if each.piece == box.piece and each.severity and "hobby" in each.groups
         ]
-        rate = f"{fixed.candidates / searching:.0f}" if searching else ""
-        show(name, fixed.patch, f"no: {left}" if left else "yes", rate, f"{took:.1f}")
+        rates = [f"{fixed.candidates / sum(spent):.0f}" if spent else "" for spent in (screening, whole)]
+        show(name, fixed.patch, f"no: {left}" if left else "yes", *rates, f"{took:.1f}")
 
 
 @app.command()
@@ -187,19 +189,27 @@ def comparisons(only: str = "", seed: int = 1, times: int = 5, out: Path = OUT) 
 
     def baron_wins(name: str, values: dict[str, Any], decisions: int) -> float:
         """One cell, so that every change shares the default box's training."""
-        vary, folder = {key: [value] for key, value in values.items()}, out / f"{name}_{decisions}"
+        vary, folder = {key: [value] for key, value in values.items()}, out / f"{name}_{seed}_{decisions}"
         swept = sweep(GAME, vary, decisions=decisions, games=COMPARE.games, seed=seed + 1, out=folder)
         return float(swept.cells[0].figures["baron_wins"]["value"])
 
-    head("change", "decisions", "by default", "its width", f"with {times} times the training", "covered")
+    head(
+        "change",
+        "fine-tunes",
+        "decisions",
+        "by default",
+        "its width",
+        f"with {times} times the training",
+        "covered",
+    )
     for name, changes in _chosen(CHANGES, only).items():
-        if not (report := out / name / "report.json").exists():
+        if not (report := out / f"{name}_{seed}" / "report.json").exists():
             compare(GAME, changes=changes, seed=seed, out=report.parent)
         usual = Comparison.model_validate_json(report.read_bytes())
         short, longer = usual.best["baron_wins"].difference, times * usual.basis.decisions
         long = baron_wins(name, changes, longer) - baron_wins("default", {"players": 5}, longer)
-        figures = points(short), f"{100 * (short['high'] - short['low']):.1f}", f"{100 * long:+.1f}"
-        show(name, usual.basis.decisions, *figures, short["low"] <= long <= short["high"])
+        figures = points(short), f"{100 * short.width:.1f}", f"{100 * long:+.1f}"
+        show(name, usual.basis.repeats, usual.basis.decisions, *figures, short["low"] <= long <= short["high"])
 
 
 if __name__ == "__main__":
