@@ -165,7 +165,15 @@ def fixes(
     """
     if against:
         print(f"Its tune judges {60 * rate_in(against.absolute(), _TUNING):.1f} candidates a core-minute.")
-    head("box", "patch", "the fault is gone", "screened a core-minute", "with the adapting", "minutes")
+    head(
+        "box",
+        "patch",
+        "the fault is gone",
+        "its rank for any group",
+        "screened a core-minute",
+        "with the adapting",
+        "minutes",
+    )
     for name, box in _chosen(PLANTED, only).items():
         started, table = time.monotonic(), {"players": box.players}
         with _timing(searching, "screen") as screening, _timing(searching.Search, "patches") as whole:
@@ -180,7 +188,14 @@ def fixes(
             if each.piece == box.piece and each.severity and "hobby" in each.groups
         ]
         rates = [f"{fixed.candidates / sum(spent):.0f}" if spent else "" for spent in (screening, whole)]
-        show(name, fixed.patch, f"no: {left}" if left else "yes", *rates, f"{took:.1f}")
+        show(
+            name,
+            fixed.patch,
+            f"no: {left}" if left else "yes",
+            rank_of(box.piece, again) or "none",
+            *rates,
+            f"{took:.1f}",
+        )
 
 
 @app.command()

@@ -58,7 +58,7 @@ def confirm(
             known = {case.lead.check.piece for case in wrong}
             known |= {each.piece for each in options[-1].problems if each.status in ("mended", "eased")}
             wrong += [case for case in found.problems if case.lead.check.piece not in known]
-    name, had = verdict_metric(before[0]), {case.lead.check.piece for case in cases if case.severity}
+    name = verdict_metric(before[0])
     pairs = sorted(zip(before, after, strict=True), key=lambda pair: pair[0].table.players)
     return Confirmed(
         status=status,
@@ -71,7 +71,7 @@ def confirm(
             if pair[0].table in tables and aim.is_for(pair[0].table)
         ],
         still_wrong=[f"{each.claim} {each.evidence}" for each in (case.finding() for case in wrong)],
-        new_problems=[case.finding().claim for case in wrong if case.lead.check.piece not in had],
+        new_problems=[case.finding().claim for case in _new(wrong, cases)],
         description=before[0].description(name),
         balance=[each for pair in pairs if (each := effect_on(name, *pair))],
     )
@@ -155,6 +155,12 @@ def _standing(cases: Sequence[Case], causes: Sequence[str]) -> list[Case]:
         ):
             by_piece.setdefault(case.lead.check.piece, case)
     return list(by_piece.values())
+
+
+def _new(wrong: Sequence[Case], before: Sequence[Case]) -> list[Case]:
+    """Also of a piece that had another fault, such as a new favourite seat."""
+    had = {(case.lead.check.name, case.lead.side) for case in before if case.severity}
+    return [case for case in wrong if (case.lead.check.name, case.lead.side) not in had]
 
 
 def _kills(option: TriedPatch, before: Sequence[Case], after: Sequence[Case]) -> list[Case]:

@@ -26,6 +26,7 @@ from commonground.evaluation.study.machine import VARIABLE
 
 RULESET_FILE, WORKBOOK_FILE = "fixed.toml", "fixed.xlsx"
 _MOST_SIDE_EFFECTS_PRINTED = 5
+_VERBS = {"mended": "mends", "eased": "eases", "worse": "worsens"}
 
 
 def verdict_of(confirmed: Confirmed, tables: Sequence[Table]) -> list[str]:
@@ -41,13 +42,13 @@ def verdict_of(confirmed: Confirmed, tables: Sequence[Table]) -> list[str]:
         )
         return [f"No patch was found that works {whom}, so nothing is changed.", nearest]
     best = confirmed.patches[-1]
-    counts = {status: sum(each.status == status for each in best.problems) for status in ("mended", "eased")}
-    done = listed(f"{count} {status}" for status, count in counts.items() if count)
+    statuses, new = [each.status for each in best.problems], len(confirmed.new_problems)
+    done = [f"{verb} {statuses.count(status)}" for status, verb in _VERBS.items() if status in statuses]
+    done += [f"brings {new} new one{'s' * (new > 1)}"] * bool(new)
     printed = [each for each in best.edits if each.printed]
-    new = f", and brings {len(confirmed.new_problems)} new" * bool(confirmed.new_problems)
     return [
-        f"A patch of {len(best.edits)} edit{'s' * (len(best.edits) > 1)} leaves {done}, of "
-        f"{len(best.problems)} problem{'s' * (len(best.problems) > 1)} {whom}{new}.",
+        f"Of {len(statuses)} problem{'s' * (len(statuses) > 1)} {whom}, a patch of {len(best.edits)} "
+        f"edit{'s' * (len(best.edits) > 1)} {listed(done)}.",
         f"It changes {len(printed)} printed value{'s' * (len(printed) > 1)}."
         if printed
         else "It changes no printed value.",
@@ -58,12 +59,13 @@ def fix_report(result: Fix, table: Table) -> Report[Fix]:
     best = result.patches[-1] if result.patches else None
     edits = [_edit(each, best) for each in best.edits] if best else []
     effects, title = best.side_effects if best else [], "The patch" if result.patch else "What came nearest"
+    wrong = ["New: " * each.startswith(tuple(result.new_problems)) + each for each in result.still_wrong]
     grids = [grid for grid in (_aims(result), _balance(result)) if grid.rows]
 
     def page() -> Page:
         sections: dict[str, Sequence[Block]] = {
             "The other problems that it moves": [Bullets("", others)] * bool(others),
-            "Still wrong": [Bullets("", result.still_wrong)] * bool(result.still_wrong),
+            "Still wrong": [Bullets("", wrong)] * bool(wrong),
             "At every table": grids,
             "Every side effect": [_effects(effects) if effects else "No other figure clearly moves."]
             * bool(best),
@@ -99,7 +101,7 @@ def fix_report(result: Fix, table: Table) -> Report[Fix]:
         " ".join(result.verdict),
         Bullets(title, [f"{each.claim}{f' ({each.tag})' * bool(each.tag)} {each.evidence}" for each in edits]),
         Bullets("Side effects", [*others, *printed]),
-        Bullets("Still wrong", result.still_wrong),
+        Bullets("Still wrong", wrong),
         *grids,
     ]
     return Report(result, text, page, others=[RULESET_FILE, WORKBOOK_FILE])
@@ -116,15 +118,21 @@ def _bought(outcome: ProblemOutcome) -> str:
     return f'{outcome.status.capitalize()}: "{outcome.claim}" {figures}'
 
 
+def _bought_by(edit: Edit, option: TriedPatch) -> list[str]:
+    """A problem is told at its worst table size, where an edit for another size does nothing."""
+    general, meant = general_key(edit.key), [each for each in option.problems if edit.key in each.keys_]
+    return [_bought(each) for each in meant if edit.key in (general, key_at(each.effect.players, general))]
+
+
 def _edit(edit: Edit, option: TriedPatch) -> Finding:
-    meant, general = [each for each in option.problems if edit.key in each.keys_], general_key(edit.key)
-    # A problem is told at its worst table size, where an edit for another size does nothing.
-    bought = [_bought(each) for each in meant if edit.key in (general, key_at(each.effect.players, general))]
-    evidence = " ".join(bought) or (
-        f'It is aimed at this size\'s case of "{meant[0].claim}"'
-        if meant
-        else "It keeps the sides in balance, which the other edits would tip."
-    )
+    meant, bought = [each for each in option.problems if edit.key in each.keys_], _bought_by(edit, option)
+    first = next(place for place, each in enumerate(option.edits) if _bought_by(each, option) == bought)
+    if bought and option.edits[first] is not edit:
+        evidence = f"It works with edit {first + 1}, and the figures there are for both."
+    elif meant:
+        evidence = " ".join(bought) or f'It is aimed at this size\'s case of "{meant[0].claim}"'
+    else:
+        evidence = "It keeps the sides in balance, which the other edits would tip."
     return Finding(
         f"{edit.words}.", evidence, f"In the ruleset this is {edit.key}.", tag="a printed value" * edit.printed
     )

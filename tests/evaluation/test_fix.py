@@ -1,10 +1,11 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 from openpyxl import load_workbook
 
 from commonground.envs import InputError, find_game
-from commonground.evaluation.fix import fix, report, running, searching
+from commonground.evaluation.fix import confirming, fix, report, running, searching
 from commonground.evaluation.fix.aims import read_aim
 from commonground.evaluation.fix.results import FixWorkload, TriedPatch
 from commonground.evaluation.lab.edits import edit_of
@@ -47,14 +48,12 @@ def test_a_planted_fault_is_mended_on_deals_that_the_search_never_saw_and_a_stop
     assert "cows_lost" in [each.outcome for each in result.patches[-1].side_effects]
     assert result.patches[-1].edits[0].printed
     played = [(job[0].key, job[1].seed) for job in jobs if hasattr(job[0], "key")]
-    confirming = {
+    fresh = {
         seed
         for key, seed in played[next(at for at, (key, _) in enumerate(played) if key.startswith("before")) :]
     }
-    assert len(confirming) == 1
-    assert not confirming & {
-        seed for key, seed in played if not key.startswith(("before", "after", "the seeds"))
-    }
+    assert len(fresh) == 1
+    assert not fresh & {seed for key, seed in played if not key.startswith(("before", "after", "the seeds"))}
 
     for name in ("fixed.toml", "fixed.xlsx"):
         assert TRAGEDY.ruleset.load(tmp_path / name).changes() == {"common": {"game_limit": limit}}
@@ -142,7 +141,8 @@ def test_an_edit_is_told_in_the_games_words(key, value, words, printed):
     assert (edit.words, edit.printed) == (words, printed)
 
 
-def test_an_edit_for_one_size_is_not_credited_with_what_happens_at_another():
+def evidence_for(patch):
+    """Each edit's, where all are for one problem that is worst at six seats."""
     figure = {"value": 0.3, "low": 0.2, "high": 0.4, "games": 100}
     effect = {
         "before": figure,
@@ -154,8 +154,25 @@ def test_an_edit_for_one_size_is_not_credited_with_what_happens_at_another():
         "group": "hobby",
         "players": 6,
     }
-    patch = {f"by_seats.{size}.setup.capital": 9 for size in (5, 6)}
     problem = {"key": "seats", "piece": "seats", "claim": "Unfair.", "status": "eased", "keys": list(patch)}
     edits = [edit_of(GAME.table(), key, value) for key, value in patch.items()]
     option = TriedPatch(patch=patch, edits=edits, problems=[problem | {"effect": effect}], side_effects=[])
-    assert ["at 6 seats" in report._edit(edit, option).evidence for edit in edits] == [False, True]
+    return [report._edit(edit, option).evidence for edit in edits]
+
+
+def test_an_edit_for_one_size_is_not_credited_with_what_happens_at_another():
+    evidence = evidence_for({f"by_seats.{size}.setup.capital": 9 for size in (5, 6)})
+    assert ["at 6 seats" in each for each in evidence] == [False, True]
+
+
+def test_two_edits_for_one_problem_share_its_figures():
+    first, second = evidence_for({"setup.capital": 9, "actions.fundraise": 2})
+    assert ("30.0%" in first, "30.0%" in second, "with edit 1" in second) == (True, False, True)
+
+
+def test_a_new_favourite_is_a_new_problem_though_the_seats_were_uneven_before():
+    def case(name, side):
+        return SimpleNamespace(severity=1, lead=SimpleNamespace(check=SimpleNamespace(name=name), side=side))
+
+    old, moved, swung = case("seats.6.6", "above"), case("seats.6.1", "above"), case("seats.6.6", "below")
+    assert confirming._new([old, moved, swung], [old]) == [moved, swung]
