@@ -49,9 +49,9 @@ def verdict_of(confirmed: Confirmed, tables: Sequence[Table]) -> list[str]:
     return [
         f"Of {len(statuses)} problem{'s' * (len(statuses) > 1)} {whom}, a patch of {len(best.edits)} "
         f"edit{'s' * (len(best.edits) > 1)} {listed(done)}.",
-        f"It changes {len(printed)} printed value{'s' * (len(printed) > 1)}."
+        f"It departs from {len(printed)} printed value{'s' * (len(printed) > 1)}."
         if printed
-        else "It changes no printed value.",
+        else "It departs from no printed value.",
     ]
 
 

@@ -96,7 +96,8 @@ class Search:
 
     def _cost(self, patch: Patch) -> float:
         return sum(
-            (_PRINTED if is_printed(self.tables[0], key) else _HOUSE) + _LARGEST * self.axes[key].reach(value)
+            (_PRINTED if is_printed(self.tables[0], key, value) else _HOUSE)
+            + _LARGEST * self.axes[key].reach(value)
             for key, value in patch.items()
         )
 

@@ -19,7 +19,7 @@ class Edit(Result):
     before: Any  # None where the box had no such value of its own.
     after: Any
     words: str
-    printed: bool  # Whether it changes a value that the rulebook prints in full.
+    printed: bool  # Whether it departs from a value that the rulebook prints in full.
 
 
 def edit_of(table: Table, key: str, value: Any) -> Edit:
@@ -36,15 +36,16 @@ def edit_of(table: Table, key: str, value: Any) -> Edit:
         before=before,
         after=value,
         words=f"At {seats(*sizes)}, {words[0].lower()}{words[1:]}" if sizes else words,
-        printed=is_printed(table, general),
+        printed=is_printed(table, general, value),
     )
 
 
-def is_printed(table: Table, key: str) -> bool:
-    """A piece's own value that stands in for a printed one is printed too."""
+def is_printed(table: Table, key: str, value: Any) -> bool:
+    """Whether it departs from a printed value, or from one for which a piece's own stands in."""
     section, *_, name = general_key(key).split(".")
-    marks = table.ruleset.marks()
-    return marks.get(general_key(key), marks.get(f"{section}.{name}", "")) == "printed"
+    marks, ours = table.ruleset.marks(), table.ruleset.default().flat_values
+    printed = general_key(key) if general_key(key) in marks else f"{section}.{name}"
+    return marks.get(printed) == "printed" and value != ours.get(printed)
 
 
 def patched(tables: Sequence[Table], patch: Mapping[str, Any]) -> list[Table]:

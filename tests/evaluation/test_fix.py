@@ -141,6 +141,12 @@ def test_an_edit_is_told_in_the_games_words(key, value, words, printed):
     assert (edit.words, edit.printed) == (words, printed)
 
 
+@pytest.mark.parametrize(("key", "printed"), [("setup.capital", 8), ("agendas.heartland.legacy", 3)])
+def test_going_back_to_a_printed_value_is_no_departure_from_it(key, printed):
+    table = GAME.table(GAME.ruleset.default().with_values({key: 12}))
+    assert [edit_of(table, key, value).printed for value in (printed, printed + 1)] == [False, True]
+
+
 def evidence_for(patch):
     """Each edit's, where all are for one problem that is worst at six seats."""
     figure = {"value": 0.3, "low": 0.2, "high": 0.4, "games": 100}
