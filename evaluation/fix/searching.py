@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 from commonground.envs.core.by_seats import general_key, key_at, sizes_of
 from commonground.envs.core.chance import derived_seed
 from commonground.envs.core.game import Table
-from commonground.evaluation.core.findings import Check, Flag
+from commonground.evaluation.core.findings import Check, Flag, judge
 from commonground.evaluation.fix.results import FixWorkload
-from commonground.evaluation.lab.adapting import adapt
+from commonground.evaluation.lab.adapting import Adapted, adapt
 from commonground.evaluation.lab.edits import is_printed, patched
+from commonground.evaluation.lab.measuring import Figures
 from commonground.evaluation.lab.search import search
 from commonground.evaluation.study.screening import Goals, Patch, screen
 
@@ -76,7 +77,7 @@ def _is_kept(key: str, keep: Sequence[str]) -> bool:
 class Search:
     goals: Goals
     tables: Sequence[Table]
-    axes: Mapping[str, Axis]
+    axes: dict[str, Axis]
     budget: FixWorkload
     max_edits: int
     judged: int = 0  # Candidates.
@@ -89,10 +90,11 @@ class Search:
         promising = self._together("together", bots, gains, first, TOGETHER)[:PROMISING] if first else []
         if not promising:
             return []
-        patch, bots = self._best_when_adapted(promising, bots)
+        patch, (bots, figures, _) = self._best_when_adapted(promising, bots)
         own = {key: gain for key, gain in gains.items() if key in patch or self.axes[key].keeps_balance}
         own |= dict.fromkeys(patch, float("inf"))
-        return self._pruned(self._together("again", bots, own, [patch], AGAIN)[0], bots)
+        first = [patch, *self._for_what_is_left(patch, figures)][: AGAIN // 2]
+        return self._pruned(self._together("again", bots, own, first, AGAIN)[0], bots)
 
     def _cost(self, patch: Patch) -> float:
         return sum(
@@ -171,7 +173,7 @@ class Search:
             leaders[place] for loss, place in sorted(zip(losses, range(RACED), strict=False)) if loss < _NO_BOX
         ]
 
-    def _best_when_adapted(self, patches: Sequence[Patch], bots: Sequence[Any]) -> tuple[Patch, Sequence[Any]]:
+    def _best_when_adapted(self, patches: Sequence[Patch], bots: Sequence[Any]) -> tuple[Patch, Adapted]:
         inquiry = self.goals.inquiry
         trainees = [
             inquiry.trainees(
@@ -184,7 +186,25 @@ class Search:
             self.goals.loss(each.figures) + self._cost(patch)
             for each, patch in zip(adapted, patches, strict=True)
         ]
-        return patches[(place := losses.index(min(losses)))], adapted[place].bots
+        return patches[(place := losses.index(min(losses)))], adapted[place]
+
+    def _for_what_is_left(self, patch: Patch, figures: Sequence[Figures]) -> list[Patch]:
+        """A cure can uncover another fault, such as the next best seat. Its lists of values join the axes."""
+        checks = [{check.name: check for check in self.goals.inquiry.checks(each)} for each in figures]
+        left = [
+            (own[each.key], own[each.key].flag(each.side))
+            for own in checks
+            for each in judge(list(own.values()))
+            if each.size > 0
+        ]
+        verdicts, found = [check for own in checks for check in own.values() if check.within], []
+        for key, axis in axes_of(left, verdicts, ()).items():
+            if key in patch and not axis.keeps_balance:
+                known = self.axes[key]
+                new = [each for each in axis.values if isinstance(each, list) and each not in known.values]
+                self.axes[key] = known._replace(values=[*known.values, *new])
+                found += [{**patch, key: each} for each in new]
+        return found
 
     def _pruned(self, patch: Patch, bots: Sequence[Any]) -> list[Patch]:
         """Drops the edit that is missed least, again and again."""

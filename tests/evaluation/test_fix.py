@@ -5,6 +5,8 @@ import pytest
 from openpyxl import load_workbook
 
 from commonground.envs import InputError, find_game
+from commonground.evaluation.balance import seat_order
+from commonground.evaluation.core.estimates import share_of
 from commonground.evaluation.fix import confirming, fix, report, running, searching
 from commonground.evaluation.fix.aims import read_aim
 from commonground.evaluation.fix.results import FixWorkload, TriedPatch
@@ -182,3 +184,16 @@ def test_a_new_favourite_is_a_new_problem_though_the_seats_were_uneven_before():
 
     old, moved, swung = case("seats.6.6", "above"), case("seats.6.1", "above"), case("seats.6.6", "below")
     assert confirming._new([old, moved, swung], [old]) == [moved, swung]
+
+
+def test_the_seat_that_leads_once_the_rich_one_is_cured_gets_its_own_candidates():
+    table, key = GAME.table(players=3), "setup.capital"
+    wins = share_of([[300], [500], [200]], 1000)
+    figures = {"seat": wins} | {f"seat.{place + 1}": wins[place] for place in range(3)}
+    figures = type("Figures", (dict,), {"table": table})(figures)
+    checks = [seat_order._check(figures, place, place) for place in "123"]
+    goals = SimpleNamespace(inquiry=SimpleNamespace(checks=lambda figures: checks))
+    search = searching.Search(goals, [table], {key: searching.Axis("seats", [None, 8], False)}, None, 4)
+    starts = [each[key] for each in search._for_what_is_left({key: 8}, [figures])]
+    assert starts == search.axes[key].values[2:] != []
+    assert all(second < third for _, second, third in starts)
