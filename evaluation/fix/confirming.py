@@ -12,7 +12,7 @@ from commonground.evaluation.fix.results import AimOutcome, Confirmed, ProblemOu
 from commonground.evaluation.fix.searching import Axis, Search
 from commonground.evaluation.lab.adapting import adapt
 from commonground.evaluation.lab.edits import edit_of, patched
-from commonground.evaluation.lab.groups import group_of, reseated
+from commonground.evaluation.lab.groups import group_of, groups_of, reseated
 from commonground.evaluation.lab.measuring import Figures
 from commonground.evaluation.lab.side_effects import clear_effects, effect_on, largest_first
 from commonground.evaluation.study.examining import Inquiry, examine, verdict_metric
@@ -80,7 +80,7 @@ def confirm(
 def _played(
     inquiry: Inquiry, key: str, judged: Sequence[Table], bots: Sequence[Any], also: Sequence[Table]
 ) -> list[Figures]:
-    """At `also`, and then at the sizes that are not judged, for which fewer games do."""
+    """At `also`, and then at the sizes and for the groups that are not judged, for which fewer games do."""
     first = judged[0]
     sizes = [
         size for size in first.game.seat_counts if size > 1 and size not in [each.players for each in judged]
@@ -88,6 +88,7 @@ def _played(
     others = [
         reseated(each, players=size) for size in sizes for each in judged if each.players == first.players
     ]
+    others += [reseated(first, group) for group in groups_of(first.game) if group not in map(group_of, judged)]
     games = [*[inquiry.each.games] * len(also), *[inquiry.each.games // 2 + 1] * len(others)]
     return list(
         inquiry.lab.run(
@@ -130,11 +131,11 @@ def _option(
         )
         for case in problems
     ]
-    meant = {each.effect.outcome for each in outcomes if each.keys_}
+    told = {(each.effect.outcome, each.effect.players, each.effect.group) for each in outcomes if each.keys_}
     side_effects = [
         effect
-        for one, other in pairs.values()
-        for effect in clear_effects([n for n in one.listed if n not in meant], one, other)
+        for place, (one, other) in pairs.items()
+        for effect in clear_effects([n for n in one.listed if (n, *place) not in told], one, other)
     ]
     return TriedPatch(
         patch=dict(patch),

@@ -67,8 +67,7 @@ def fix_report(result: Fix, table: Table) -> Report[Fix]:
             "The other problems that it moves": [Bullets("", others)] * bool(others),
             "Still wrong": [Bullets("", wrong)] * bool(wrong),
             "At every table": grids,
-            "Every side effect": [_effects(effects) if effects else "No other figure clearly moves."]
-            * bool(best),
+            "Every side effect": _side_effects(effects, result.groups) * bool(best),
             "Smaller patches": [block for each in result.patches[:-1] for block in _smaller(each)],
             "What it rests on": _method(result, table),
         }
@@ -88,8 +87,9 @@ def fix_report(result: Fix, table: Table) -> Report[Fix]:
             beside=[line_chart(about.meaning, sizes, series, "Seats", "%" * about.share, scale=about.scale)],
         )
 
-    largest = {each.outcome: each for each in reversed(effects)}
-    printed = [f"{each.words}{_where(each)}." for each in effects if each is largest[each.outcome]]
+    meant = {each.effect.outcome for each in (best.problems if best else ()) if each.keys_}
+    largest = {each.outcome: each for each in reversed(effects) if each.outcome not in meant}
+    printed = [f"{each.words}{_where(each)}." for each in effects if each is largest.get(each.outcome)]
     printed = printed[:_MOST_SIDE_EFFECTS_PRINTED]
     others = [
         _bought(each)
@@ -138,6 +138,12 @@ def _edit(edit: Edit, option: TriedPatch) -> Finding:
     )
 
 
+def _side_effects(effects: Sequence[Effect], groups: Sequence[str]) -> list[Block]:
+    own, others = ([each for each in effects if (each.group in groups) == way] for way in (True, False))
+    blocks: list[Block] = [_effects(own) if own else "No other figure clearly moves for your groups."]
+    return blocks + [Details("For the groups that were not judged", [_effects(others)])] * bool(others)
+
+
 def _effects(effects: Sequence[Effect]) -> Grid:
     sizes, spans = sorted({each.players for each in effects}), dict[tuple[str, str], dict[int, str]]()
     for each in effects:
@@ -171,7 +177,7 @@ def _balance(result: Fix) -> Grid:
     rows = [
         [
             f"{each.players}{' (not judged)' * (each.players not in result.seats)}",
-            each.group,
+            f"{each.group}{' (not judged)' * (each.group not in result.groups)}",
             *(about.figure(each[when]) for when in whens),
         ]
         for each in result.balance

@@ -54,7 +54,7 @@ class Confirmed(Result):
     still_wrong: list[str]
     new_problems: list[str]  # Those of them that the box did not have.
     description: Description  # Of the figure that says whether the sides are in balance,
-    balance: list[Effect]  # and that figure at every table size.
+    balance: list[Effect]  # and that figure at every table size, and for every group at one.
 
 
 class Fix(Confirmed, Document):

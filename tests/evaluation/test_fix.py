@@ -11,6 +11,7 @@ from commonground.evaluation.fix import confirming, fix, report, running, search
 from commonground.evaluation.fix.aims import read_aim
 from commonground.evaluation.fix.results import FixWorkload, TriedPatch
 from commonground.evaluation.lab.edits import edit_of
+from commonground.evaluation.lab.groups import groups_of
 from commonground.evaluation.study import study
 from tests.cli.running import run
 from tests.evaluation.study.quick import with_token_training
@@ -46,7 +47,8 @@ def test_a_planted_fault_is_mended_on_deals_that_the_search_never_saw_and_a_stop
     assert (result.status, list(result.patch)) == ("patched", ["common.game_limit"])
     assert 40 < limit < 125
     assert {each.key: each.status for each in result.patches[-1].problems}["any_bust.4"] == "mended"
-    assert [each.players for each in result.balance] == [2, 3, 4, 5, 6]
+    assert [each.players for each in result.balance if each.group == "hobby"] == [2, 3, 4, 5, 6]
+    assert {each.group for each in result.balance if each.players == 4} == set(groups_of(TRAGEDY))
     assert "cows_lost" in [each.outcome for each in result.patches[-1].side_effects]
     assert result.patches[-1].edits[0].printed
     played = [(job[0].key, job[1].seed) for job in jobs if hasattr(job[0], "key")]
