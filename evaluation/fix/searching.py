@@ -93,8 +93,8 @@ class Search:
         patch, (bots, figures, _) = self._best_when_adapted(promising, bots)
         own = {key: gain for key, gain in gains.items() if key in patch or self.axes[key].keeps_balance}
         own |= dict.fromkeys(patch, float("inf"))
-        first = [patch, *self._for_what_is_left(patch, figures)][: AGAIN // 2]
-        return self._pruned(self._together("again", bots, own, first, AGAIN)[0], bots)
+        near = [patch, *self._for_what_is_left(patch, figures)][: AGAIN // 2]
+        return self._pruned(self._together("again", bots, own, near, AGAIN)[0], bots)
 
     def _cost(self, patch: Patch) -> float:
         return sum(
@@ -197,7 +197,8 @@ class Search:
             for each in judge(list(own.values()))
             if each.size > 0
         ]
-        verdicts, found = [check for own in checks for check in own.values() if check.within], []
+        verdicts = [check for own in checks for check in own.values() if check.within]
+        found: list[Patch] = []
         for key, axis in axes_of(left, verdicts, ()).items():
             if key in patch and not axis.keeps_balance:
                 known = self.axes[key]

@@ -103,7 +103,7 @@ class Figures:
         both = copy(self)
         both.failed_games, both.failures = self.failed_games + more.failed_games, self.failures + more.failures
         both.games_by_member = list(map(add, self.games_by_member, more.games_by_member))
-        both._figures = {name: each + more._figures[name] for name, each in self._figures.items()}
+        both._figures = {name: add(each, more._figures[name]) for name, each in self._figures.items()}
         both._kept = [
             {name: parts + theirs[name] for name, parts in own.items()}
             for own, theirs in zip(self._kept, more._kept, strict=True)
