@@ -148,5 +148,5 @@ def more_games(gap: Estimate, deals: int) -> int | None:
         return max(_FEWEST_TO_TELL - deals, 0)
     if not gap.value or gap.low is None or gap.high is None:
         return None
-    reach = (gap.high - gap.low) / 2 * (1 + ndtri(_POWER) / ndtri(0.975))
+    reach = gap.width / 2 * (1 + ndtri(_POWER) / ndtri(0.975))
     return max(math.ceil(deals * (reach / gap.value) ** 2) - deals, 1)

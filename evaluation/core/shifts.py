@@ -29,4 +29,4 @@ def shift(before: Tally | Contrast, after: Tally | Contrast, tolerance: float) -
 
 def _luck_of_the_deal(figure: Tally | Contrast) -> float:
     pooled = figure.pooled().estimate()
-    return float("inf") if pooled.low is None or pooled.high is None else (pooled.high - pooled.low) / 2
+    return float("inf") if pooled.low is None or pooled.high is None else pooled.width / 2

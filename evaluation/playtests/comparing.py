@@ -211,7 +211,7 @@ def _compared(description: Description, people: Tally, bots: Tally, comparisons:
         elif max(-gap.low, gap.high) <= description.tolerance:
             verdict = "alike"
         else:
-            reach = (own["high"] - own["low"]) / 2
+            reach = own.width / 2
             needed = max(2 * people.games, math.ceil(people.games * (reach / description.tolerance) ** 2))
     return SideBySide(
         description=description,

@@ -101,9 +101,10 @@ def compare(
     with experiment.working(sum(2 * experiment.cost(each) for each in experiment.stages.values())):
         for stage in experiment.stages:
             adapted = played(stage, 0, experiment.most or 0, is_settled)
-            figures, trained, waves = [each.figures[0] for each in adapted], adapted[0].decisions, 1
+            figures, trained = [each.figures[0] for each in adapted], adapted[0].decisions
             stages[stage] = changes_between(figures[0], figures[1], names)
         # Long fine-tunes differ as much as short ones, so the training that settling left goes to more of them.
+        waves = 1
         most_waves = (experiment.most or 0) // trained if trained and experiment.may_repeat else 1
         while waves < most_waves and any(stages[stage][name].difference.width >= _WIDE for name in main_shares):
             lab.expect(2 * experiment.cost(experiment.decisions))
